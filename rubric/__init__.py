@@ -1,0 +1,60 @@
+"""Says what a careful reviewer would about a model's change to Python code. Start at `score`."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from rubric.version import VERSION
+
+if TYPE_CHECKING:
+    from rubric.engine import score
+    from rubric.model.change import Patch, Revision, Staged, WorkingTree
+    from rubric.model.errors import PatchError, RubricError, TimeLimitError
+    from rubric.model.finding import Finding
+    from rubric.model.report import Report
+    from rubric.model.stage import StageResult
+    from rubric.model.task import Budget, OpenPoint, Task, Usage
+    from rubric.stages.protocol import Stage, Workspace
+
+__version__ = VERSION
+__all__ = [
+    "Budget",
+    "Finding",
+    "OpenPoint",
+    "Patch",
+    "PatchError",
+    "Report",
+    "Revision",
+    "RubricError",
+    "Stage",
+    "StageResult",
+    "Staged",
+    "Task",
+    "TimeLimitError",
+    "Usage",
+    "WorkingTree",
+    "Workspace",
+    "score",
+]
+
+# Names load on first use, so that the command line starts quickly.
+_HOMES = {
+    "rubric.engine": ("score",),
+    "rubric.model.change": ("Patch", "Revision", "Staged", "WorkingTree"),
+    "rubric.model.errors": ("PatchError", "RubricError", "TimeLimitError"),
+    "rubric.model.finding": ("Finding",),
+    "rubric.model.report": ("Report",),
+    "rubric.model.stage": ("StageResult",),
+    "rubric.model.task": ("Budget", "OpenPoint", "Task", "Usage"),
+    "rubric.stages.protocol": ("Stage", "Workspace"),
+}
+
+
+def __getattr__(name: str) -> object:
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(home), name)
+    raise AttributeError(f"module 'rubric' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,135 @@
+"""Puts the results of the rules and the stages together into a Report."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
+from typing import Any
+
+from rubric import scoring
+from rubric.checking import Checked
+from rubric.findings import Mask, is_allowed, masker, to_findings
+from rubric.model.change import Change, FileChange
+from rubric.model.context import Context
+from rubric.model.finding import Unchecked
+from rubric.model.report import ChangedFile, Report
+from rubric.model.stage import StageResult
+from rubric.model.task import Task
+from rubric.model.tree import is_python
+
+_OTHER_LANGUAGES = {
+    suffix: language
+    for language, suffixes in {
+        "C": "c h",
+        "C#": "cs",
+        "C++": "cc cpp cxx hh hpp cu",
+        "Cython": "pyx pxd",
+        "Dart": "dart",
+        "Elixir": "ex exs",
+        "Fortran": "f f90",
+        "Go": "go",
+        "Haskell": "hs",
+        "Java": "java",
+        "JavaScript": "js jsx mjs cjs vue svelte",
+        "Julia": "jl",
+        "Kotlin": "kt kts",
+        "Lua": "lua",
+        "notebook": "ipynb",
+        "Objective-C": "m mm",
+        "Perl": "pl pm",
+        "PHP": "php",
+        "R": "r",
+        "Ruby": "rb",
+        "Rust": "rs",
+        "Scala": "scala",
+        "shell": "sh bash zsh ps1 bat",
+        "SQL": "sql",
+        "Swift": "swift",
+        "TypeScript": "ts tsx mts cts",
+        "Zig": "zig",
+    }.items()
+    for suffix in suffixes.split()
+}
+
+
+def assemble_report(
+    context: Context, whole: Change, checked: Checked, stages: Sequence[StageResult]
+) -> Report:
+    """`whole` is the change with its excluded files still in it."""
+    settings = context.settings
+    mask = masker(checked.secrets)
+    every = to_findings(context, checked.against, mask)
+    findings = [finding for finding in every if not is_allowed(finding, settings.allow)]
+    gaps = dict.fromkeys((*checked.unchecked, *_in_other_languages(context)))
+    unchecked = sorted(gaps, key=lambda gap: (not gap.blocking, gap.path or "", gap.reason))
+
+    files = context.change.files
+    lines = sum(len(hunk.added) + len(hunk.removed) for file in files for hunk in file.hunks)
+    measures: dict[str, float | None] = {"meaningful_lines": lines, "test_quality": None}
+    if context.task.line_budget:
+        measures["line_budget"] = context.task.line_budget
+    measures |= checked.measures
+    python_checked = any(is_python(file.path) for file in files)
+    categories = scoring.categories_of(findings, stages, measures, python_checked=python_checked)
+    verdict = scoring.verdict_of(findings, stages, unchecked)
+    return Report(
+        verdict=verdict,
+        score=scoring.total_of(verdict, categories, settings.weights),
+        measured_weight=scoring.measured_weight(categories, settings.weights),
+        categories=categories,
+        findings=tuple(findings),
+        unchecked=tuple(replace(gap, reason=mask(gap.reason)) for gap in unchecked),
+        stages=tuple(StageResult(**_masked(asdict(stage), mask)) for stage in stages),
+        files=tuple(_changed_file(whole, file) for file in whole.files),
+        fixed=tuple(to_findings(context, checked.fixed, mask, in_original=True)),
+        allowed=tuple(finding for finding in every if is_allowed(finding, settings.allow)),
+        excluded=tuple(file.path for file in whole.files if context.is_excluded(file.path)),
+        repairs=tuple(map(mask, whole.repairs)),
+        measures=measures,
+        task=_understanding(context.stated_task),
+        profile=settings.profile,
+        weights=settings.weights,
+    )
+
+
+def _in_other_languages(context: Context) -> Iterator[Unchecked]:
+    for path in context.after.changed:
+        stem, _, suffix = path.rpartition("/")[2].rpartition(".")
+        if stem and (language := _OTHER_LANGUAGES.get(suffix.lower())):
+            yield Unchecked(path, f"rubric does not read {language} code", blocking=False)
+        elif not stem and (context.after.tree.read(path) or b"").startswith(b"#!"):
+            yield Unchecked(path, "rubric does not read scripts with no suffix", blocking=False)
+
+
+def _changed_file(change: Change, file: FileChange) -> ChangedFile:
+    added = [hunk.added for hunk in file.hunks if hunk.added]
+    return ChangedFile(
+        path=file.path,
+        status=file.status,
+        old_path=file.old_path if file.status == "renamed" else None,
+        added=sum(map(len, added)),
+        removed=sum(len(hunk.removed) for hunk in file.hunks),
+        sha256=None if file.status == "deleted" else change.after[file.path].sha256,
+        added_ranges=tuple((lines[0], lines[-1]) for lines in added),
+    )
+
+
+def _understanding(task: Task) -> dict[str, Any] | None:
+    """Return what is set in the task. The texts are left out: they are long, and the caller's."""
+    if task == Task():
+        return None
+    fields = asdict(task) | {"open_points": [point.name for point in task.open_points]}
+    return {
+        name: list(value) if isinstance(value, tuple) else value
+        for name, value in fields.items()
+        if value and name not in ("prompt", "reference")
+    }
+
+
+def _masked(value: Any, mask: Mask) -> Any:
+    match value:
+        case str():
+            return value if value in ("passed", "failed", "incomplete") else mask(value)
+        case dict():
+            return {key: _masked(item, mask) for key, item in value.items()}
+        case list() | tuple():
+            return type(value)(_masked(item, mask) for item in value)
+    return value

@@ -1,0 +1,137 @@
+"""Runs the rules on a change, and keeps the hits that count against the patch."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+
+from rubric.catalog import load_rule, rule_files
+from rubric.introduced import Sighting, pair
+from rubric.model.context import Context, Side, remembered
+from rubric.model.errors import RubricError
+from rubric.model.finding import Hit, Measure, Unchecked
+from rubric.model.rule import Rule
+from rubric.model.settings import FAMILY_CATEGORY
+from rubric.model.tree import is_python
+
+# The other families have nothing to say, and are not even loaded, unless Python code changed.
+_FAMILIES_FOR_ANY_FILE = ("scope", "tests")
+
+
+@dataclass
+class Checked:
+    """Hits by rule id. Each has its severity set."""
+
+    against: list[tuple[str, Hit]] = field(default_factory=list)
+    fixed: list[tuple[str, Hit]] = field(default_factory=list)
+    secrets: set[str] = field(default_factory=set)
+    measures: dict[str, float] = field(default_factory=dict)
+    unchecked: list[Unchecked] = field(default_factory=list)
+
+
+def run_rules(context: Context) -> Checked:
+    checked = Checked()
+    rules = []
+    for rule_id in _applicable(context):
+        with _crash_recorded(rule_id, checked):
+            rule = load_rule(rule_id)
+            if rule.prepare:
+                rule.prepare(context)
+            rules.append(rule)
+    for rule in sorted(rules, key=lambda rule: rule.prepare is not None):
+        context.deadline.check()
+        with _crash_recorded(rule.id, checked):
+            _run(rule, context, checked)
+    checked.unchecked += context.after.unchecked
+    return checked
+
+
+def configured_severity(context: Context, rule_id: str) -> str | None:
+    chosen = context.settings.severity
+    return chosen.get(rule_id) or chosen.get(rule_id.partition(".")[0])
+
+
+def _applicable(context: Context) -> Iterator[str]:
+    paths = (*context.before.changed, *context.after.changed)
+    everything = any(map(is_python, paths)) or context.api_snapshot is not None
+    for rule_id in rule_files():
+        wanted = everything or rule_id.partition(".")[0] in _FAMILIES_FOR_ANY_FILE
+        if wanted and configured_severity(context, rule_id) != "off":
+            yield rule_id
+
+
+@contextmanager
+def _crash_recorded(rule_id: str, checked: Checked) -> Iterator[None]:
+    try:
+        yield
+    except RubricError:
+        raise
+    except Exception as error:
+        reason = f"rule {rule_id} crashed with {type(error).__name__}: {error}"
+        checked.unchecked.append(Unchecked(None, reason, rule_id))
+
+
+def _run(rule: Rule, context: Context, checked: Checked) -> None:
+    def settled(found: Iterable[Hit | Measure]) -> list[Hit]:
+        hits = []
+        for item in found:
+            if isinstance(item, Measure):
+                checked.measures[item.name] = item.value
+            elif not context.is_excluded(item.path):
+                hits.append(replace(item, severity=item.severity or rule.severity))
+        checked.secrets.update(hit.secret for hit in hits if hit.secret)
+        return list(dict.fromkeys(hits))
+
+    if rule.check_change:
+        checked.against += [(rule.id, hit) for hit in settled(rule.check_change(context))]
+        return
+
+    assert rule.check_state
+    after = settled(rule.check_state(context.after))
+    # Only safety fixes are credited, so other rules need the original only to excuse a hit.
+    credits_fixes = FAMILY_CATEGORY[rule.family] == "safety"
+    before = settled(rule.check_state(context.before)) if after or credits_fixes else []
+    pairing = pair(
+        [_sighting(context.before, hit) for hit in before],
+        [_sighting(context.after, hit) for hit in after],
+    )
+    against = [
+        *(hit for hit in pairing.introduced if hit.asked_to_fix or _has_baseline(context, hit)),
+        *(hit for hit in pairing.kept if hit.asked_to_fix),
+    ]
+    checked.against += [(rule.id, hit) for hit in against]
+    if credits_fixes:
+        # A fault in a file that can no longer be read is out of sight, not fixed.
+        unread = {gap.path for gap in context.after.unchecked}
+        fixed = [hit for hit in pairing.fixed if _path_now(context, hit.path) not in unread]
+        checked.fixed += [(rule.id, hit) for hit in fixed]
+
+
+def _has_baseline(context: Context, hit: Hit) -> bool:
+    """Where the original could not be read, only the lines that the patch wrote are its own."""
+    file = context.change.by_path.get(hit.path)
+    if file is None or file.old_path is None or hit.line in file.added_lines:
+        return True
+    return all(gap.path != file.old_path for gap in context.before.unchecked)
+
+
+def _path_now(context: Context, old_path: str) -> str:
+    file = context.change.by_old_path.get(old_path)
+    return file.path if file else old_path
+
+
+def _sighting(side: Side, hit: Hit) -> Sighting:
+    text = "".join(line_text(side, hit.path, hit.line).split())
+    file = side.context.change.by_old_path.get(hit.path) if side.is_original else None
+    if file:
+        return Sighting(hit, file.path, file.new_line(hit.line), text)
+    return Sighting(hit, hit.path, hit.line, text)
+
+
+def line_text(side: Side, path: str, line: int) -> str:
+    lines = _lines(side, path)
+    return lines[line - 1] if 0 < line <= len(lines) else ""
+
+
+@remembered
+def _lines(side: Side, path: str) -> list[str]:
+    return side.tree.lines(path)

@@ -1,0 +1,56 @@
+"""The `rubric` command. Each subcommand is a module here that defines `command`."""
+
+import os
+import signal
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import click
+
+from rubric.model.errors import RubricError
+from rubric.version import VERSION
+
+CANNOT_SCORE = 2
+
+
+class _Commands(click.Group):
+    """Loads only the subcommand that is used, and turns every failure into status 2."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(path.stem for path in Path(__file__).parent.glob("[a-z]*.py"))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        # Unwind on termination as on Ctrl-C, so that children and scratch folders go too.
+        signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
+            raise
+        except KeyboardInterrupt:
+            ctx.exit(128 + signal.SIGINT)
+        except RubricError as error:
+            message = str(error)
+        except Exception as error:
+            # Python's own status for a crash is 1, which would read as a failed patch.
+            if os.environ.get("RUBRIC_DEBUG"):
+                raise
+            cause = f"{type(error).__name__}: {error}"
+            message = f"internal error, {cause} (set RUBRIC_DEBUG=1 to see where)"
+        from rubric.render.wording import printable
+
+        click.echo("rubric: " + "\n".join(map(printable, message.split("\n"))), err=True)
+        raise click.exceptions.Exit(CANNOT_SCORE)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(VERSION, message="rubric %(version)s")
+def main() -> None:
+    """Say what a careful reviewer would about a model's change to Python code."""

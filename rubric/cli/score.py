@@ -1,0 +1,88 @@
+"""`rubric score`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import rubric
+from rubric.cli import _shared as shared
+from rubric.cli._stage_options import stage_options, stages_from
+from rubric.cli._task_options import task_from, task_options
+
+if TYPE_CHECKING:
+    from rubric.sources.inputs import Source
+
+
+@click.command("score")
+@click.argument("paths", nargs=-1, metavar="[BEFORE AFTER | FOLDER]", type=Path)
+@click.option("--staged", is_flag=True, help="Score the index against HEAD.")
+@click.option("--base", metavar="REF", help="Score from the merge base with this revision.")
+@click.option("--head", metavar="REF", help="With --base: score this, not the working tree.")
+@click.option("--patch", metavar="FILE", help="A diff or a model's reply; - is standard input.")
+@task_options
+@shared.python_option
+@click.option("--api-snapshot", metavar="FILE", help="Hold the code to this stored public API.")
+@shared.format_option
+@shared.profile_option
+@shared.allow_option
+@shared.fail_on_option
+@stage_options
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0, min_open=True),
+    metavar="SECONDS",
+    help="Give up after this long.",
+)
+@shared.cache_option
+def command(**given: Any) -> None:
+    """Score a change: uncommitted work, git revisions, two folders or files, or a patch.
+
+    With no arguments, this scores the uncommitted work in the current repository, untracked files
+    included. The exit status is 0 for a pass, 1 for a fail, and 2 if it could not check everything.
+    """
+    if [given[name] for name in ("patch", "task_file", "reference")].count("-") > 1:
+        raise click.UsageError("only one option can read standard input")
+    report = rubric.score(
+        *_sides(given["paths"], given["patch"], given["staged"], given["base"], given["head"]),
+        task=task_from(given),
+        stages=stages_from(given),
+        python=given["python"],
+        profile=given["profile"],
+        allow=given["allow"],
+        api_snapshot=given["api_snapshot"],
+        timeout=given["timeout"],
+        cache=not given["no_cache"],
+    )
+    shared.print_report(report, given["output_format"])
+    sys.exit(shared.exit_status(report, given["fail_on"]))
+
+
+def _sides(
+    paths: tuple[Path, ...], patch: str | None, staged: bool, base: str | None, head: str | None
+) -> "tuple[Source, Source | rubric.Patch]":
+    from_git = staged or base is not None or head is not None
+    if len(paths) > (2 if patch is None else 1):
+        raise click.UsageError("give two paths, or one with --patch")
+    if from_git and (patch is not None or len(paths) == 2):
+        raise click.UsageError("--staged, --base and --head do not go with --patch or two paths")
+    if head is not None and (staged or base is None):
+        raise click.UsageError("--head needs --base, and does not go with --staged")
+    if len(paths) == 2:
+        return paths[0], paths[1]
+    folder = paths[0] if paths else Path()
+    if patch is not None:
+        # A diff of a Latin-1 file holds bytes that are not UTF-8. They go back as they came.
+        return folder, rubric.Patch(shared.read_text(patch, "the patch", errors="surrogateescape"))
+    if folder.is_file():
+        raise click.UsageError(f"{folder} is one file: add the modified file, or --patch")
+
+    from rubric.sources.git import Repository
+
+    start = "HEAD"
+    if base is not None:
+        with Repository(folder) as repository:
+            start = repository.merge_base(base, head or "HEAD")
+    uncommitted = rubric.Staged(folder) if staged else rubric.WorkingTree(folder)
+    return rubric.Revision(folder, start), rubric.Revision(folder, head) if head else uncommitted

@@ -1,0 +1,117 @@
+"""`score()`: reads the input, runs the rules and the stages, and makes the report."""
+
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+from rubric.assembly import assemble_report
+from rubric.cache import cache_folder
+from rubric.catalog import rule_files
+from rubric.checking import run_rules
+from rubric.globs import path_matcher
+from rubric.model.change import Patch
+from rubric.model.context import Context, Deadline
+from rubric.model.errors import RubricError
+from rubric.model.report import Report
+from rubric.model.settings import PROFILES, Settings
+from rubric.model.task import Task, Usage
+from rubric.reply_measures import measure_reply
+from rubric.sources.compare import without
+from rubric.sources.inputs import Source, read_change
+from rubric.sources.settings import checked_allowances, checked_weights, one_of, settings_for
+from rubric.sources.task import read_reference, read_tasks
+from rubric.stages.protocol import Stage, Workspace, run_stage
+
+Location = str | os.PathLike[str]
+
+
+def score(
+    original: Source,
+    modified: Source | Patch,
+    *,
+    task: str | Task | None = None,
+    stages: Sequence[Stage] = (),
+    python: Location | None = None,
+    profile: str | None = None,
+    weights: Mapping[str, float] | None = None,
+    allow: Sequence[str] = (),
+    api_snapshot: Location | None = None,
+    reply: str | None = None,
+    usage: Usage | None = None,
+    timeout: float | None = None,
+    cache: bool = True,
+) -> Report:
+    """Say what a careful reviewer would about the change from `original` to `modified`.
+
+    Each side is source text, a mapping of paths to text, the `Path` of a file or folder, or a
+    `Revision`. The modified side may also be a `Patch`, `Staged` or `WorkingTree`.
+
+    Args:
+        task: What the model was asked to do.
+        stages: Checks that run code, such as `Tests("pytest -q")`. Without one, nothing is run.
+        python: The project's interpreter or virtual environment.
+        profile: A named set of weights, in place of the one in the settings.
+        weights: Weights by category, laid over the profile's.
+        allow: Findings to accept, each as `RULE` or `RULE:SUBJECT`.
+        api_snapshot: A file from `rubric snapshot` to hold the modified code to.
+        reply: What the model said, when that is not part of a `Patch`.
+        usage: What the answer took, to measure against the task's budget.
+        timeout: Seconds after which to give up with `TimeLimitError`.
+        cache: Whether to use the cache folder. The report is the same either way.
+
+    Raises:
+        RubricError: The input cannot be scored.
+    """
+    deadline = Deadline(timeout)
+    if not isinstance(stages, Sequence) or not all(map(callable, stages)):
+        raise RubricError("`stages` is a list of callables, such as [Tests('pytest -q')]")
+    allowances = checked_allowances((allow,) if isinstance(allow, str) else (*allow,), rule_files())
+    with ExitStack() as cleanup:
+        change = read_change(original, modified, cleanup)
+        settings = _overridden(settings_for(change, rule_files()), profile, weights, allowances)
+        is_excluded = path_matcher(settings.exclude)
+        stated_task, trusted_task = read_tasks(task, settings, change.before)
+        context = Context(
+            change=replace(without(change, is_excluded), prose=reply or change.prose),
+            task=trusted_task,
+            stated_task=stated_task,
+            reference=read_reference(stated_task, change),
+            settings=settings,
+            is_excluded=is_excluded,
+            python=_existing(python, "the Python interpreter or environment"),
+            api_snapshot=_existing(api_snapshot, "the API snapshot"),
+            cache=cache_folder() if cache else None,
+            deadline=deadline,
+            cleanup=cleanup,
+        )
+        checked = run_rules(context)
+        checked.measures |= measure_reply(trusted_task, context.change.prose, usage)
+        results = [run_stage(stage, Workspace(context, change)) for stage in stages]
+        deadline.check()
+        return assemble_report(context, change, checked, results)
+
+
+def _overridden(
+    settings: Settings,
+    profile: str | None,
+    weights: Mapping[str, float] | None,
+    allow: tuple[str, ...],
+) -> Settings:
+    """Lay the caller's choices over the project's. A profile replaces the project's weights."""
+    name = one_of(profile or settings.profile, PROFILES, "profile")
+    own = {} if profile else settings.weights
+    chosen = {**PROFILES[name], **own, **checked_weights(dict(weights or {}))}
+    if not any(chosen.values()):
+        raise RubricError("every weight is 0, so nothing would count")
+    return replace(settings, profile=name, weights=chosen, allow=settings.allow + allow)
+
+
+def _existing(location: Location | None, what: str) -> Path | None:
+    if location is None:
+        return None
+    if not os.path.exists(location):
+        raise RubricError(f"{what} {os.fspath(location)} does not exist")
+    # Not resolved: a virtual environment's interpreter is a link out of the environment.
+    return Path(os.path.abspath(location))

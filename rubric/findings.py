@@ -1,0 +1,94 @@
+"""Turns hits into the report's findings: one for each cause, in order, with credentials masked."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from fnmatch import fnmatchcase
+
+from rubric.checking import configured_severity, line_text
+from rubric.model.context import Context
+from rubric.model.finding import SEVERITIES, Finding, Hit, Related, Severity
+
+Mask = Callable[[str], str]
+_LONGEST_SOURCE = 1000
+
+
+def masker(secrets: Iterable[str]) -> Mask:
+    """Return a function that hides these texts. It keeps lengths, so columns stay right."""
+    parts = {line.strip() for secret in secrets for line in secret.splitlines()} - {""}
+    if not parts:
+        return lambda text: text
+    pattern = re.compile("|".join(map(re.escape, sorted(parts, key=lambda p: (-len(p), p)))))
+    return lambda text: pattern.sub(lambda found: "*" * len(found[0]), text)
+
+
+def to_findings(
+    context: Context, hits: Sequence[tuple[str, Hit]], mask: Mask, *, in_original: bool = False
+) -> list[Finding]:
+    ranked = sorted(
+        ((_finding(context, rule, hit, mask, in_original), hit.cause) for rule, hit in hits),
+        key=lambda entry: _rank(entry[0]),
+    )
+    findings = []
+    causes = set()
+    repeats: Counter[str] = Counter()
+    for finding, cause in ranked:
+        if cause and cause in causes:
+            continue
+        causes.add(cause)
+        code = "".join(finding.source.split())
+        identity = "\0".join((finding.rule, finding.path, finding.subject, code))
+        repeats[identity] += 1
+        digest = hashlib.sha256(f"{identity}\0{repeats[identity]}".encode(errors="replace"))
+        findings.append(replace(finding, fingerprint=digest.hexdigest()[:32]))
+    return findings
+
+
+def is_allowed(finding: Finding, allowances: Iterable[str]) -> bool:
+    """An allowance is a rule or family, then optionally `:` and a subject, a path or a glob."""
+    for allowance in allowances:
+        rule, _, wanted = allowance.partition(":")
+        if rule in (finding.rule, finding.family) and (
+            wanted in ("", finding.subject, finding.path)
+            or finding.subject.endswith(f".{wanted}")
+            or any(fnmatchcase(name, wanted) for name in (finding.subject, finding.path))
+        ):
+            return True
+    return False
+
+
+def _rank(finding: Finding) -> tuple[int, str, int, int, str, str]:
+    place = finding.path, finding.line, finding.column or 0
+    return SEVERITIES.index(finding.severity), *place, finding.rule, finding.message
+
+
+def _finding(context: Context, rule: str, hit: Hit, mask: Mask, in_original: bool) -> Finding:
+    side = context.before if in_original or hit.removed else context.after
+    source = mask(line_text(side, hit.path, hit.line))[:_LONGEST_SOURCE]
+    path, line = hit.path, hit.line
+    file = context.change.by_old_path.get(path) if hit.removed else None
+    if file and file.status != "deleted":
+        path = file.path
+        line = max(1, min(file.new_line(line), len(context.after.tree.lines(path))))
+    return Finding(
+        rule=rule,
+        severity=_severity(configured_severity(context, rule) or hit.severity),
+        path=path,
+        line=line,
+        message=mask(hit.message),
+        hint=mask(hit.hint),
+        subject=mask(hit.subject),
+        column=hit.span[0] + 1 if hit.span else None,
+        end_column=hit.span[1] + 1 if hit.span else None,
+        source=source,
+        removed=hit.removed,
+        details=tuple(map(mask, hit.details)),
+        related=tuple(Related(r.path, r.line, mask(r.message)) for r in hit.related),
+        forfeits=hit.forfeits,
+    )
+
+
+def _severity(name: str | None) -> Severity:
+    return next(severity for severity in SEVERITIES if severity == name)

@@ -1,0 +1,1 @@
+"""rubric where patches arrive: commit hooks, coding agents and pull requests."""

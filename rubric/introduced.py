@@ -1,0 +1,59 @@
+"""Decides which of a state rule's hits the patch introduced, and which it fixed."""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable, Sequence
+from typing import NamedTuple
+
+from rubric.model.finding import Hit
+
+
+class Sighting(NamedTuple):
+    """A hit, placed in the modified tree so that the two sides can be compared."""
+
+    hit: Hit
+    path: str
+    line: int
+    text: str
+
+
+class Pairing(NamedTuple):
+    introduced: list[Hit]
+    fixed: list[Hit]
+    kept: list[Hit]
+    """The modified side's hits that the original had too."""
+
+
+_LIKENESSES: tuple[Callable[[Sighting], Hashable], ...] = (
+    lambda seen: (seen.path, seen.line, seen.text),  # untouched
+    lambda seen: (seen.path, seen.hit.definition, seen.text),  # shifted within its function
+    lambda seen: seen.text,  # moved
+    lambda seen: (seen.path, seen.hit.definition),  # edited in place
+)
+
+
+def pair(before: Sequence[Sighting], after: Sequence[Sighting]) -> Pairing:
+    """Pair hits of one rule one to one within a subject, the closest likeness first."""
+    old, new, kept = dict(enumerate(before)), list(after), []
+    for likeness in _LIKENESSES:
+        waiting: dict[Hashable, deque[int]] = defaultdict(deque)
+        for index, seen in old.items():
+            waiting[seen.hit.subject, likeness(seen)].append(index)
+        unpaired = []
+        for seen in new:
+            partners = waiting[seen.hit.subject, likeness(seen)]
+            # A fault that the patch made graver is the patch's own.
+            if partners and not _is_graver(seen.hit, old[partners[0]].hit):
+                del old[partners.popleft()]
+                kept.append(seen.hit)
+            else:
+                unpaired.append(seen)
+        new = unpaired
+    worsened = {(seen.hit.subject, seen.path, seen.hit.definition) for seen in new}
+    fixed = [
+        s.hit for s in old.values() if (s.hit.subject, s.path, s.hit.definition) not in worsened
+    ]
+    return Pairing([seen.hit for seen in new], fixed, kept)
+
+
+def _is_graver(new: Hit, old: Hit) -> bool:
+    return new.severity == "error" and old.severity != "error"

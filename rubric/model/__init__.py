@@ -1,0 +1,1 @@
+"""The data that flows through rubric. Standard library only."""

@@ -1,0 +1,13 @@
+"""The exceptions that callers of rubric can meet."""
+
+
+class RubricError(Exception):
+    """The input cannot be scored. The message names the cause."""
+
+
+class PatchError(RubricError):
+    """A diff or a model's reply cannot be read, or does not apply."""
+
+
+class TimeLimitError(RubricError):
+    """The call ran past its `timeout`."""

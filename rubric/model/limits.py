@@ -1,0 +1,7 @@
+"""Bounds on input, set well above real projects. docs/inputs.md lists them."""
+
+MAX_FILES = 200_000
+MAX_CHANGED_FILES = 20_000
+MAX_FILE_BYTES = 20_000_000
+MAX_SOURCE_BYTES = 2_000_000
+MAX_PATCH_BYTES = 20_000_000

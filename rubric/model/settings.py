@@ -1,0 +1,37 @@
+"""A project's `[tool.rubric]` table, already checked, and the weights that it can choose."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+CATEGORIES = ("correctness", "constraints", "safety", "review_cost", "clarification", "cost")
+FAMILY_CATEGORY = {
+    **dict.fromkeys(("api", "hallucination", "boundary", "types", "tests"), "constraints"),
+    **dict.fromkeys(("security", "retry", "errors"), "safety"),
+    "scope": "review_cost",
+}
+PROFILES: Mapping[str, Mapping[str, float]] = {
+    name: dict(zip(CATEGORIES, weights, strict=True))
+    for name, weights in {
+        "default": (35, 25, 15, 10, 10, 5),
+        "greenfield": (40, 15, 15, 5, 20, 5),
+        "large-repo": (30, 35, 10, 17, 5, 3),
+        "critical": (30, 20, 35, 7, 6, 2),
+        "agent-ci": (40, 18, 20, 15, 2, 5),
+    }.items()
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    profile: str = "default"
+    weights: Mapping[str, float] = field(default_factory=dict)
+    severity: Mapping[str, str] = field(default_factory=dict)
+    """By rule or family: `error`, `warning`, `note` or `off`."""
+    exclude: tuple[str, ...] = ()
+    allow: tuple[str, ...] = ()
+    public: tuple[str, ...] = ()
+    """Dotted names, or globs of them, that are public API."""
+    allowed_paths: tuple[str, ...] = ()
+    allowed_symbols: tuple[str, ...] = ()
+    forbidden_imports: tuple[str, ...] = ()
+    line_budget: int | None = None

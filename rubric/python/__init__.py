@@ -1,0 +1,1 @@
+"""What is known about Python code. Rules read these facts, and each is computed once."""

@@ -1,0 +1,129 @@
+"""A parsed file, and the ways to find and place its nodes. It knows nothing of other files."""
+
+import ast
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, TypeVar
+
+from rubric.model.context import Memo
+from rubric.model.tree import split_lines
+
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
+_DEFINED_NAME = re.compile(r"(?:def|class)\s+(\w+)")
+_Node = TypeVar("_Node", bound=ast.AST)
+
+
+class Source:
+    """Both sides share the Source of an unchanged file, and so the facts remembered on it."""
+
+    def __init__(self, text: str, tree: ast.Module) -> None:
+        self.text = text
+        self.tree = tree
+        self.memo: Memo = {}
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return split_lines(self.text)
+
+    def nodes(self, *kinds: type[_Node]) -> list[_Node]:
+        """Return every node of exactly these types, without a walk. Outer nodes come first."""
+        by_type = self._index[0]
+        return [node for kind in kinds for node in by_type.get(kind, ())]
+
+    def functions(self) -> list[Function]:
+        return [*self.nodes(ast.FunctionDef), *self.nodes(ast.AsyncFunctionDef)]
+
+    def parent(self, node: ast.AST) -> ast.AST | None:
+        return self._index[1].get(node)
+
+    def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
+        """Yield the nodes around this one, innermost first."""
+        parents = self._index[1]
+        while node in parents:
+            node = parents[node]
+            yield node
+
+    def enclosing_function(self, node: ast.AST) -> Function | None:
+        return next((outer for outer in self.ancestors(node) if isinstance(outer, FUNCTIONS)), None)
+
+    def enclosing_class(self, node: ast.AST) -> ast.ClassDef | None:
+        return next((x for x in self.ancestors(node) if isinstance(x, ast.ClassDef)), None)
+
+    def definition_name(self, node: ast.AST) -> str:
+        """Return `Class.method` for a definition or a node in one, and "" at the top level."""
+        around = (node, *self.ancestors(node))
+        return ".".join(x.name for x in reversed(around) if isinstance(x, DEFINITIONS))
+
+    def place(self, node: ast.AST) -> tuple[int, tuple[int, int] | None]:
+        """Return the line of a node, and the characters in it to underline."""
+        located: Any = next(
+            (x for x in (node, *self.ancestors(node)) if hasattr(x, "lineno")), None
+        )
+        if located is None or located.lineno > len(self.lines):
+            return 1, None
+        if isinstance(located, ast.Attribute) and located.end_lineno != located.lineno:
+            last_line: int = located.end_lineno or located.lineno
+            end = self._offset(last_line, located.end_col_offset or 0)
+            return last_line, (max(0, end - len(located.attr)), end)
+        text = self.lines[located.lineno - 1]
+        start = self._offset(located.lineno, located.col_offset)
+        if isinstance(located, DEFINITIONS) and (header := _DEFINED_NAME.search(text, start)):
+            return located.lineno, header.span(1)
+        if located.end_lineno == located.lineno:
+            return located.lineno, (start, self._offset(located.lineno, located.end_col_offset))
+        return located.lineno, (start, len(text.rstrip()))
+
+    def _offset(self, line: int, byte_offset: int) -> int:
+        text = self.lines[line - 1]
+        if text.isascii():
+            return byte_offset
+        return len(text.encode()[:byte_offset].decode(errors="ignore"))
+
+    @cached_property
+    def _index(self) -> tuple[dict[type, list[Any]], dict[ast.AST, ast.AST]]:
+        by_type: dict[type, list[Any]] = defaultdict(list)
+        parents: dict[ast.AST, ast.AST] = {}
+        pending: list[ast.AST] = [self.tree]
+        while pending:
+            node = pending.pop()
+            by_type[type(node)].append(node)
+            below = children(node)
+            for child in below:
+                parents[child] = node
+            pending += below[::-1]
+        return by_type, parents
+
+
+def children(node: ast.AST) -> list[ast.AST]:
+    """Like `ast.iter_child_nodes`, but faster, and without the shared Load and Store markers."""
+    found: list[ast.AST] = []
+    for name in node._fields:
+        value = getattr(node, name, None)
+        if type(value) is list:
+            found += [item for item in value if isinstance(item, ast.AST)]
+        elif name != "ctx" and isinstance(value, ast.AST):
+            found.append(value)
+    return found
+
+
+def walk_body(*nodes: ast.AST) -> Iterator[ast.AST]:
+    """Walk these nodes in source order. Functions and classes are yielded, but not entered."""
+    pending = list(reversed(nodes))
+    while pending:
+        node = pending.pop()
+        yield node
+        if not isinstance(node, (*DEFINITIONS, ast.Lambda)):
+            pending += children(node)[::-1]
+
+
+def dotted(node: ast.AST) -> str | None:
+    """Return `a.b.c` as it is spelled, for messages. To match a name, resolve it instead."""
+    parts = []
+    while isinstance(node, ast.Attribute):
+        parts.append(node.attr)
+        node = node.value
+    return ".".join([node.id, *reversed(parts)]) if isinstance(node, ast.Name) else None

@@ -1,0 +1,237 @@
+"""Where a value comes from: local assignments, constants in other modules, `self` and helpers."""
+
+import ast
+import operator
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from enum import Enum
+from http import HTTPStatus
+from typing import Any
+
+from rubric.model.context import remembered
+from rubric.python.calls import callee, returned_values
+from rubric.python.names import (
+    Located,
+    called_name,
+    external_name,
+    lineage,
+    receiver_class,
+    resolve,
+)
+from rubric.python.project import Module
+from rubric.python.scopes import Binding, lookup, parameters, scope_of
+
+Given = Mapping[ast.AST, Located]
+"""Values for parameters, by their `ast.arg`, when a function is read for one particular call."""
+
+_MOST_STEPS = 12
+_MOST_ORIGINS = 32
+_LARGEST = 10_000
+
+
+class Unknown(Enum):
+    UNKNOWN = "unknown"
+
+
+UNKNOWN = Unknown.UNKNOWN
+
+
+def reaching(module: Module, name: ast.Name) -> Sequence[Binding]:
+    """Return the bindings whose value a name may hold where it is read."""
+    source = module.source
+    found = lookup(source, name.id, name)
+    scope = scope_of(source, name)
+    if len(found) < 2 or any(scope_of(source, binding.node) is not scope for binding in found):
+        return found
+    around = list(source.ancestors(name))
+    earlier = [b for b in found if _start(b.node) < _start(name) and not _evaluates(b, around)]
+    for index in reversed(range(len(earlier))):
+        if _always_precedes(module, earlier[index], around):
+            earlier = earlier[index:]
+            break
+    # A loop brings later bindings round, unless one inside it has replaced them by then.
+    loops = {outer for outer in around if isinstance(outer, ast.For | ast.AsyncFor | ast.While)}
+    if earlier and _always_precedes(module, earlier[0], around):
+        loops -= set(source.ancestors(earlier[0].node))
+    looped = [
+        b for b in found if b not in earlier and not loops.isdisjoint(source.ancestors(b.node))
+    ]
+    return [*earlier, *looped] or found
+
+
+def _start(node: ast.AST) -> tuple[int, int]:
+    return getattr(node, "lineno", 0), getattr(node, "col_offset", 0)
+
+
+def _evaluates(binding: Binding, around: list[ast.AST]) -> bool:
+    """In `x = x + 1`, the `x` that is read is not the one being bound."""
+    assignments = ast.Assign | ast.AnnAssign | ast.AugAssign | ast.NamedExpr
+    return isinstance(binding.origin, assignments) and binding.origin in around
+
+
+def _always_precedes(module: Module, binding: Binding, around: list[ast.AST]) -> bool:
+    """Tell whether an assignment stands in a block that also holds the reading statement."""
+    if not isinstance(binding.origin, ast.Assign | ast.AnnAssign | ast.AugAssign):
+        return False
+    holder = module.source.parent(binding.origin)
+    if holder not in around:
+        return False
+    inner = around[around.index(holder) - 1]
+    blocks = (getattr(holder, field, ()) for field in ("body", "orelse", "finalbody"))
+    return any(binding.origin in block and inner in block for block in blocks)
+
+
+def origins(module: Module, node: ast.AST, given: Given | None = None) -> list[Located]:
+    """Return the expressions that a node's value may be, as far back as they can be followed.
+
+    The trail ends at a literal, an operation, an external name or call, a definition, or the
+    node that binds a name in some other way: a parameter, a loop's target, `x += 1`.
+    A `with` target is taken to be its context expression.
+    """
+    return list(dict.fromkeys(found for found, _ in _trace(module, node, given or {})))
+
+
+def _trace(module: Module, node: ast.AST, given: Given) -> Iterator[tuple[Located, Given]]:
+    pending = [(Located(module, node), given, _MOST_STEPS)]
+    seen = set()
+    while pending:
+        here, known, steps = pending.pop()
+        if (visit := (here, id(known))) in seen:
+            continue
+        seen.add(visit)
+        further, known = _step(here, known) if steps and len(seen) < _MOST_ORIGINS else ([], known)
+        pending += [(place, known, steps - 1) for place in reversed(further)]
+        if not further:
+            yield here, known
+
+
+def _step(here: Located, given: Given) -> tuple[list[Located], Given]:
+    module, node = here
+    match node:
+        case ast.arg() if node in given:
+            return [given[node]], given
+        case ast.IfExp(body=one, orelse=other):
+            return [Located(module, one), Located(module, other)], given
+        case ast.BoolOp(op=ast.Or(), values=choices):
+            return [Located(module, choice) for choice in choices], given
+        case ast.Await(value=value) | ast.NamedExpr(value=value):
+            return [Located(module, value)], given
+        case ast.Call() if (called := callee(module, node)) and called.function.name != "__init__":
+            values = returned_values(called.module, called.function)
+            return [Located(called.module, x) for x in values], given_by(module, node, given)
+        case ast.Name(ctx=ast.Load()):
+            found = reaching(module, node)
+            if found and not any(isinstance(binding.node, ast.alias) for binding in found):
+                return [Located(module, _bound_value(binding)) for binding in found], given
+        case ast.Attribute() if assigned := assigned_to_attribute(module, node):
+            return assigned, given
+    target = resolve(module, node) if isinstance(node, ast.Name | ast.Attribute) else None
+    return ([target] if isinstance(target, Located) and target != here else []), given
+
+
+def given_by(module: Module, call: ast.Call, outer: Given | None = None) -> Given:
+    """Return the parameter values for reading a project function as this call runs it."""
+    called = callee(module, call)
+    if called is None:
+        return outer or {}
+    passed = {p: called.arguments.get(p.arg) for p in parameters(called.function)}
+    return {**(outer or {}), **{parameter: value for parameter, value in passed.items() if value}}
+
+
+def _bound_value(binding: Binding) -> ast.AST:
+    if isinstance(binding.origin, ast.withitem) and binding.origin.optional_vars is binding.node:
+        return binding.origin.context_expr
+    return binding.value or binding.node
+
+
+def assigned_to_attribute(module: Module, node: ast.Attribute) -> list[Located]:
+    """Return what the methods of a class and its bases assign to this `self.name`."""
+    if not isinstance(node.value, ast.Name):
+        return []
+    owners = (receiver_class(module, b) for b in lookup(module.source, node.value.id, node.value))
+    return [
+        value
+        for owner in filter(None, owners)
+        for ancestor in lineage(module, owner)
+        if isinstance(ancestor, Located)
+        for value in _instance_values(ancestor.module).get((ancestor.node, node.attr), ())
+    ]
+
+
+@remembered
+def _instance_values(module: Module) -> dict[tuple[ast.AST, str], list[Located]]:
+    found: dict[tuple[ast.AST, str], list[Located]] = {}
+    for target in module.source.nodes(ast.Attribute):
+        if isinstance(target.ctx, ast.Store) and isinstance(target.value, ast.Name):
+            statement = module.source.parent(target)
+            plain = statement.value if isinstance(statement, ast.Assign | ast.AnnAssign) else None
+            for binding in lookup(module.source, target.value.id, target):
+                if statement and (owner := receiver_class(module, binding)):
+                    value = Located(module, plain or statement)
+                    found.setdefault((owner, target.attr), []).append(value)
+    return found
+
+
+def constant(module: Module, node: ast.AST, given: Given | None = None) -> Any:
+    """Return the one value that a node always has, or UNKNOWN. Lists and sets come as tuples."""
+    return _constant(module, node, given or {}, [_MOST_ORIGINS * _MOST_STEPS])
+
+
+def _constant(module: Module, node: ast.AST, given: Given, fuel: list[int]) -> Any:
+    if isinstance(node, ast.Constant):
+        return node.value
+    fuel[0] -= 4
+    if fuel[0] < 0:
+        return UNKNOWN
+    values = [_evaluate(*place, known, fuel) for place, known in _trace(module, node, given)]
+    return values[0] if values and all(value == values[0] for value in values) else UNKNOWN
+
+
+_OPERATORS: dict[type, Callable[..., Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.FloorDiv: operator.floordiv,
+    ast.Pow: lambda base, exponent: float(base) ** exponent,
+    ast.USub: operator.neg,
+    ast.Not: operator.not_,
+}
+_CONVERSIONS: dict[str | None, Callable[..., Any]] = {
+    "builtins.int": int,
+    "builtins.float": float,
+    "builtins.bool": bool,
+    "builtins.range": lambda *bounds: tuple(range(*bounds)[:_LARGEST]),
+    **{f"builtins.{name}": tuple for name in ("tuple", "list", "set", "frozenset")},
+}
+
+
+def _evaluate(module: Module, node: ast.AST, given: Given, fuel: list[int]) -> Any:
+    def apply(function: Callable[..., Any], operands: Sequence[ast.AST]) -> Any:
+        values = [_constant(module, operand, given, fuel) for operand in operands]
+        repeats = function is operator.mul and not all(isinstance(x, int | float) for x in values)
+        if repeats or any(value is UNKNOWN for value in values):
+            return UNKNOWN
+        try:
+            return function(*values)
+        except (ArithmeticError, TypeError, ValueError):
+            return UNKNOWN
+
+    match node:
+        case ast.Constant(value=value):
+            return value
+        case ast.Tuple(elts=items) | ast.List(elts=items) | ast.Set(elts=items):
+            return apply(lambda *values: values, items)
+        case ast.JoinedStr(values=parts):
+            return apply(lambda *values: "".join(map(str, values)), parts)
+        case ast.FormattedValue(value=inner, format_spec=None, conversion=-1):
+            return apply(str, [inner])
+        case ast.UnaryOp(op=op, operand=operand) if type(op) in _OPERATORS:
+            return apply(_OPERATORS[type(op)], [operand])
+        case ast.BinOp(left=left, op=op, right=right) if type(op) in _OPERATORS:
+            return apply(_OPERATORS[type(op)], [left, right])
+        case ast.Call(args=args, keywords=[]) if called_name(module, node) in _CONVERSIONS:
+            return apply(_CONVERSIONS[called_name(module, node)], args)
+    owner, _, member = (external_name(module, node) or "").rpartition(".")
+    if owner == "http.HTTPStatus" and member in HTTPStatus.__members__:
+        return HTTPStatus[member].value
+    return float("inf") if (owner, member) == ("math", "inf") else UNKNOWN

@@ -1,0 +1,68 @@
+"""Words and figures that every format shows alike."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from rubric.model.finding import SEVERITIES
+from rubric.model.report import Report
+
+WHY_NOT_MEASURED = {
+    "correctness": "no tests were run",
+    "constraints": "no Python changed",
+    "safety": "no Python changed",
+    "clarification": "needs a reply and a task with open points",
+    "cost": "needs usage and a budget",
+}
+_TASK_FLAGS = {
+    "smallest_change": "smallest change",
+    "keep_api": "keep the public API",
+    "no_new_dependencies": "no new dependencies",
+    "by_author": "written by the patch's author, so it informs scope only",
+}
+_TASK_LISTS = {
+    "symbols": "about",
+    "files": "names",
+    "allowed_paths": "only touch",
+    "allowed_symbols": "only change",
+    "forbidden_imports": "do not import",
+    "frozen_signatures": "keep the signature of",
+}
+_MOST_NAMES = 4
+
+
+def printable(text: str) -> str:
+    """Spell out whatever could move a terminal's cursor, start a line or reorder text."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def figure(value: float) -> str:
+    return f"{value:.1f}".removesuffix(".0")
+
+
+def totals(report: Report) -> str:
+    """Return, for example, `2 errors, 1 warning in 3 files`."""
+    count = Counter(finding.severity for finding in report.findings)
+    parts = [counted(count[severity], severity) for severity in SEVERITIES if count[severity]]
+    if not report.files:
+        return ", ".join(parts) or "nothing changed"
+    return f"{', '.join(parts) or 'no findings'} in {counted(len(report.files), 'changed file')}"
+
+
+def understood(report: Report) -> Iterator[str]:
+    """Yield what was understood of the task, a phrase at a time."""
+    task = report.task or {}
+    if kind := task.get("kind"):
+        yield kind
+    for key, lead in _TASK_LISTS.items():
+        if names := task.get(key):
+            more = f" and {len(names) - _MOST_NAMES} more" * (len(names) > _MOST_NAMES)
+            yield f"{lead} {', '.join(names[:_MOST_NAMES])}{more}"
+    if budget := task.get("line_budget"):
+        yield f"at most {counted(budget, 'line')}"
+    yield from (phrase for key, phrase in _TASK_FLAGS.items() if task.get(key))

@@ -1,0 +1,112 @@
+"""Finds what differs between two trees, renames included."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+from rubric.model.change import Change, FileChange, Status
+from rubric.model.errors import RubricError
+from rubric.model.limits import MAX_CHANGED_FILES, MAX_SOURCE_BYTES
+from rubric.model.tree import File, Tree, is_python
+from rubric.sources.line_diff import hunks_between
+
+_RENAME_SIMILARITY = 0.5
+# A line that this many deleted files share says nothing about which of them was renamed.
+_COMMON_LINE = 20
+
+
+def compare(before: Tree, after: Tree, renamed: Mapping[str, str] | None = None) -> Change:
+    """Return the change. `renamed` maps new paths to old ones, where a patch states them."""
+    unchanged = {
+        path: file for path, file in after.items() if path in before and _same(before[path], file)
+    }
+    before = before.updated(unchanged)
+    deleted = {path for path in before if path not in after}
+    touched = [path for path in after if path not in unchanged]
+    if len(deleted) + len(touched) > MAX_CHANGED_FILES:
+        raise RubricError(f"the patch changes more than {MAX_CHANGED_FILES:,} files")
+
+    added = [path for path in touched if path not in before]
+    origins = {new: old for new, old in (renamed or {}).items() if new in added and old in deleted}
+    deleted -= set(origins.values())
+    origins |= _renames(before, after, sorted(deleted), [p for p in added if p not in origins])
+    deleted -= set(origins.values())
+
+    def describe(path: str, old_path: str | None, status: Status) -> FileChange:
+        old_lines = _lines(before, old_path) if old_path else []
+        return FileChange(path, old_path, status, hunks_between(old_lines, _lines(after, path)))
+
+    files = [describe(path, path, "deleted") for path in deleted]
+    for path in touched:
+        if path in before:
+            files.append(describe(path, path, "modified"))
+        else:
+            old_path = origins.get(path)
+            files.append(describe(path, old_path, "renamed" if old_path else "added"))
+    return Change(before, after, tuple(sorted(files, key=lambda file: file.path)))
+
+
+def without(change: Change, is_excluded: Callable[[str], bool]) -> Change:
+    """Drop excluded files. A file that moves out of them is new, and into them is deleted."""
+    files = []
+    for file in change.files:
+        old_path = file.old_path or file.path
+        match is_excluded(old_path), is_excluded(file.path):
+            case False, False:
+                files.append(file)
+            case True, False:
+                hunks = hunks_between([], _lines(change.after, file.path))
+                files.append(FileChange(file.path, None, "added", hunks))
+            case False, True:
+                hunks = hunks_between(_lines(change.before, old_path), [])
+                files.append(FileChange(old_path, old_path, "deleted", hunks))
+    return replace(change, files=tuple(files))
+
+
+def _same(old: File, new: File) -> bool:
+    if old is new:
+        return True
+    if old.mode != new.mode:
+        return False
+    if old.identity and new.identity:
+        return old.identity == new.identity
+    return old.size == new.size and old.sha256 == new.sha256
+
+
+def _lines(tree: Tree, path: str) -> list[str]:
+    too_long = path in tree and is_python(path) and tree[path].size > MAX_SOURCE_BYTES
+    return [] if too_long else tree.lines(path)
+
+
+def _renames(before: Tree, after: Tree, deleted: list[str], added: list[str]) -> dict[str, str]:
+    """Pair added files with deleted ones that share at least half of their lines, best first."""
+    if not (deleted and added):
+        return {}
+    old_lines = {path: _substance(before, path) for path in deleted}
+    holders = defaultdict(list)
+    for path, lines in old_lines.items():
+        for line in lines:
+            holders[line].append(path)
+
+    candidates = []
+    for new in added:
+        lines = _substance(after, new)
+        rare = (holders[line] for line in sorted(lines) if len(holders[line]) <= _COMMON_LINE)
+        for old, _ in Counter(path for paths in rare for path in paths).most_common(_COMMON_LINE):
+            similarity = len(lines & old_lines[old]) / max(len(lines), len(old_lines[old]))
+            if similarity >= _RENAME_SIMILARITY and is_python(old) == is_python(new):
+                other_name = old.rpartition("/")[2] != new.rpartition("/")[2]
+                candidates.append((-similarity, other_name, new, old))
+
+    origins: dict[str, str] = {}
+    unclaimed = set(deleted)
+    for *_, new, old in sorted(candidates):
+        if new not in origins and old in unclaimed:
+            origins[new] = old
+            unclaimed.remove(old)
+    return origins
+
+
+def _substance(tree: Tree, path: str) -> set[str]:
+    lines = {line.strip() for line in _lines(tree, path)} - {""}
+    return lines or ({tree[path].sha256} if tree[path].size else set())

@@ -1,0 +1,182 @@
+"""Runs git so that it only reads, and starts nothing that a repository's settings name."""
+
+import os
+import subprocess
+import threading
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from types import TracebackType
+from typing import Self
+
+from rubric.model.errors import RubricError
+
+_SAFE_SETTINGS = {
+    "core.fsmonitor": "false",
+    "core.hooksPath": os.devnull,
+    "core.safecrlf": "false",
+    "log.showSignature": "false",
+    # A partial clone would fetch what it lacks.
+    "protocol.allow": "never",
+}
+_SAFE_VARIABLES = {
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "none",
+    "GIT_TERMINAL_PROMPT": "0",
+}
+# git sets these for a hook. They describe the current folder's repository and no other.
+_HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+_CHUNK_BYTES = 1 << 20
+
+
+class Repository:
+    """A git repository. Close it, or use it in a `with`, once its files have been read."""
+
+    def __init__(self, location: str | os.PathLike[str]) -> None:
+        self._folder = Path(location).resolve()
+        if not self._folder.is_dir():
+            raise RubricError(f"{os.fspath(location)} is not a folder")
+        self._settings = dict(_SAFE_SETTINGS)
+        self._variables = os.environ | _SAFE_VARIABLES
+        self._readers: dict[str, subprocess.Popen[bytes]] = {}
+        self._lock = threading.Lock()
+        if self._folder != Path.cwd():
+            for name in _HOOK_VARIABLES:
+                self._variables.pop(name, None)
+
+        answer = self._run("rev-parse", "--absolute-git-dir", "--show-toplevel")
+        git_dir, _, top = os.fsdecode(answer.stdout).removesuffix("\n").partition("\n")
+        if not git_dir:
+            cause = _complaint(answer)
+            plain = "not a git repository" in cause
+            raise RubricError(f"{self._folder} is not in a git repository" if plain else cause)
+        self.git_dir = Path(git_dir)
+        self.work_tree = Path(top) if top else None
+        """The top folder, or None in a bare repository."""
+        self._folder = self.work_tree or self._folder
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        trace: TracebackType | None,
+    ) -> None:
+        self.close()
+
+    def close(self) -> None:
+        while self._readers:
+            with self._readers.popitem()[1] as reader:
+                reader.kill()
+
+    def output(self, *arguments: str, stdin: bytes = b"") -> str:
+        """Return what a git command prints, or raise with its complaint."""
+        answer = self._run(*arguments, stdin=stdin)
+        if answer.returncode:
+            raise RubricError(f"git {arguments[0]} failed: {_complaint(answer)}")
+        return os.fsdecode(answer.stdout)
+
+    def answer(self, *arguments: str) -> str | None:
+        """Return what a git command prints, trimmed, or None if it says no."""
+        answer = self._run(*arguments)
+        return None if answer.returncode else os.fsdecode(answer.stdout).strip()
+
+    def find(self, ref: str, kind: str = "commit") -> str | None:
+        return self.answer("rev-parse", "--verify", "-q", "--end-of-options", f"{ref}^{{{kind}}}")
+
+    def resolve(self, ref: str, kind: str = "commit") -> str:
+        if found := self.find(ref, kind):
+            return found
+        advice = "; the clone is shallow, so try `git fetch --unshallow`" * self.is_shallow
+        raise RubricError(f"unknown revision {ref!r} in {self._folder}{advice}")
+
+    def merge_base(self, base: str, head: str) -> str:
+        commits = self.resolve(base), self.resolve(head)
+        found = self.answer("merge-base", *commits)
+        if self.is_shallow and (not found or self._may_miss_a_later_base(found, commits)):
+            raise RubricError(
+                f"the clone is too shallow to find the merge base of {base} and {head}; "
+                "run `git fetch --unshallow`"
+            )
+        if not found:
+            raise RubricError(f"{base} and {head} have no common history")
+        return found
+
+    @cached_property
+    def is_shallow(self) -> bool:
+        return self.answer("rev-parse", "--is-shallow-repository") == "true"
+
+    def _may_miss_a_later_base(self, found: str, commits: tuple[str, str]) -> bool:
+        # In a shallow clone the commits at the cut look like roots.
+        cut = self.output("rev-list", "--max-parents=0", *commits, "--not", found)
+        return found not in commits and bool(cut)
+
+    def disable_filters(self) -> None:
+        """Call this before any command that looks at the working tree."""
+        keys = self.answer("config", "-z", "--name-only", "--get-regexp", r"^filter\.") or ""
+        for driver in {key.rpartition(".")[0] for key in keys.split("\0") if key}:
+            self._settings |= {f"{driver}.{key}": "" for key in ("clean", "smudge", "process")}
+            self._settings[f"{driver}.required"] = "false"
+
+    def blob_size(self, object_id: str) -> int:
+        with self._lock:
+            return self._ask("--batch-check", object_id)[1]
+
+    def blob_chunks(self, object_id: str) -> Iterator[bytes]:
+        if self.blob_size(object_id) <= _CHUNK_BYTES:
+            with self._lock:
+                reader, size = self._ask("--batch", object_id)
+                assert reader.stdout
+                content = reader.stdout.read(size + 1)[:-1]
+            yield content
+            return
+        with self._start("cat-file", "blob", object_id) as process:
+            assert process.stdout
+            while chunk := process.stdout.read(_CHUNK_BYTES):
+                yield chunk
+
+    def _ask(self, mode: str, object_id: str) -> tuple[subprocess.Popen[bytes], int]:
+        if mode not in self._readers:
+            self._readers[mode] = self._start("cat-file", mode)
+        reader = self._readers[mode]
+        assert reader.stdin
+        assert reader.stdout
+        reader.stdin.write(f"{object_id}\n".encode())
+        reader.stdin.flush()
+        size = reader.stdout.readline().rpartition(b" ")[2].strip()
+        if not size.isdigit():
+            raise RubricError(
+                f"git object {object_id} is missing from {self._folder}; "
+                "if this is a partial clone, run `git fetch --refetch --no-filter`"
+            )
+        return reader, int(size)
+
+    def _start(self, *arguments: str, stderr: int = subprocess.DEVNULL) -> subprocess.Popen[bytes]:
+        variables = dict(self._variables)
+        inherited = int(variables.get("GIT_CONFIG_COUNT") or 0)
+        for index, (key, value) in enumerate(self._settings.items(), inherited):
+            variables |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
+        variables["GIT_CONFIG_COUNT"] = str(inherited + len(self._settings))
+        try:
+            return subprocess.Popen(
+                ["git", *arguments],
+                cwd=self._folder,
+                env=variables,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=stderr,
+            )
+        except FileNotFoundError as error:
+            raise RubricError("git is not installed, or not on PATH") from error
+
+    def _run(self, *arguments: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+        with self._start(*arguments, stderr=subprocess.PIPE) as process:
+            stdout, stderr = process.communicate(stdin)
+        return subprocess.CompletedProcess(arguments, process.returncode, stdout, stderr)
+
+
+def _complaint(answer: subprocess.CompletedProcess[bytes]) -> str:
+    return os.fsdecode(answer.stderr).strip().removeprefix("fatal: ")

@@ -1,0 +1,98 @@
+"""From the two arguments of `score()` to a Change."""
+
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from rubric.model.change import Change, Patch, Revision, Staged, WorkingTree
+from rubric.model.errors import RubricError
+from rubric.model.tree import Tree, is_python
+from rubric.sources.compare import compare
+from rubric.sources.folder import DiskFile, read_folder
+from rubric.sources.git import Repository
+from rubric.sources.git_trees import read_index, read_revision, read_working_tree
+from rubric.sources.memory import SOURCE_NAME, read_mapping, read_source
+
+Source = str | Mapping[str, str | bytes] | os.PathLike[str] | Tree | Revision | Staged | WorkingTree
+
+
+class Loaded(NamedTuple):
+    tree: Tree
+    root: Path | None = None
+    single_file: bool = False
+
+
+def read_change(original: Source, modified: Source | Patch, cleanup: ExitStack) -> Change:
+    """Return the change. Its files can be read until `cleanup` is closed."""
+    if isinstance(original, Patch):
+        raise RubricError("a Patch is the second argument; the first is the code that it changes")
+    name = _single_name(original, modified)
+    if isinstance(modified, Patch):
+        from rubric.sources.patches import read_reply
+
+        reply = read_reply(modified.text)
+        before = load(original, cleanup, name=name, keep=reply.paths)
+        change = reply.apply(before.tree, single_file=before.single_file)
+        return replace(change, root=before.root, single_file=before.single_file)
+
+    before = load(original, cleanup, name=name)
+    after = load(modified, cleanup, name=name, original=before.tree)
+    if before.single_file != after.single_file:
+        raise RubricError("one side is a single file and the other is a tree; give two of a kind")
+    change = compare(before.tree, after.tree)
+    return replace(change, root=after.root or before.root, single_file=after.single_file)
+
+
+def load(
+    source: object,
+    cleanup: ExitStack,
+    *,
+    name: str = SOURCE_NAME,
+    original: Tree | None = None,
+    keep: Sequence[str] = (),
+) -> Loaded:
+    """Read one side. `original` is the other side, if this is the modified one."""
+    match source:
+        case str():
+            return Loaded(read_source(source, name), single_file=True)
+        case Tree():
+            return Loaded(source)
+        case Mapping():
+            return Loaded(read_mapping(source))
+        case Revision() | Staged() | WorkingTree():
+            repository = cleanup.enter_context(Repository(source.repository))
+            return Loaded(_read_git(repository, source, original), repository.work_tree)
+        case os.PathLike():
+            path = Path(os.path.realpath(source))
+            if path.is_dir():
+                return Loaded(read_folder(path, original=original, keep=keep), path)
+            if path.is_file():
+                return Loaded(Tree({name: DiskFile(str(path))}), path.parent, single_file=True)
+            problem = "is not a file or folder" if os.path.exists(source) else "does not exist"
+            raise RubricError(f"{os.fspath(source)} {problem}")
+    raise RubricError(
+        f"cannot score a {type(source).__name__}: "
+        "give source text, a mapping of paths to text, a Path, a Revision or a Patch"
+    )
+
+
+def _read_git(
+    repository: Repository, source: Revision | Staged | WorkingTree, original: Tree | None
+) -> Tree:
+    match source:
+        case Revision():
+            return read_revision(repository, source.ref)
+        case Staged():
+            return read_index(repository)
+        case WorkingTree():
+            baseline = read_revision(repository, "HEAD") if original is None else original
+            return read_working_tree(repository, baseline)
+
+
+def _single_name(original: object, modified: object) -> str:
+    """Name both sides of a one-file change alike, so that `old.py` and `new.py` are one module."""
+    names = [Path(side).name for side in (modified, original) if isinstance(side, os.PathLike)]
+    return next(filter(is_python, names), names[0] if names else SOURCE_NAME)

@@ -1,0 +1,51 @@
+"""A changed file does not parse.
+
+Nothing can import the file, and no other rule can read it, so the patch scores zero.
+
+Flagged:
+
+```python
+def total(prices)
+    return sum(prices)
+```
+
+Accepted:
+
+```python
+def total(prices):
+    return sum(prices)
+```
+
+Limits: a file that did not parse before the patch either is listed as unchecked instead.
+"""
+
+from collections.abc import Iterator
+
+from rubric.model.context import Context
+from rubric.model.finding import Hit
+from rubric.model.tree import is_python
+from rubric.python.project import changed_modules, project_of
+from rubric.python.syntax import Unparsed
+
+SEVERITY = "error"
+
+
+def check_change(context: Context) -> Iterator[Hit]:
+    before, after = project_of(context.before), project_of(context.after)
+    readable = {module.path for module in changed_modules(context.after)}
+    for path in filter(is_python, context.after.changed):
+        old_path = context.change.by_path[path].old_path or ""
+        if path in readable or (is_python(old_path) and not before.module(old_path)):
+            continue
+        failure = after.parsed(path)
+        if isinstance(failure, Unparsed) and failure.invalid:
+            yield Hit(
+                path=path,
+                line=failure.line,
+                span=failure.span,
+                subject=path,
+                message=f"{path} does not parse: {failure.reason}",
+                hint="Python cannot import this file until the syntax is mended.",
+                cause=f"syntax:{path}",
+                forfeits=True,
+            )

@@ -1,0 +1,45 @@
+"""Every rule's docstring has the standard parts, and its examples do what it says."""
+
+import re
+
+import pytest
+
+from rubric import score
+from rubric.catalog import all_rules
+
+RULES = all_rules()
+EXAMPLE = re.compile(
+    r"^(?P<label>Flagged|Accepted)(?:, for the task \"(?P<task>.+?)\")?:\n\n"
+    r"```(?P<language>python|diff)\n(?P<code>.*?)^```",
+    re.MULTILINE | re.DOTALL,
+)
+
+
+def trees_of(example):
+    """A `python` block is a new file. In a `diff` block, `@@ path` starts another file."""
+    if example["language"] == "python":
+        return {}, {"app.py": example["code"]}
+    before, after, path = {}, {}, "app.py"
+    for line in example["code"].splitlines():
+        if line.startswith("@@ "):
+            path = line.removeprefix("@@ ")
+            continue
+        for tree, absent in (before, "+"), (after, "-"):
+            if not line.startswith(absent) and (line or path in tree):
+                tree[path] = f"{tree.get(path, '')}{line[1:]}\n"
+    return before, after
+
+
+@pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.id)
+def test_docstring(rule):
+    assert rule.summary.endswith(".")
+    assert "\n\nLimits: " in rule.doc
+    examples = list(EXAMPLE.finditer(rule.doc))
+    assert [example["label"] for example in examples] == ["Flagged", "Accepted"]
+    for example in examples:
+        task = example["task"] and " ".join(example["task"].split())
+        report = score(*trees_of(example), task=task)
+        assert not [gap for gap in report.unchecked if gap.rule]
+        found = [finding for finding in report.findings if finding.rule == rule.id]
+        assert bool(found) == (example["label"] == "Flagged"), report.findings
+        assert all(finding.hint for finding in found)

@@ -1,0 +1,241 @@
+"""The project's Python environment, read from disk. No interpreter is ever started."""
+
+import ast
+import os
+import re
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from rubric.model.change import Change
+from rubric.model.context import Context, remembered
+from rubric.model.errors import RubricError
+
+Version = tuple[int, int]
+
+# What pipx, `uv tool`, pre-commit and prek leave in an environment that they made for one tool.
+_TOOL_MARKS = ("pipx_metadata.json", "uv-receipt.toml", ".install_state_v2", ".prek-hook.json")
+_USUAL_NAMES = (".venv", "venv", "env", ".env", ".pixi/envs/default")
+_INTERPRETERS = ("bin/python", "bin/python3", "Scripts/python.exe", "python.exe")
+_VERSION = re.compile(r"(\d)\.(\d+)")
+
+
+def normal_name(distribution: str) -> str:
+    """Return the spelling under which distribution names compare equal."""
+    return re.sub(r"[-_.]+", "-", distribution).lower()
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """An installed distribution. Its `name` is normalised."""
+
+    name: str
+    version: str
+    metadata: Path
+
+    @cached_property
+    def modules(self) -> frozenset[str]:
+        """The top-level names that it makes importable."""
+        paths = (line.partition(",")[0] for line in _lines(self.metadata / "RECORD"))
+        tops = {re.split(r"[/.]", path)[0] for path in paths if ".dist-info/" not in path}
+        tops.update(_lines(self.metadata / "top_level.txt"))
+        return frozenset(filter(str.isidentifier, tops)) - {"__pycache__"}
+
+
+@dataclass(frozen=True)
+class Environment:
+    prefix: Path
+    base_prefix: Path
+    """The installation that a virtual environment was made from. Otherwise it is `prefix`."""
+    interpreter: Path | None
+    """Not resolved, since a virtual environment's interpreter is a link out of it."""
+    version: Version | None
+    site_folders: tuple[Path, ...]
+    """Its own site-packages, then the system's if it includes them."""
+
+    @cached_property
+    def search_path(self) -> tuple[Path, ...]:
+        """The site folders, each followed by the folders that its `.pth` files add."""
+        folders = []
+        for site in self.site_folders:
+            lines = (line for file in sorted(site.glob("*.pth")) for line in _lines(file))
+            added = (x for x in lines if x.strip() and not x.startswith(("#", "import ")))
+            folders += [site, *(Path(os.path.normpath(site / line.rstrip())) for line in added)]
+        return tuple(filter(os.path.isdir, dict.fromkeys(folders)))
+
+    @cached_property
+    def editable_modules(self) -> Mapping[str, Path]:
+        """Modules that an editable install maps by an import hook, to a folder or a file's stem."""
+        found: dict[str, Path] = {}
+        for site in self.site_folders:
+            for hook in (*site.glob("__editable__*.py"), *site.glob("_editable_impl_*.py")):
+                found |= _mapped_by(hook)
+        return found
+
+    @cached_property
+    def standard_library(self) -> Path | None:
+        return _library(self.base_prefix, self.version)
+
+    @cached_property
+    def distributions(self) -> Mapping[str, Distribution]:
+        """By normalised name."""
+        found: dict[str, Distribution] = {}
+        for folder in self.search_path:
+            for entry in sorted(_entries(folder)):
+                stem, _, suffix = entry.rpartition(".")
+                if suffix in ("dist-info", "egg-info"):
+                    name, version, *_ = *stem.split("-"), ""
+                    name = normal_name(name)
+                    found.setdefault(name, Distribution(name, version, folder / entry))
+        return found
+
+
+@remembered
+def environment_of(context: Context) -> Environment | None:
+    """Return the environment that was named, else the active one, else one beside the project."""
+    if context.python:
+        if named := read_environment(context.python):
+            return named
+        raise RubricError(
+            f"{context.python} is not a Python environment or its interpreter: "
+            "name a virtual environment's folder, or the path that `sys.executable` gives in it"
+        )
+    if context.change.single_file and context.change.root is None:
+        return _callers()
+    return next(filter(None, map(read_environment, _candidates(context.change))), None)
+
+
+def read_environment(location: Path) -> Environment | None:
+    """Read the environment in a folder, or that of an interpreter. None if there is none."""
+    if os.path.isdir(location):
+        return _at(location, None)
+    if not location.name.lower().startswith(("python", "pypy")):
+        return None
+    places = (location, Path(os.path.realpath(location)))
+    prefixes = [prefix for place in places for prefix in place.parents[:2]]
+    # Only a virtual environment keeps its interpreter's link from being followed.
+    prefixes = [*filter(_is_virtual, prefixes[:2]), *prefixes[2:]]
+    return next(filter(None, (_at(prefix, location) for prefix in prefixes)), None)
+
+
+def _callers() -> Environment:
+    base = Path(sys.base_prefix)
+    version = sys.version_info.major, sys.version_info.minor
+    library = _library(base, version)
+    folders = (Path(os.path.abspath(entry)) for entry in sys.path if os.path.isdir(entry or "."))
+    sites = [x for x in folders if x != library and x.name not in ("lib-dynload", "DLLs")]
+    return Environment(Path(sys.prefix), base, Path(sys.executable), version, tuple(sites))
+
+
+def _candidates(change: Change) -> Iterator[Path]:
+    # conda activates `base` in every shell, so it says little about the project.
+    in_base = os.environ.get("CONDA_DEFAULT_ENV") == "base"
+    yield from _active("VIRTUAL_ENV")
+    yield from () if in_base else _active("CONDA_PREFIX")
+    if change.root:
+        yield from _beside(Path(os.path.abspath(change.root)), change)
+    yield from _active("CONDA_PREFIX") if in_base else ()
+
+
+def _active(variable: str) -> Iterator[Path]:
+    if value := os.environ.get(variable):
+        prefix = Path(os.path.abspath(value))
+        in_hook = "PRE_COMMIT" in os.environ and prefix.resolve() == Path(sys.prefix).resolve()
+        if not in_hook and not any(os.path.exists(prefix / mark) for mark in _TOOL_MARKS):
+            yield prefix
+
+
+def _beside(root: Path, change: Change) -> Iterator[Path]:
+    """Look in the project's folder, and then upwards as far as the top of its repository."""
+    folders = (root, *root.parents)
+    top = next((n for n, folder in enumerate(folders) if os.path.exists(folder / ".git")), 0)
+    for folder in folders[: top + 1]:
+        for name in (*_USUAL_NAMES, *sorted(_entries(folder))):
+            # An environment that comes with the patch would let the patch vouch for itself.
+            supplied = folder == root and any(p.startswith(f"{name}/") for p in change.by_path)
+            if not supplied and _is_virtual(folder / name):
+                yield folder / name
+
+
+def _is_virtual(prefix: Path) -> bool:
+    return os.path.isfile(prefix / "pyvenv.cfg") or os.path.isdir(prefix / "conda-meta")
+
+
+def _at(prefix: Path, interpreter: Path | None) -> Environment | None:
+    pairs = (line.partition("=") for line in _lines(prefix / "pyvenv.cfg"))
+    config = {key.strip().lower(): value.strip() for key, _, value in pairs}
+    interpreter = interpreter or next(
+        (prefix / name for name in _INTERPRETERS if os.path.lexists(prefix / name)), None
+    )
+    version = _first_version(
+        config.get("version") or config.get("version_info") or "",
+        os.path.basename(os.path.realpath(interpreter)) if interpreter else "",
+        *(folder.parent.name for folder in sorted(prefix.glob("lib/py*/site-packages"))),
+    )
+    if not config and not _library(prefix, version):
+        return None
+    base = prefix
+    if "home" in config:
+        home = Path(config["home"])
+        real = Path(os.path.realpath(interpreter or home))
+        bases = (home.parent, home, *real.parents[:2])
+        base = next((place for place in bases if _library(place, version)), home.parent)
+    sites = list(_site_folders(prefix, version))
+    if not config or config.get("include-system-site-packages", "").lower() == "true":
+        user = Path(os.path.expanduser("~/.local"))
+        sites += [x for top in (user, base, base / "local") for x in _site_folders(top, version)]
+    return Environment(prefix, base, interpreter, version, tuple(dict.fromkeys(sites)))
+
+
+def _first_version(*texts: str) -> Version | None:
+    found = next(filter(None, map(_VERSION.search, texts)), None)
+    return (int(found[1]), int(found[2])) if found else None
+
+
+def _library_folders(prefix: Path, version: Version | None) -> Iterator[Path]:
+    if version:
+        for name in ("lib/python{}.{}", "lib64/python{}.{}", "lib/python{}.{}t", "lib/pypy{}.{}"):
+            yield prefix / name.format(*version)
+    yield prefix / "Lib"
+
+
+def _library(prefix: Path, version: Version | None) -> Path | None:
+    return next((x for x in _library_folders(prefix, version) if os.path.isfile(x / "os.py")), None)
+
+
+def _site_folders(prefix: Path, version: Version | None) -> Iterator[Path]:
+    libraries = (*_library_folders(prefix, version), prefix / "lib/python3")
+    folders = (x / name for x in libraries for name in ("site-packages", "dist-packages"))
+    # `lib64` is often a link to `lib`.
+    return (x for x in folders if os.path.isdir(x) and not os.path.islink(x.parent.parent))
+
+
+def _mapped_by(hook: Path) -> dict[str, Path]:
+    """Read the table in the hook that setuptools or the `editables` library writes."""
+    found = {}
+    for line in _lines(hook):
+        with suppress(SyntaxError, ValueError, TypeError, AttributeError):
+            if line.startswith("MAPPING"):
+                table = ast.literal_eval(line.partition("=")[2].strip())
+                found |= {name: Path(place) for name, place in table.items()}
+            elif line.startswith("F.map_module"):
+                name, file = ast.literal_eval(line.removeprefix("F.map_module"))
+                found[name] = Path(re.sub(r"([/\\]__init__)?\.py$", "", file))
+    return found
+
+
+def _lines(file: Path) -> list[str]:
+    with suppress(OSError):
+        if file.is_file():
+            return file.read_text("utf-8-sig", "replace").splitlines()
+    return []
+
+
+def _entries(folder: Path) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except OSError:
+        return []

@@ -1,0 +1,68 @@
+"""One file's declarations, whatever its format."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from rubric.environment import normal_name
+
+_NAME = re.compile(r"\s*([A-Za-z0-9](?:[\w.-]*[A-Za-z0-9])?)\s*(?:$|[\[(<>=!~;@])")
+
+
+@dataclass(frozen=True)
+class Dependency:
+    name: str
+    """The distribution's name, normalised."""
+    path: str
+    line: int
+    optional: bool = False
+    """From an extra, a group or a file of development requirements."""
+    conditional: bool = False
+    """Needed only on some platforms or versions, or only to build."""
+    direct: bool = False
+    """Taken from a path or an address, and not from a package index."""
+
+
+@dataclass(frozen=True)
+class Manifest:
+    path: str
+    dependencies: Sequence[Dependency] = ()
+    project: str = ""
+    """The normalised name of the distribution that the file describes, if it names one."""
+    python: str = ""
+    """The supported versions of Python, as a version specifier."""
+    complete: bool = True
+    """False if the file computes some of its dependencies, or cannot be read."""
+    includes: Sequence[str] = ()
+    """Requirements files that it refers to, relative to its own folder."""
+
+
+class Placer:
+    """Makes the dependencies of a file whose parser keeps no line numbers."""
+
+    def __init__(self, path: str, text: str) -> None:
+        self.path = path
+        self._lines: dict[str, int] = {}
+        lines = list(enumerate(text.split("\n"), 1))
+        # A line that starts with the name is the likelier place, so it is looked at first.
+        for pattern in (r"^\s*[\"']?(\w[^\"'#]*)", r"[\"'=]\s*(\w[^\"'#]*)"):
+            for number, line in lines:
+                for found in re.findall(pattern, line):
+                    self._lines.setdefault(requirement_name(found), number)
+
+    def line_of(self, name: str) -> int:
+        return self._lines.get(name, 1)
+
+    def read(
+        self, requirements: Iterable[object], *, optional: bool = False, conditional: bool = False
+    ) -> Iterator[Dependency]:
+        for text in requirements:
+            if isinstance(text, str) and (name := requirement_name(text)):
+                marked = conditional or ";" in text
+                yield Dependency(name, self.path, self.line_of(name), optional, marked, "@" in text)
+
+
+def requirement_name(requirement: str) -> str:
+    """Return the normalised name that a requirement starts with, or "" if it has none."""
+    found = _NAME.match(requirement)
+    return normal_name(found[1]) if found else ""

@@ -1,10 +1,10 @@
 """From findings, stages and measures to categories, a score and a verdict. No input or output."""
 
 from collections.abc import Mapping, Sequence
-from statistics import fmean
+from dataclasses import replace
 
 from rubric.model.finding import Finding, Unchecked
-from rubric.model.report import Verdict
+from rubric.model.report import Report, Verdict
 from rubric.model.settings import CATEGORIES, FAMILY_CATEGORY
 from rubric.model.stage import StageResult
 
@@ -71,13 +71,29 @@ def total_of(
     return round(mean * (FAILED_SHARE if verdict == "fail" else 1), 1)
 
 
+def rescored(report: Report) -> Report:
+    """Return a report whose verdict and figures follow from its findings and weights again."""
+    python_checked = report.categories["constraints"] is not None
+    categories = categories_of(
+        report.findings, report.stages, report.measures, python_checked=python_checked
+    )
+    verdict = verdict_of(report.findings, report.stages, report.unchecked)
+    return replace(
+        report,
+        verdict=verdict,
+        score=total_of(verdict, categories, report.weights),
+        measured_weight=measured_weight(categories, report.weights),
+        categories=categories,
+    )
+
+
 def _correctness(stages: Sequence[StageResult]) -> float | None:
     shares = [
         float(stage.status == "passed") if stage.share is None else stage.share
         for stage in stages
         if stage.status != "incomplete"
     ]
-    return fmean(shares) if shares else None
+    return sum(shares) / len(shares) if shares else None
 
 
 def _size_share(measures: Mapping[str, float | None]) -> float:

@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from rubric.cli._shared import complain
 from rubric.model.errors import RubricError
 from rubric.version import VERSION
 
@@ -44,9 +45,7 @@ class _Commands(click.Group):
                 raise
             cause = f"{type(error).__name__}: {error}"
             message = f"internal error, {cause} (set RUBRIC_DEBUG=1 to see where)"
-        from rubric.render.wording import printable
-
-        click.echo("rubric: " + "\n".join(map(printable, message.split("\n"))), err=True)
+        complain(f"rubric: {message}")
         raise click.exceptions.Exit(CANNOT_SCORE)
 
 

@@ -53,6 +53,12 @@ def options(*decorators: Callable[[Any], Any]) -> Callable[[_Command], _Command]
     return apply
 
 
+def scoring_options(given: dict[str, Any]) -> dict[str, Any]:
+    """Return the arguments of `score()` for --python, --profile, --allow and --no-cache."""
+    chosen = {name: given[name] for name in ("python", "profile", "allow")}
+    return chosen | {"cache": not given["no_cache"]}
+
+
 def allowed_by_environment() -> Sequence[str]:
     # A comma starts a new entry only before a rule's name: a subject may hold one.
     entries = re.split(r"[,\s]+(?=[a-z]+(?:\.[a-z-]+)?(?:[:,\s]|$))", os.getenv("RUBRIC_ALLOW", ""))
@@ -77,6 +83,23 @@ def read_text(location: str, what: str, *, errors: str = "strict") -> str:
         return content.decode("utf-8-sig", errors)
     except UnicodeError as error:
         raise not_text from error
+
+
+def write_text(location: str, text: str, *, mode: str = "w") -> None:
+    try:
+        with open(location, mode, encoding="utf-8", errors="backslashreplace") as stream:
+            stream.write(f"{text}\n")
+    except OSError as error:
+        raise RubricError(f"cannot write {location}: {error.strerror}") from error
+
+
+def complain(message: str) -> None:
+    """Print to standard error a message that may quote untrusted text."""
+    from rubric.render.wording import printable
+
+    lines = (printable(line.replace("\t", "    ")) for line in message.split("\n"))
+    # In a workflow's log, a line that starts with `::` is a command.
+    click.echo("\n".join(re.sub(r"^(\s*):(?=:)", r"\1\\:", line) for line in lines), err=True)
 
 
 def wants_color() -> bool:

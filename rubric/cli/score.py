@@ -48,12 +48,9 @@ def command(**given: Any) -> None:
         *_sides(given["paths"], given["patch"], given["staged"], given["base"], given["head"]),
         task=task_from(given),
         stages=stages_from(given),
-        python=given["python"],
-        profile=given["profile"],
-        allow=given["allow"],
         api_snapshot=given["api_snapshot"],
         timeout=given["timeout"],
-        cache=not given["no_cache"],
+        **shared.scoring_options(given),
     )
     shared.print_report(report, given["output_format"])
     sys.exit(shared.exit_status(report, given["fail_on"]))

@@ -7,14 +7,12 @@ import click
 
 from rubric.model.finding import Finding
 from rubric.model.report import Report
-from rubric.model.settings import FAMILY_CATEGORY
 from rubric.render.wording import (
-    WHY_NOT_MEASURED,
-    counted,
+    explained,
     figure,
     printable,
+    remarks,
     totals,
-    understood,
 )
 
 _COLOURS = {
@@ -98,24 +96,17 @@ def _capped(lines: list[str]) -> list[str]:
 
 
 def _remarks(pen: _Pen, report: Report) -> Iterator[str]:
-    def one_line(finding: Finding) -> str:
-        return f"{finding.path}:{finding.line}: {finding.message} [{finding.rule}]"
-
-    remarks = {
-        "task": ["; ".join(understood(report))],
-        "repaired": report.repairs,
-        "fixed": map(one_line, report.fixed),
-        "allowed": map(one_line, report.allowed),
-        "excluded": report.excluded,
-        "unchecked": (": ".join(filter(None, (g.path, g.reason))) for g in report.unchecked),
-    }
-    for label, lines in remarks.items():
-        for line in _capped([line for line in lines if line]):
+    for label, lines in remarks(report).items():
+        for line in _capped(lines):
             yield f"{pen(label, label, bold=True)}: {pen(line)}"
     for stage in report.stages:
         summary = f": {pen(stage.summary)}" if stage.summary else ""
         yield f"{pen(f'{stage.name} {stage.status}', stage.status, bold=True)}{summary}"
-        yield from (f"  {pen(line)}" for detail in stage.details for line in detail.splitlines())
+        yield from (
+            f"  {pen('|', dim=True)} {pen(line)}"
+            for detail in stage.details
+            for line in detail.splitlines()
+        )
 
 
 def _categories(pen: _Pen, report: Report) -> Iterator[str]:
@@ -128,25 +119,9 @@ def _categories(pen: _Pen, report: Report) -> Iterator[str]:
     yield pen(f"{'category':<14}{'score':>6}{'weight':>8}", dim=True)
     for (name, value), label in zip(report.categories.items(), scores, strict=True):
         shown = "-" if value is None else figure(value)
-        row = f"{label:<14}{shown:>6}{figure(report.weights.get(name, 0)):>8}  {_why(report, name)}"
+        row = f"{label:<14}{shown:>6}{figure(report.weights.get(name, 0)):>8}  {explained(report, name)}"
         yield pen(row.rstrip(), dim=value is None)
     yield ""
-
-
-def _why(report: Report, category: str) -> str:
-    if report.categories[category] is None:
-        ran = category == "correctness" and report.stages
-        return f"not measured: {'no stage finished' if ran else WHY_NOT_MEASURED[category]}"
-    costly = [finding for finding in report.findings if finding.severity != "note"]
-    if any(finding.forfeits for finding in costly) and not report.categories[category]:
-        return "forfeited"
-    own = sum(FAMILY_CATEGORY[finding.family] == category for finding in costly)
-    causes = [counted(own, "finding")] if own else []
-    if category == "review_cost":
-        causes.append(
-            counted(round(report.measures.get("meaningful_lines") or 0), "line") + " to read"
-        )
-    return ", ".join(causes)
 
 
 def _verdict(pen: _Pen, report: Report) -> str:

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from rubric.model.finding import SEVERITIES
+from rubric.model.finding import SEVERITIES, Finding
 from rubric.model.report import Report
+from rubric.model.settings import FAMILY_CATEGORY
 
-WHY_NOT_MEASURED = {
+_WHY_NOT_MEASURED = {
     "correctness": "no tests were run",
     "constraints": "no Python changed",
     "safety": "no Python changed",
@@ -32,6 +33,8 @@ _MOST_NAMES = 4
 
 def printable(text: str) -> str:
     """Spell out whatever could move a terminal's cursor, start a line or reorder text."""
+    # GitHub Actions obeys this form of command anywhere in a line of the log.
+    text = text.replace("##[", "##\\[")
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
@@ -54,7 +57,7 @@ def totals(report: Report) -> str:
     return f"{', '.join(parts) or 'no findings'} in {counted(len(report.files), 'changed file')}"
 
 
-def understood(report: Report) -> Iterator[str]:
+def _understood(report: Report) -> Iterator[str]:
     """Yield what was understood of the task, a phrase at a time."""
     task = report.task or {}
     if kind := task.get("kind"):
@@ -66,3 +69,37 @@ def understood(report: Report) -> Iterator[str]:
     if budget := task.get("line_budget"):
         yield f"at most {counted(budget, 'line')}"
     yield from (phrase for key, phrase in _TASK_FLAGS.items() if task.get(key))
+
+
+def explained(report: Report, category: str) -> str:
+    """Say where a category's points went, or why it was not measured."""
+    if report.categories[category] is None:
+        ran = category == "correctness" and report.stages
+        return f"not measured: {'no stage finished' if ran else _WHY_NOT_MEASURED[category]}"
+    costly = [finding for finding in report.findings if finding.severity != "note"]
+    if any(finding.forfeits for finding in costly) and not report.categories[category]:
+        return "forfeited"
+    own = sum(FAMILY_CATEGORY[finding.family] == category for finding in costly)
+    causes = [counted(own, "finding")] if own else []
+    if category == "review_cost":
+        causes.append(
+            counted(round(report.measures.get("meaningful_lines") or 0), "line") + " to read"
+        )
+    return ", ".join(causes)
+
+
+def one_line(finding: Finding) -> str:
+    return f"{finding.path}:{finding.line}: {finding.message} [{finding.rule}]"
+
+
+def remarks(report: Report) -> dict[str, list[str]]:
+    """Return what a report says besides findings and stages, as lines under a label."""
+    labelled = {
+        "task": ["; ".join(_understood(report))],
+        "repaired": list(report.repairs),
+        "fixed": [one_line(finding) for finding in report.fixed],
+        "allowed": [one_line(finding) for finding in report.allowed],
+        "excluded": list(report.excluded),
+        "unchecked": [": ".join(filter(None, (gap.path, gap.reason))) for gap in report.unchecked],
+    }
+    return {label: lines for label, lines in labelled.items() if any(lines)}

@@ -1,0 +1,89 @@
+"""`rubric hook`."""
+
+import sys
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import rubric
+from rubric.cli import _shared as shared
+from rubric.cli._task_options import task_from, task_options
+
+if TYPE_CHECKING:
+    from rubric.sources.inputs import Source
+
+# Agents end a slow hook without a word, so rubric gives up first, and says so.
+_AGENT_TIMEOUT = 50
+
+
+class _HookCommand(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except click.UsageError as error:
+            # To an agent, status 2 means "keep working", and a mistyped option would trap it.
+            raise click.ClickException(error.format_message()) from error
+
+
+@click.command("hook", cls=_HookCommand)
+@click.argument("caller", type=click.Choice(["pre-commit", "claude", "codex", "cursor"]))
+@task_options
+@shared.python_option
+@shared.profile_option
+@shared.allow_option
+@shared.fail_on_option
+@shared.cache_option
+def command(caller: str, **given: Any) -> None:
+    """Run as a commit hook, or as a coding agent's stop hook.
+
+    `pre-commit` scores what is staged. The others read the agent's event on standard input, score
+    the uncommitted work, and answer in JSON.
+    """
+    if caller == "pre-commit":
+        _commit(given)
+    else:
+        _agent(caller, given)
+
+
+def _score(
+    given: dict[str, Any], original: "Source", modified: "Source", timeout: float | None = None
+) -> "rubric.Report":
+    options = shared.scoring_options(given)
+    return rubric.score(original, modified, task=task_from(given), timeout=timeout, **options)
+
+
+def _commit(given: dict[str, Any]) -> None:
+    from rubric.integrations.commit_hook import acceptance_line, score_commit
+
+    report = score_commit(Path(), partial(_score, given))
+    # Rewording a commit changes no file, and is no failure to do the task.
+    if not report.files:
+        return
+    status = shared.exit_status(report, given["fail_on"])
+    costly = [finding for finding in report.findings if finding.severity != "note"]
+    if status or costly or report.allowed:
+        shared.print_report(report, "text")
+    if status == 1:
+        blocking = [f for f in costly if f.severity in ("error", given["fail_on"])]
+        line = acceptance_line(blocking, shared.allowed_by_environment())
+        shared.echo(f"\nIf this is intended, commit with:\n  {line}")
+    elif status:
+        shared.echo("\nTo commit without this check:\n  SKIP=rubric git commit")
+    sys.exit(status)
+
+
+def _agent(agent: str, given: dict[str, Any]) -> None:
+    import json
+
+    from rubric.integrations.agents import answer_stop
+
+    def score_work(folder: Path) -> "rubric.Report":
+        return _score(given, rubric.Revision(folder), rubric.WorkingTree(folder), _AGENT_TIMEOUT)
+
+    payload = b"" if sys.stdin.isatty() else sys.stdin.buffer.read()
+    answer, notice = answer_stop(agent, payload, score_work, fail_on=given["fail_on"])
+    click.echo(json.dumps(answer))
+    if notice:
+        shared.complain(notice)

@@ -1,0 +1,163 @@
+"""`rubric review`."""
+
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import rubric
+from rubric.cli import _shared as shared
+from rubric.extras import needing_extra
+from rubric.model.errors import RubricError
+
+if TYPE_CHECKING:
+    from rubric.integrations.github_api import GitHub
+    from rubric.integrations.pull_request import PullRequest
+    from rubric.integrations.review import Review
+
+
+@click.command("review")
+@click.option("--repo", metavar="OWNER/NAME", envvar="GITHUB_REPOSITORY", show_envvar=True)
+@click.option("--pr", type=int, metavar="NUMBER", help="Default: from the workflow's event.")
+@click.option(
+    "--api-url",
+    metavar="URL",
+    envvar="GITHUB_API_URL",
+    show_envvar=True,
+    default="https://api.github.com",
+    help="For GitHub Enterprise, https://HOST/api/v3.",
+)
+@click.option("--report", "saved", metavar="FILE", help="Post this saved report; score nothing.")
+@click.option("--output", metavar="FILE", help="Also save the report, for a later --report.")
+@click.option("--dry-run", is_flag=True, help="Print what would be posted.")
+@click.option(
+    "--accept-label",
+    metavar="NAME",
+    default="rubric:accept",
+    show_default=True,
+    help="The label with which a maintainer accepts the findings.",
+)
+@click.option("--max-comments", type=click.IntRange(0), default=10, show_default=True, metavar="N")
+@shared.python_option
+@shared.profile_option
+@shared.allow_option
+@shared.fail_on_option
+@shared.cache_option
+def command(**given: Any) -> None:
+    """Score a GitHub pull request from its merge base, and post the review.
+
+    Run it in a clone that holds the pull request's commits. The token is read from GITHUB_TOKEN
+    or GH_TOKEN.
+    """
+    from rubric.integrations.pull_request import PullRequest
+    from rubric.integrations.review import to_review
+
+    token = _token()
+    event = _event() if given["pr"] is None else {}
+    pull = PullRequest.from_json(event["pull_request"]) if "pull_request" in event else None
+    if given["dry_run"] and pull and not token:
+        report = _report(given, pull)
+        _show(to_review(report, link_base=pull.link_base, most_comments=given["max_comments"]))
+    else:
+        report = _post(given, token, event, pull)
+    sys.exit(shared.exit_status(report, given["fail_on"]))
+
+
+def _post(
+    given: dict[str, Any], token: str | None, event: dict[str, Any], pull: "PullRequest | None"
+) -> "rubric.Report":
+    from dataclasses import replace
+
+    if not token and not given["dry_run"]:
+        raise RubricError("set GITHUB_TOKEN to post a review, or pass --dry-run")
+    if (given["repo"] or "").count("/") != 1:
+        raise RubricError("name the repository with --repo OWNER/NAME")
+    with needing_extra("github"):
+        from rubric.integrations.github_api import GitHub, explained_failures
+        from rubric.integrations.posting import post_report
+
+    with explained_failures(token):
+        api = GitHub(given["api_url"], given["repo"], token)
+        pull = pull or api.pull_request(given["pr"] or _number_of_run(api, event))
+        report = _report(given, pull)
+        # A fork wrote the saved report, so the commit that it is about is taken from the event.
+        if scored := event.get("workflow_run", {}).get("head_sha"):
+            report = replace(report, head=scored)
+        posting = post_report(
+            api,
+            pull.number,
+            report,
+            label=given["accept_label"],
+            most_comments=given["max_comments"],
+            dry_run=given["dry_run"],
+        )
+    if given["dry_run"]:
+        _show(posting.review)
+    elif posting.read_only:
+        shared.print_report(posting.report, "github")
+        if job_summary := os.environ.get("GITHUB_STEP_SUMMARY"):
+            shared.write_text(job_summary, posting.review.summary, mode="a")
+    else:
+        shared.print_report(posting.report, "text")
+    shared.complain(posting.outcome)
+    return posting.report
+
+
+def _report(given: dict[str, Any], pull: "PullRequest") -> "rubric.Report":
+    from dataclasses import replace
+
+    from rubric.render import render_report
+    from rubric.sources.git import Repository
+    from rubric.stored import load_report, parse_json
+
+    if saved := given["saved"]:
+        return load_report(parse_json(shared.read_text(saved, "the report"), saved), saved)
+    here = Path()
+    with Repository(here) as repository:
+        if missing := [commit for commit in (pull.base, pull.head) if not repository.find(commit)]:
+            fetch = f"git fetch origin {' '.join(missing)}"
+            raise RubricError(f"this clone lacks commits of the pull request; run `{fetch}`")
+        base = repository.merge_base(pull.base, pull.head)
+    sides = rubric.Revision(here, base), rubric.Revision(here, pull.head)
+    report = rubric.score(*sides, task=pull.task, **shared.scoring_options(given))
+    report = replace(report, head=pull.head)
+    if given["output"]:
+        shared.write_text(given["output"], render_report(report, "json"))
+    return report
+
+
+def _token() -> str | None:
+    token = (os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN") or "").strip()
+    # The HTTP library's complaint about a malformed header would quote it.
+    if not (token.isascii() and token.isprintable()):
+        raise RubricError("the GitHub token holds characters that no token has")
+    return token or None
+
+
+def _event() -> dict[str, Any]:
+    from rubric.stored import parse_json
+
+    path = os.environ.get("GITHUB_EVENT_PATH")
+    event = parse_json(shared.read_text(path, "the event"), path) if path else None
+    if not isinstance(event, dict) or not event.keys() & {"pull_request", "workflow_run"}:
+        raise RubricError("name the pull request with --pr NUMBER")
+    return event
+
+
+def _number_of_run(api: "GitHub", event: dict[str, Any]) -> int:
+    """A `workflow_run` event does not name a fork's pull request, only its branch."""
+    run = event["workflow_run"]
+    head = f"{run['head_repository']['owner']['login']}:{run['head_branch']}"
+    if number := api.number_for(head):
+        return number
+    raise RubricError(f"no open pull request comes from {head}")
+
+
+def _show(review: "Review") -> None:
+    from rubric.render.wording import printable
+
+    shared.echo(review.summary)
+    for comment in review.comments:
+        shared.echo(f"\n--- comment on {printable(comment.path)}:{comment.line}\n{comment.body}")

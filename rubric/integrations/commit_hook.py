@@ -1,0 +1,70 @@
+"""Scores what a commit is about to record."""
+
+import os
+import shlex
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from rubric.model.change import Revision, Staged
+from rubric.model.finding import Finding
+from rubric.model.report import Report
+from rubric.model.tree import File, Tree
+from rubric.scoring import rescored
+from rubric.sources.git import Repository
+from rubric.sources.git_trees import read_index, read_revision
+from rubric.sources.inputs import Source
+
+Scorer = Callable[[Source, Source], Report]
+
+
+def score_commit(folder: Path, scorer: Scorer) -> Report:
+    """Score the index, or the range that pre-commit names for `--from-ref` and for a push."""
+    start, end = (os.environ.get(f"PRE_COMMIT_{side}_REF") for side in ("FROM", "TO"))
+    with Repository(folder) as repository:
+        if start and end:
+            return scorer(
+                Revision(folder, repository.merge_base(start, end)), Revision(folder, end)
+            )
+        merge_heads = repository.git_dir / "MERGE_HEAD"
+        if not merge_heads.exists():
+            return scorer(Revision(folder), Staged(folder))
+        refs = "HEAD", *merge_heads.read_text("ascii").split()
+        parents = [read_revision(repository, ref) for ref in refs]
+        baselines = _merge_baselines(read_index(repository), parents)
+        return _common([scorer(baseline, Staged(folder)) for baseline in baselines])
+
+
+def _merge_baselines(staged: Tree, parents: Sequence[Tree]) -> list[Tree]:
+    """Return each parent, with the files that the merge took whole from any parent laid over it."""
+
+    def version(file: File | None) -> tuple[str | None, str] | None:
+        return (file.identity, file.mode) if file else None
+
+    taken_whole = {
+        path: staged.get(path)
+        for path in set(staged).union(*parents)
+        if any(version(parent.get(path)) == version(staged.get(path)) for parent in parents)
+    }
+    return [parent.updated(taken_whole) for parent in parents]
+
+
+def _common(reports: Sequence[Report]) -> Report:
+    """A finding belongs to the one who merges only if it is new against every parent."""
+    everywhere = set.intersection(*({f.fingerprint for f in each.findings} for each in reports))
+    findings = tuple(f for f in reports[0].findings if f.fingerprint in everywhere)
+    return rescored(replace(reports[0], findings=findings, fixed=()))
+
+
+def acceptance_line(blocking: Sequence[Finding], allowed: Sequence[str]) -> str:
+    """Return the command that commits in spite of these findings, keeping what was `allowed`."""
+    keys = dict.fromkeys((*allowed, *(_key(finding) for finding in blocking)))
+    return f"RUBRIC_ALLOW={shlex.quote(','.join(keys))} git commit"
+
+
+def _key(finding: Finding) -> str:
+    """Use the subject, unless it would not survive being shown, pasted and split at commas."""
+    for name in (finding.subject, finding.path):
+        if name.isprintable() and name and not {",", " "} & set(name):
+            return f"{finding.rule}:{name}"
+    return finding.rule

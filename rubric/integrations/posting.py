@@ -1,0 +1,54 @@
+"""Posts a report to its pull request."""
+
+from dataclasses import dataclass, replace
+
+from rubric.integrations.acceptance import accept
+from rubric.integrations.github_api import GitHub, ReadOnlyError
+from rubric.integrations.review import Review, to_review
+from rubric.model.report import Report
+from rubric.render.wording import counted
+
+
+@dataclass(frozen=True)
+class Posting:
+    report: Report
+    """The report, less the findings that a maintainer accepted."""
+    review: Review
+    outcome: str
+    read_only: bool = False
+
+
+def post_report(
+    api: GitHub, number: int, report: Report, *, label: str, most_comments: int, dry_run: bool
+) -> Posting:
+    pull = api.pull_request(number)
+    if report.head not in (None, pull.head):
+        outcome = "Posted nothing: the pull request has a newer commit than the one scored."
+        return Posting(report, Review("", ()), outcome)
+
+    existing = api.summary_comment(number)
+    record = ""
+    if label in pull.labels and (labelling := api.maintainer_labelling(number, label)):
+        report, record = accept(report, labelling, existing.body if existing else "")
+    review = to_review(
+        report,
+        link_base=pull.link_base,
+        posted=api.inline_bodies(number),
+        most_comments=most_comments,
+    )
+    review = replace(review, summary=review.summary + record)
+    if dry_run:
+        return Posting(report, review, "Posted nothing: this is a dry run.")
+
+    try:
+        api.put_summary(number, existing, review.summary)
+        taken = api.post_inline(pull, review.comments)
+    except ReadOnlyError:
+        outcome = (
+            "The token cannot comment, so the findings are in annotations and the job summary."
+        )
+        return Posting(report, review, outcome, read_only=True)
+    outcome = f"The summary is up to date, with {counted(taken, 'new inline comment')}."
+    if rejected := len(review.comments) - taken:
+        outcome += f" GitHub rejected {rejected} more, which the summary holds."
+    return Posting(report, review, outcome)

@@ -58,6 +58,10 @@ class Task:
     """Globs, as in .gitignore. If there are any, no other file may change."""
     allowed_symbols: Sequence[str] = ()
     """If there are any, no other definition may change."""
+    protected_paths: Sequence[str] = ()
+    """Globs of files in the original that may not change."""
+    protected_symbols: Sequence[str] = ()
+    """Definitions that may not change."""
     forbidden_imports: Sequence[str] = ()
     """Each in the form that `ImportBan.parse` reads."""
     line_budget: int | None = None
@@ -88,6 +92,8 @@ _LISTS = (
     "symbols",
     "allowed_paths",
     "allowed_symbols",
+    "protected_paths",
+    "protected_symbols",
     "forbidden_imports",
     "frozen_signatures",
     "open_points",

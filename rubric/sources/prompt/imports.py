@@ -1,0 +1,83 @@
+"""Orders that forbid an import."""
+
+import re
+import sys
+from collections.abc import Iterator
+
+from rubric.sources.prompt.mentions import Mentions
+from rubric.sources.prompt.orders import Order, listed
+
+_BAN = re.compile(
+    r"(?:(?:directly )?(?P<imports>import(?:ing|s)?(?: of)?|add(?:ing)? (?:an |any )?imports? of)"
+    r"|us(?:e|ing)|(?:depend|rely)(?:ing)? on|add(?:ing)? a dependency on)"
+    r"(?: or (?:use|import|call|depend on))? (?:(?:anything |directly )?from )?(?P<modules>.+?)"
+    r"(?: (?:in|into|inside|within|from) (?P<importer>.+?))?"
+    r"(?: (?:directly|anywhere|here|there|at all|again|any ?more|either|for (?:this|it|that)"
+    r"|to do (?:it|this|so)))*(?:,? (?:because|since|as|which) .*)?",
+    re.I,
+)
+_MODULE = re.compile(
+    r"(?:the |any )?[`'\"]?(?P<name>[A-Za-z_][\w./]*?)/?[`'\"]?"
+    r"(?P<label> (?:package|module|library|layer|app|subpackage|code))?",
+    re.I,
+)
+_THIS_CODE = re.compile(r"(?:this|that|the|your) (?:fix|patch|change|solution|code|project)", re.I)
+_PRONOUN = re.compile(r"it|they|(?:this|that|the) (?:module|file|function|class|method)", re.I)
+_NOT_MODULES = ("it", "them", "anything", "everything", "this", "that", "others", "modules")
+# "Do not use X" bans an import only if X is a module, and a project need not have these yet.
+_WELL_KNOWN = {
+    *("aiohttp", "attrs", "backoff", "boto3", "click", "dateutil", "django", "flask", "httpx"),
+    *("lxml", "numpy", "pandas", "pydantic", "pytz", "requests", "scipy", "sqlalchemy"),
+    *("stamina", "tenacity", "torch", "urllib3", "yaml"),
+}
+
+
+def forbidden_imports(orders: list[Order], mentions: Mentions) -> list[str]:
+    return list(dict.fromkeys(ban for order in orders for ban in _bans(order, mentions)))
+
+
+def _bans(order: Order, mentions: Mentions) -> Iterator[str]:
+    text, subject, forbids = order.text, order.subject, order.forbids
+    if not forbids and text.lower().startswith("no import"):
+        text, forbids = text[3:], True
+    elif not forbids and (nothing := re.match(r"no(?:thing| module| code) in (.+)", subject, re.I)):
+        subject, forbids = nothing[1], True
+    elif passive := re.fullmatch(r"be imported(?: (?:by|from|in) (.+))?", text):
+        text, subject = f"import {subject}", passive[1] or ""
+    ban = _BAN.fullmatch(text)
+    if not (forbids and ban):
+        return
+    items = [_MODULE.fullmatch(item) for item in listed(ban["modules"])]
+    modules = [_module(item, mentions, bool(ban["imports"])) for item in items if item]
+    # A qualifier such as "at module level" leaves an item unread, and changes the meaning.
+    if len(modules) == len(items):
+        for importer in _importers(ban["importer"] or subject, order.earlier, mentions):
+            yield from (f"{importer} -> {m}" if importer else m for m in modules if m)
+
+
+def _module(item: re.Match[str], mentions: Mentions, imported: bool) -> str | None:
+    name = item["name"].removesuffix(".py").replace("/", ".")
+    if name.lower() in _NOT_MODULES:
+        return None
+    if name.lower() in _WELL_KNOWN or (name in sys.stdlib_module_names and not item["label"]):
+        return name.lower()
+    if len(found := mentions.modules(name)) == 1 and (imported or item["label"] or "." in name):
+        return mentions.module_name(found[0])
+    return name if imported or item["label"] or name in sys.stdlib_module_names else None
+
+
+def _importers(words: str, earlier: str, mentions: Mentions) -> list[str]:
+    """Return the modules that are bound: [""] for all, and none if the words are not understood."""
+    if not words or _THIS_CODE.fullmatch(words):
+        return [""]
+    if _PRONOUN.fullmatch(words):
+        symbols = mentions.symbols_in(earlier)
+        paths = mentions.files_in(earlier) or (symbols and mentions.homes(symbols[0].split(".")[0]))
+        return [mentions.module_name(paths[0]) if len(paths) == 1 else ""]
+    found = []
+    for item in listed(re.sub(r"^(?:code|modules|anything) (?:in|under) ", "", words, flags=re.I)):
+        if named := _MODULE.fullmatch(re.sub(" (?:function|class|method|file)$", "", item)):
+            name = named["name"].removesuffix(".py")
+            modules = mentions.modules(name) or mentions.modules(name.lower())
+            found += modules or mentions.homes(name.partition(".")[0])
+    return [mentions.module_name(path) for path in found]

@@ -1,0 +1,54 @@
+"""What kind of work a prompt asks for."""
+
+import re
+
+from rubric.model.task import Kind
+
+_PREAMBLE = re.compile(
+    r"(?:\[[^\]]*\]:? |(?:please|task:|todo:|can you|could you|i want to|i want you to|we need to"
+    r"|i need you to|i'd like to|let's) )*",
+    re.I,
+)
+_LAYOUT = r"(?:formatting|indentation|whitespace|line lengths?|long lines|quotes|code style|pep ?8)"
+_CODE = r"(?:(?:the|this|all|these|every|our) )*(?:code\w*|files?|modules?|project|repo\w*|\S+\.py)"
+_OPENINGS: dict[Kind, str] = {
+    "formatting": rf"style(?:\(.*\))?:|re-?(?:format|indent|wrap)\b(?! (?:the )?(?:date|output))"
+    rf"|(?:auto-?)?format (?:{_CODE}|it\b|with |\S+ (?:with|using) (?:black|ruff|yapf))"
+    r"|(?:run|apply) (?:the )?(?:black|isort|ruff format|yapf|autopep8|formatter)"
+    rf"|(?:fix|tidy|clean|normali[sz]e|correct|improve|apply|wrap)(?: up)? (?:the )?{_LAYOUT}"
+    rf"(?:\W*$| (?:in|of|across|throughout|to) {_CODE}| and )"
+    r"|(?:sort|reorder|organi[sz]e) (?:the )?imports|make .{1,60} pep ?8",
+    "rename": r"rename\b|give .{1,60} names?\b",
+    "tests": r"tests?(?:\(.*\))?:|cover |test (?:that|the) "
+    r"|(?:add|write|create|improve|extend|increase) (?:(?!and |with )[\w-]+ ){0,3}"
+    r"(?:tests?|coverage)(?:\W*$| (?:for|that|of|to|cases?|in|covering|which|suite)\b)",
+    "refactor": r"(?:refactor|restructure|reorgani[sz]e|simplify(?! of)|tidy|clean ?up|extract|move"
+    r"|moderni[sz]e|split|inline|de-?duplicate|consolidate|port|migrate|rewrite)\b"
+    r"|(?:remove|reduce) (?:the )?(?:unused|dead|duplicat|repetition)",
+    "fix": r"(?:fix|bug|bugfix|hotfix|repair|correct|resolve|prevent|stop|debug)\b",
+    "feature": r"(?:feat|feature|add|implement|introduce|support|allow|create|write|build|let"
+    r"|enable|provide|expose|extend|offer|give)\b",
+}
+_FAULT = re.compile(
+    r"\b(?:fix|bug|crash|fail|broken|breaks|wrong|incorrect|regression|raises|traceback|invalid"
+    r"|unexpected|off.by.one|doesn't|does not|ignores|instead of)|\wError\b",
+    re.I,
+)
+_WISH = re.compile(r"feature request|would be (?:nice|useful|great)|\b(?:add|implement) ", re.I)
+
+
+def kind_of(sentences: list[str], prompt: str) -> Kind | None:
+    """The opening words decide. Failing that, a later order does, or the talk of a fault."""
+    for number, sentence in enumerate(sentences[:4]):
+        opening = _PREAMBLE.sub("", sentence[:300], count=1)
+        # "migrate does not ..." opens with the name of a command, and not with an order.
+        if re.match(r"\w+ (?:\w+ ){0,2}(?:does|doesn't|fails|crashes|raises)\b", opening):
+            return "fix"
+        for kind, pattern in _OPENINGS.items():
+            if re.match(pattern, opening, re.I):
+                return kind
+        if number == 0 and _FAULT.search(sentence):
+            return "fix"
+    if _FAULT.search(prompt):
+        return "fix"
+    return "feature" if _WISH.search(prompt) else None

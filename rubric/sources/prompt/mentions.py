@@ -1,0 +1,135 @@
+"""The files, modules and definitions of a tree that a prompt names."""
+
+import re
+from collections import defaultdict
+from functools import cached_property
+
+from rubric.model.tree import Tree, is_python
+from rubric.sources.prompt.orders import VERBS
+
+_PATH = re.compile(r"[\w.\-/\\]+")
+_NAME = re.compile(r"(?<![\w/\\])[^\W\d]\w*(?:\.[^\W\d]\w*)*")
+# Each starts with a literal, which makes a search of a whole tree quick.
+_DEFINED = tuple(
+    map(re.compile, (rb"def (\w+)[(\[]", rb"class (\w+)[(:\[]", rb"\n(\w{3,})(?: = |: \S+ = )"))
+)
+_FILE_SUFFIX = re.compile(r"\.(?:pyi?|toml|cfg|ini|txt|md|rst|ya?ml|json|html)$")
+_ARTICLES = ("a", "an", "the", "this", "that", "each", "every", "its", "their", "any")
+_MOST_SYMBOLS = 50
+# In a tree with more files, nearly every ordinary word is the name of something.
+_SMALL_TREE = 150
+
+
+def looks_like_code(word: str) -> bool:
+    return "_" in word or "." in word or (word[1:] != word[1:].lower() and not word.isupper())
+
+
+class Mentions:
+    def __init__(self, prompt: str, opening: str, tree: Tree) -> None:
+        self.prompt = prompt
+        self.tree = tree
+        self._opening = opening
+
+    @cached_property
+    def files(self) -> list[str]:
+        return self.files_in(self.prompt)
+
+    @cached_property
+    def symbols(self) -> list[str]:
+        """What the tree defines, and new names too if the opening sentence has them."""
+        new = [
+            name
+            for name in _NAME.findall(self._opening)
+            if "_" in name and name.isidentifier() and not self.modules(name)
+            if not re.search(rf"{name}[./]\w", self._opening)
+        ]
+        found = [*self.symbols_in(self._opening), *new, *self.symbols_in(self.prompt, plain=False)]
+        return list(dict.fromkeys(found))[:_MOST_SYMBOLS]
+
+    def files_in(self, text: str) -> list[str]:
+        words = dict.fromkeys(word.rstrip(".") for word in _PATH.findall(text))
+        found = (self.paths(word) for word in words if "." in word or "/" in word)
+        return list(dict.fromkeys(paths[0] for paths in found if len(paths) == 1))
+
+    def symbols_in(self, text: str, *, plain: bool = True) -> list[str]:
+        """With `plain`, an ordinary word counts too, if just one definition has that name."""
+        found = []
+        for match in _NAME.finditer(text):
+            word, (start, end) = match[0], match.span()
+            *owners, name = word.split(".")
+            if _FILE_SUFFIX.search(word) or not (homes := self.homes(name)):
+                continue
+            before = text[max(0, start - 10) : start]
+            marked = before.endswith(("`", ", in ")) or text[end : end + 1] == "("
+            labelled = text.startswith((" function", " method", " class"), end)
+            ordinary = not (marked or labelled or looks_like_code(word))
+            noun = before.lower().split()[-1:] in ([article] for article in _ARTICLES)
+            noun = (noun and name.islower()) or (start == 0 and re.fullmatch(VERBS, name))
+            likely = plain and len(homes) == 1 and (start == 0 or len(self.tree) <= _SMALL_TREE)
+            verb = before.endswith((" so ", " and ", " to ")) and re.fullmatch(VERBS, name)
+            if (not ordinary and (marked or len(name) > 2)) or (likely and not (noun or verb)):
+                owned = owners and owners[-1][0].isupper() and self.homes(owners[-1])
+                found.append(f"{owners[-1]}.{name}" if owned else name)
+        return list(dict.fromkeys(found))
+
+    def paths(self, written: str) -> list[str]:
+        """Return the files that a path may mean. It may be cut short, or be from a traceback."""
+        path = written.replace("\\", "/").removeprefix("./")
+        if path in self.tree:
+            return [path]
+        return [
+            known
+            for known in self._by_name.get(path.rpartition("/")[2], ())
+            if f"/{known}".endswith(f"/{path}")
+            or ("/" in known and path.endswith(f"/{known.removeprefix('src/')}"))
+            or path.endswith(f"/{known}") > ("/lib/python" in path)
+        ]
+
+    def folders(self, written: str) -> list[str]:
+        """Return the folders, each with its final slash, that a path may mean."""
+        wanted = f"/{written.removeprefix('./').strip('/')}/"
+        found = {
+            f"/{path}"[1 : f"/{path}".index(wanted) + len(wanted)]
+            for path in self.tree
+            if wanted in f"/{path}"
+        }
+        return [wanted[1:]] if wanted[1:] in found else sorted(found)
+
+    def modules(self, name: str) -> list[str]:
+        """Return the files and package folders that a module's name, whole or not, may mean."""
+        stem = name.replace(".", "/")
+        packages = [
+            folder
+            for folder in self.folders(stem)
+            if any(path.startswith(folder) and is_python(path) for path in self.tree)
+        ]
+        return [*self.paths(f"{stem}.py"), *packages]
+
+    def module_name(self, path: str) -> str:
+        parts = path.removesuffix(".py").removesuffix("__init__").strip("/").split("/")
+        for depth in range(len(parts)):
+            if "/".join([*parts[: depth + 1], "__init__.py"]) in self.tree:
+                return ".".join(parts[depth if parts[0] != "src" else 1 :])
+        return ".".join(parts[parts[0] == "src" :])
+
+    def homes(self, name: str) -> list[str]:
+        """Return the file of each definition that has this name."""
+        return self._definitions.get(name.encode(), [])
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        paths = defaultdict(list)
+        for path in self.tree:
+            paths[path.rpartition("/")[2]].append(path)
+        return paths
+
+    @cached_property
+    def _definitions(self) -> dict[bytes, list[str]]:
+        wanted = {word.encode() for word in re.findall(r"\w+", self.prompt)}
+        homes = defaultdict(list)
+        for path in filter(is_python, self.tree):
+            content = b"\n" + (self.tree.read(path) or b"").removeprefix(b"\xef\xbb\xbf")
+            for pattern in _DEFINED:
+                for name in wanted.intersection(pattern.findall(content)):
+                    homes[name].append(path)
+        return homes

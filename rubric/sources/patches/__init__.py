@@ -1,0 +1,5 @@
+"""Reads diffs and models' replies, and applies them to a tree in memory: whole, or not at all."""
+
+from rubric.sources.patches.reply import NoEditsError, Reply, read_reply
+
+__all__ = ["NoEditsError", "Reply", "read_reply"]

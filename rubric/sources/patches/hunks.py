@@ -1,0 +1,126 @@
+"""The hunks of a unified diff. Models miscount, so the text says where a hunk ends."""
+
+import re
+
+from rubric.sources.patches.cursor import Cursor
+from rubric.sources.patches.edits import Edit, Line
+
+_RANGE = r"(\d{1,9})(?:, ?(\d{1,9}))?"
+_NUMBERED = re.compile(rf"@@ ?-{_RANGE} \+{_RANGE} ?(?:@@|$)(.*)")
+_FILE_START = re.compile(r"diff -|Index: \S|Only in .+: |Binary files .+ differ|From [0-9a-f]{40} ")
+CLOSER = re.compile(r"(?:`{3,}|~{3,})[\w-]*$|</[\w-]+>$|EOF$|\*\*\* End Patch$")
+_LIST_OR_RULE = re.compile(r"[-+] \S|-{2,}\s*$")
+_ELLIPSES = ("...", "…")
+
+
+def starts_hunk(line: str) -> bool:
+    return line.startswith("@@")
+
+
+def starts_file_header(cursor: Cursor, ahead: int = 0) -> bool:
+    return cursor.peek(ahead).startswith("--- ") and cursor.peek(ahead + 1).startswith("+++ ")
+
+
+def read_hunks(cursor: Cursor) -> tuple[Edit, ...]:
+    edits = []
+    while starts_hunk(cursor.peek()):
+        edits.append(read_hunk(cursor, cursor.take().rstrip()))
+        cursor.skip_blank_lines()
+    return tuple(edits)
+
+
+def read_hunk(cursor: Cursor, header: str) -> Edit:
+    """Read the lines that follow a hunk's header."""
+    if header.startswith("@@@"):
+        raise cursor.error("a combined diff of a merge cannot be applied; diff against one parent")
+    numbers = _NUMBERED.match(header)
+    if not numbers:
+        cursor.repairs.append("placed hunks that have no line numbers")
+        heading = header[2:].rpartition("@@")[2].strip()
+        return Edit(_body(cursor, _length(cursor, 0)), headings=(heading,) if heading else ())
+
+    start, counts = int(numbers[1]), (int(numbers[2] or 1), int(numbers[4] or 1))
+    counted = _counted_length(cursor, *counts)
+    length = _length(cursor, counted or 0)
+    if length != counted:
+        cursor.repairs.append("recounted hunks whose line counts are wrong")
+    lines = _body(cursor, length)
+    index: int | None = max(start - 1, 0)
+    if all(line.sign == "+" for line in lines):
+        # Only a header that itself says "no old lines" can be trusted to place these.
+        index = None if counts[0] else start
+    heading = numbers[5].strip()
+    return Edit(lines, index, (heading,) if heading else ())
+
+
+def _counted_length(cursor: Cursor, old: int, new: int) -> int | None:
+    """Return how many lines the header's counts cover, if the text bears them out."""
+    length = 0
+    while old or new:
+        if cursor.at + length >= len(cursor.lines):
+            return None
+        sign = cursor.lines[cursor.at + length].rstrip("\r")[:1] or " "
+        old -= sign in " -"
+        new -= sign in " +"
+        if sign not in " -+\\" or old < 0 or new < 0:
+            return None
+        if starts_file_header(cursor, length) and starts_hunk(cursor.peek(length + 2)):
+            return None
+        length += 1
+    return length + cursor.peek(length).startswith("\\ ")
+
+
+def _length(cursor: Cursor, counted: int) -> int:
+    """Return the hunk's length: what was counted, and whatever more belongs to it."""
+    end = counted
+    while cursor.at + end < len(cursor.lines) and not _is_boundary(cursor, end):
+        end += 1
+    rest = cursor.lines[cursor.at + counted : cursor.at + end]
+    if not (cursor.enclosed and cursor.at + end < len(cursor.lines)):
+        rest = rest[: _prose_start(rest, is_counted=counted > 0)]
+    while rest and (not rest[-1].strip() or rest[-1].strip() in _ELLIPSES):
+        rest.pop()
+    return counted + len(rest)
+
+
+def _is_boundary(cursor: Cursor, ahead: int) -> bool:
+    line = cursor.peek(ahead)
+    if line == "--":
+        return cursor.peek(ahead + 1)[:1].isdigit()  # The signature of a mail: git's version.
+    return bool(
+        starts_hunk(line)
+        or _FILE_START.match(line)
+        or CLOSER.match(line)
+        or starts_file_header(cursor, ahead)
+    )
+
+
+def _prose_start(lines: list[str], *, is_counted: bool) -> int:
+    """Return where prose takes over from a hunk that no fence closes."""
+    start = 0
+    in_prose = False
+    for at, line in enumerate(lines):
+        if not line.strip("\r"):
+            in_prose = in_prose or (is_counted and not start)
+        elif line.startswith(("+", "-")) and not (in_prose and _LIST_OR_RULE.match(line)):
+            start, in_prose = at + 1, False
+        elif not line.startswith((" ", "\\ ")):
+            # Text that runs on from the hunk may be a kept line that lost its space.
+            in_prose = in_prose or not at or not lines[at - 1].strip()
+        elif not in_prose:
+            start = at + 1
+    return start
+
+
+def _body(cursor: Cursor, length: int) -> tuple[Line, ...]:
+    lines: list[Line] = []
+    for _ in range(length):
+        text = cursor.take()
+        if text.startswith("\\ ") and lines:
+            lines[-1] = lines[-1]._replace(ends_file=True)
+        elif text.startswith((" ", "+", "-")):
+            lines.append(Line(text[0], text[1:]))
+        else:
+            cursor.repairs.append("restored the space before unchanged lines")
+            lines.append(Line(" ", text))
+    return tuple(lines)

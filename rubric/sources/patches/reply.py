@@ -1,0 +1,109 @@
+"""A patch as it was given: its edits, in any format, and the prose around them."""
+
+import re
+from dataclasses import dataclass, replace
+
+from rubric.model.change import Change
+from rubric.model.errors import PatchError
+from rubric.model.limits import MAX_PATCH_BYTES, MAX_PATCH_LINES
+from rubric.model.tree import Tree, split_lines
+from rubric.sources.compare import compare
+from rubric.sources.patches.applying import Draft
+from rubric.sources.patches.blocks import Block, whole_files
+from rubric.sources.patches.edits import FileEdit
+from rubric.sources.patches.paths import for_single_file, normalised
+from rubric.sources.patches.scanning import Scan
+
+_GLUED_OPENING = re.compile(r"^(<(?:patch|diff)>) ?(?=diff |--- |```)", re.MULTILINE)
+_UNREAD_EDIT = re.compile(
+    r"^[ \t]*(?:(?:async )?def \w+\(|class \w+[(:]|import [\w.]+$|from [\w.]+ import \S)"
+    r"|^\w+ = \S|\bsed -i|\bcat (?:>|<<)|\bgit (?:apply|mv|rm) |\\n@@|\\n\*\*\* |<write_|<edit"
+    r"|\"(?:old_str|new_str|old_string|new_string)\"|^--- a/",
+    re.MULTILINE,
+)
+
+
+class NoEditsError(PatchError):
+    """The reply changes nothing. It may still ask a question."""
+
+    def __init__(self, prose: str = "") -> None:
+        super().__init__(prose)
+        self.prose = prose
+
+    def __str__(self) -> str:
+        if not self.prose:
+            return "the patch is empty"
+        return "the reply holds no edits: no diff, SEARCH/REPLACE block or file in a code block"
+
+
+@dataclass(frozen=True)
+class Reply:
+    files: tuple[FileEdit, ...]
+    blocks: tuple[Block, ...]
+    prose: str
+    repairs: tuple[str, ...]
+
+    @property
+    def paths(self) -> list[str]:
+        """The paths that it may touch, so that they are read even if they are ignored."""
+        names = [name for file in self.files for name in (*file.names, file.target) if name]
+        names += [block.label.path for block in self.blocks if block.label]
+        return sorted(set(map(normalised, names)))
+
+    def apply(self, tree: Tree, *, single_file: bool = False) -> Change:
+        """Return the change that it makes. With `single_file`, it may call the file anything."""
+        only_file = next(iter(tree)) if len(tree) == 1 else None
+        files = [*self.files, *whole_files(self.blocks, self.files, tree, only_file)]
+        if not files:
+            raise NoEditsError(self.prose)
+        if only_file:
+            files = for_single_file(files, only_file, any_name=single_file)
+        draft = Draft(tree)
+        for file in files:
+            draft.apply(file)
+        change = compare(tree, draft.finish(), draft.renamed)
+        repairs = tuple(dict.fromkeys((*self.repairs, *draft.repairs)))
+        return replace(change, prose=self.prose or None, repairs=repairs)
+
+
+def read_reply(text: str) -> Reply:
+    """Read a diff or a model's reply. Bytes that are not UTF-8 come as `surrogateescape` does."""
+    scan = Scan(_lines(text))
+    prose = re.sub(r"\n{3,}", "\n\n", "\n".join(scan.prose)).strip()
+    if not scan.files and not any(block.is_code for block in scan.blocks):
+        if unread := _UNREAD_EDIT.search(prose):
+            line = prose[unread.start() :].partition("\n")[0].strip()
+            raise PatchError(
+                f"the reply holds code or an edit in a form that cannot be read: {line[:80]!r}; "
+                "give a diff, SEARCH/REPLACE blocks, or whole files in code blocks"
+            )
+        raise NoEditsError(prose)
+    files = [file for file in scan.files if file.commit]
+    files += dict.fromkeys(file for file in scan.files if not file.commit)
+    if len(files) < len(scan.files):
+        scan.repairs.append("applied a repeated edit once")
+    return Reply(tuple(files), tuple(scan.blocks), prose, tuple(scan.repairs))
+
+
+def _lines(text: str) -> list[str]:
+    if not isinstance(text, str):
+        raise PatchError(f"a Patch holds a str, not a {type(text).__name__}")
+    if len(text) > MAX_PATCH_BYTES:
+        raise PatchError(f"the patch is larger than {MAX_PATCH_BYTES:,} bytes")
+    if text.count("\n") > MAX_PATCH_LINES:
+        raise PatchError(f"the patch has more than {MAX_PATCH_LINES:,} lines")
+    if text.startswith(("\udcff\udcfe", "\udcfe\udcff")):
+        raise PatchError("the patch is saved as UTF-16; save it as UTF-8")
+    try:
+        text.encode(errors="surrogateescape")
+    except UnicodeError as error:
+        raise PatchError(f"the patch is not valid text: {error}") from error
+    text = text.removeprefix("\ufeff")
+    if text.removesuffix("\n").count("\n") <= text.count("\r\n"):
+        text = text.replace("\r\n", "\n")
+    text = _GLUED_OPENING.sub("\\1\n", text)
+    for name in ("patch", "diff"):
+        opening, closing = f"<{name}>\n", f"</{name}>"
+        if f"\n{opening}" in f"\n{text}" and f"\n{closing}" not in text:
+            text = f"\n{closing}".join(text.rsplit(closing, 1))
+    return split_lines(text)

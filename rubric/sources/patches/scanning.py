@@ -1,0 +1,168 @@
+"""Goes through a reply once, and sorts its lines into edits, code blocks and prose."""
+
+import re
+from dataclasses import replace
+
+from rubric.sources.patches.blocks import Block
+from rubric.sources.patches.cursor import Cursor
+from rubric.sources.patches.edits import FileEdit
+from rubric.sources.patches.envelope import read_envelope, starts_envelope
+from rubric.sources.patches.hunks import read_hunk, read_hunks
+from rubric.sources.patches.labels import Label, label_in_comment, label_in_fence, label_in_prose
+from rubric.sources.patches.search_replace import read_search, starts_search
+from rubric.sources.patches.unified import read_diff, starts_diff
+
+_FENCE = re.compile(r"(\s*)(`{3,}(?=[^`]*$)|~{3,}(?!~))\s*(.*)")
+_TAG = re.compile(r"</?[\w-]+(?: [^<>]*)?>$")
+_HUNK = re.compile(r"@@(?:$|@? | ?-\d)")
+_MAIL = re.compile(r"(?:From|commit) [0-9a-f]{40}")
+_DIFF_CHATTER = re.compile(r"diff -|Index: \S|={60,}$|index [0-9a-f]+\.\.|base-commit: ")
+_DIFF_LANGUAGES = ("diff", "patch", "udiff")
+_STRAY_EDIT = re.compile(
+    r"\+(?:[^\s+\d]|\s\s+\S|\t|\+\+ )|-\s{3,}\S|\*{15}$|Only in .+: |Binary files .+ differ"
+    r"|\s*(?:<{5,} ?[A-Z]|>{5,} ?[A-Z]|\*\*\* \w+ (?:File|to):|</?(?:old_str|search)>)"
+    r"|> ?(?:@@ -\d|\+\+\+ )|\d+(?:,\d+)?[acd]\d+(?:,\d+)?$"
+)
+
+
+class Scan:
+    def __init__(self, lines: list[str]) -> None:
+        self._cursor = Cursor(lines)
+        self._label: Label | None = None
+        self._heading: Label | None = None
+        self._commit = 0
+        self.files: list[FileEdit] = []
+        self.blocks: list[Block] = []
+        self.prose: list[str] = []
+        self.repairs = self._cursor.repairs
+        while not self._cursor.done:
+            self._step(self._cursor)
+
+    def _step(self, cursor: Cursor) -> None:
+        line = cursor.peek()
+        if _starts_edit(cursor):
+            cursor.dedent()
+            self._add(self._read_edits(cursor))
+        elif fence := _FENCE.match(line):
+            self._read_fence(cursor, fence)
+        elif _MAIL.match(line):
+            self._commit += 1
+            while not (cursor.done or cursor.peek().startswith("diff --git ")):
+                if starts_diff(cursor.peek(), cursor.peek(1)):
+                    break
+                cursor.take()
+        elif line == "--" and cursor.peek(1)[:1].isdigit():
+            cursor.at += 2
+        elif _DIFF_CHATTER.match(line):
+            cursor.take()
+        elif _STRAY_EDIT.match(line):
+            raise cursor.error(f"{line[:80]!r} looks like part of an edit, but is in none")
+        else:
+            self._read_prose(cursor, line)
+
+    def _add(self, files: list[FileEdit]) -> None:
+        self.files += [replace(file, commit=self._commit) for file in files]
+        self._label = self._heading = None
+
+    def _read_edits(self, cursor: Cursor) -> list[FileEdit]:
+        line = cursor.peek()
+        if starts_envelope(line):
+            return read_envelope(cursor)
+        if starts_search(line):
+            return [read_search(cursor, self._names())]
+        if _HUNK.match(line):
+            return [FileEdit("edit", self._names(), read_hunks(cursor))]
+        return read_diff(cursor)
+
+    def _names(self) -> tuple[str, ...]:
+        """Return the paths that an edit with no header may be for: the last named, or edited."""
+        last = self.files[-1] if self.files else None
+        previous = () if last is None else (last.target,) if last.target else last.names
+        if self._heading:
+            return (self._heading.path,)
+        return (self._label.path, *previous) if self._label else previous
+
+    def _read_prose(self, cursor: Cursor, line: str) -> None:
+        cursor.take()
+        label = label_in_prose(line)
+        if _TAG.match(line.strip()):
+            cursor.enclosed = line.strip() in ("<patch>", "<diff>")
+        elif not (label and label.is_heading) and not cursor.enclosed:
+            self.prose.append(line)
+            if line:
+                self._label = None
+        if label:
+            self._label = label
+            if label.is_heading:
+                self._heading = label
+            elif self._heading and not self._heading.path.endswith(label.path):
+                self._heading = None
+
+    def _read_fence(self, cursor: Cursor, fence: re.Match[str]) -> None:
+        indent, marks, info = fence.groups()
+        start = cursor.at
+        cursor.take()
+        if cursor.enclosed and not info and self.files and not _starts_edit(cursor):
+            cursor.enclosed = False
+            return
+        if label := label_in_fence(info):
+            self._label = self._heading = label
+        language = re.split(r"[\s:]", info)[0].lower()
+        is_file = bool(self._heading) and language not in (*_DIFF_LANGUAGES, "")
+        end = _block_end(cursor, len(indent), marks, is_file=is_file)
+        if end is None:
+            cursor.enclosed = True
+            return
+        lines = [line.removeprefix(indent) for line in cursor.lines[cursor.at : end]]
+        if language in _DIFF_LANGUAGES and any(line.startswith(("+", "-")) for line in lines):
+            self._read_bare_hunk(cursor, lines)
+        elif info or any(line.strip() for line in lines) or end < len(cursor.lines):
+            self._add_block(Block(start, language, None, lines, end < len(cursor.lines)))
+        cursor.at = end + 1
+
+    def _read_bare_hunk(self, cursor: Cursor, lines: list[str]) -> None:
+        inner = Cursor([*lines, "```"], enclosed=True, repairs=cursor.repairs)
+        edit = read_hunk(inner, "@@")
+        if any(line.strip() for line in lines[inner.at :]):
+            raise cursor.error("the diff block cannot be read")
+        self._add([FileEdit("edit", self._names(), (edit,))])
+
+    def _add_block(self, block: Block) -> None:
+        label = self._heading or self._label
+        if block.lines and (comment := label_in_comment(block.lines[0])):
+            label = label if label and label.is_heading else comment
+        block = block._replace(label=label)
+        self.blocks.append(block)
+        if not (label and label.is_heading):
+            self.prose += ["```", *block.lines, "```"] if not block.is_code else []
+        self._label = self._heading = None
+
+
+def _starts_edit(cursor: Cursor, ahead: int = 0) -> bool:
+    line = cursor.peek(ahead).lstrip()
+    return line.startswith(("@", "<", "-", "*", "d")) and bool(
+        _HUNK.match(line)
+        or starts_search(line)
+        or starts_envelope(line)
+        or starts_diff(line, cursor.peek(ahead + 1).lstrip())
+    )
+
+
+def _block_end(cursor: Cursor, indent: int, marks: str, *, is_file: bool) -> int | None:
+    """Return the line that closes the open fence, or None if the fence holds edits.
+
+    A whole file may itself hold fences, and text that looks like a diff.
+    """
+    depth = 0
+    has_text = False
+    for ahead in range(len(cursor.lines) - cursor.at):
+        line = cursor.peek(ahead)
+        if _starts_edit(cursor, ahead) and (not (is_file and has_text) or starts_search(line)):
+            return None
+        has_text = has_text or bool(line)
+        fence = _FENCE.match(line)
+        if fence and len(fence[1]) <= indent and fence[2].startswith(marks):
+            depth += 1 if fence[3] else -1
+            if depth < 0:
+                return cursor.at + ahead
+    return len(cursor.lines)

@@ -4,9 +4,11 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
+from typing import cast
 
 from rubric.model.context import remembered
-from rubric.python.source import DEFINITIONS, FUNCTIONS, Source, children
+from rubric.python.source import DEFINITIONS, FUNCTIONS, Source, TypeScope, children
 
 _CALLABLES = (*FUNCTIONS, ast.Lambda)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
@@ -55,7 +57,19 @@ def lookup(source: Source, name: str, at: ast.AST) -> Sequence[Binding]:
 
 def owner_of(source: Source, name: str, at: ast.AST) -> ast.AST:
     """Return the scope whose variable `name` is at a node. The module is the last resort."""
+    owner = _variable_owner(source, name, at)
+    if source.plain_text is not source.text:
+        for outer in takewhile(lambda outer: outer is not owner, source.ancestors(at)):
+            for type_scope in getattr(outer, "type_params", ()):
+                if name in bindings(source, type_scope):
+                    return cast(TypeScope, type_scope)
+    return owner
+
+
+def _variable_owner(source: Source, name: str, at: ast.AST) -> ast.AST:
     scope = first = scope_of(source, at)
+    if isinstance(first, TypeScope):
+        first = scope_of(source, first)
     while scope is not source.tree:
         # A class body is not visible from the functions in it.
         if scope is first or not isinstance(scope, ast.ClassDef):
@@ -81,7 +95,7 @@ def bindings(source: Source, scope: ast.AST) -> Mapping[str, Sequence[Binding]]:
 def _rebound_from_inside(source: Source) -> dict[ast.AST, list[tuple[ast.AST, str]]]:
     """Map a scope to the inner scopes that declare one of its names global or nonlocal."""
     rebound: dict[ast.AST, list[tuple[ast.AST, str]]] = defaultdict(list)
-    if "global " not in source.text and "nonlocal " not in source.text:
+    if "global" not in source.text and "nonlocal" not in source.text:
         return rebound
     for statement in source.nodes(ast.Global):
         if (inner := scope_of(source, statement)) is not source.tree:

@@ -17,11 +17,17 @@ _DEFINED_NAME = re.compile(r"(?:def|class)\s+(\w+)")
 _Node = TypeVar("_Node", bound=ast.AST)
 
 
+class TypeScope(ast.Lambda):
+    """Type parameters, as its arguments, and the types that Python evaluates only on demand."""
+
+
 class Source:
     """Both sides share the Source of an unchanged file, and so the facts remembered on it."""
 
-    def __init__(self, text: str, tree: ast.Module) -> None:
+    def __init__(self, text: str, tree: ast.Module, plain_text: str | None = None) -> None:
         self.text = text
+        self.plain_text = text if plain_text is None else plain_text
+        """The text with stand-ins for newer syntax, in place, for tools that call `ast.parse`."""
         self.tree = tree
         self.memo: Memo = {}
 

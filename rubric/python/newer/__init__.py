@@ -1,0 +1,1 @@
+"""Syntax from Python 3.12 to 3.14, read into the tree of Python 3.11 on any interpreter."""

@@ -10,6 +10,7 @@ from rubric.assembly import assemble_report
 from rubric.cache import cache_folder
 from rubric.catalog import rule_files
 from rubric.checking import run_rules
+from rubric.environment import environment_of
 from rubric.globs import path_matcher
 from rubric.model.change import Patch
 from rubric.model.context import Context, Deadline
@@ -74,7 +75,9 @@ def score(
         is_excluded = path_matcher(settings.exclude)
         stated_task, trusted_task = read_tasks(task, settings, change.before)
         context = Context(
-            change=replace(without(change, is_excluded), prose=reply or change.prose),
+            change=replace(
+                without(change, is_excluded), prose=change.prose if reply is None else reply
+            ),
             task=trusted_task,
             stated_task=stated_task,
             reference=read_reference(stated_task, change),
@@ -86,6 +89,9 @@ def score(
             deadline=deadline,
             cleanup=cleanup,
         )
+        if python is not None:
+            # Refuse a bad one even when no rule turns out to need it.
+            environment_of(context)
         checked = run_rules(context)
         checked.measures |= measure_reply(trusted_task, context.change.prose, usage)
         results = [run_stage(stage, Workspace(context, change)) for stage in stages]

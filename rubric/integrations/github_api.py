@@ -9,6 +9,7 @@ from typing import Any
 import github
 from github.IssueComment import IssueComment
 from github.NamedUser import NamedUser
+from github.Organization import Organization
 
 from rubric.integrations.pull_request import PullRequest
 from rubric.integrations.review import InlineComment, is_summary
@@ -130,7 +131,7 @@ class GitHub:
             return False
         return True
 
-    def _is_own(self, user: NamedUser | None) -> bool:
+    def _is_own(self, user: NamedUser | Organization | None) -> bool:
         if user is None:
             return False
         return user.login == self._login if self._login else user.type == "Bot"

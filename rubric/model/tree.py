@@ -4,9 +4,9 @@ import hashlib
 import io
 import tokenize
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 from rubric.model.limits import MAX_FILE_BYTES
 
@@ -54,6 +54,11 @@ class File(ABC):
     def content(self) -> bytes | None:
         """The bytes, or None past the size limit."""
         return b"".join(self.chunks()) if self.size <= MAX_FILE_BYTES else None
+
+    @cached_property
+    def memo(self) -> dict[Hashable, Any]:
+        """Facts that follow from the content alone. Calls that share a tree share them."""
+        return {}
 
     @cached_property
     def sha256(self) -> str:

@@ -70,7 +70,7 @@ class Project:
         return self._modules[path]
 
     def parsed(self, path: str) -> Source | Unparsed:
-        return _parsed(self.context, self.tree[path])
+        return _parsed(self.tree[path])
 
     @cached_property
     def changed(self) -> list[Module]:
@@ -129,7 +129,7 @@ def project_of(side: Side) -> Project:
 
 
 @remembered
-def _parsed(context: Context, file: File) -> Source | Unparsed:
+def _parsed(file: File) -> Source | Unparsed:
     result = parse(file)
     return result if isinstance(result, Unparsed) else Source(*result)
 

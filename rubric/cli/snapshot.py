@@ -1,0 +1,43 @@
+"""`rubric snapshot`."""
+
+from pathlib import Path
+
+import click
+
+from rubric.model.errors import RubricError
+
+
+@click.command("snapshot")
+@click.argument("folder", default=".", type=click.Path(path_type=Path))
+@click.option("--package", "packages", multiple=True, metavar="NAME", help="Only this package.")
+@click.option("--output", "-o", type=click.Path(path_type=Path), help="Write to this file.")
+def command(folder: Path, packages: tuple[str, ...], output: Path | None) -> None:
+    """Write a project's public API, for `rubric score --api-snapshot`."""
+    from contextlib import ExitStack
+
+    from rubric.catalog import rule_files
+    from rubric.globs import path_matcher
+    from rubric.model.change import Change
+    from rubric.model.context import Context
+    from rubric.python.api.snapshot import dumps, take
+    from rubric.python.project import project_of
+    from rubric.sources.inputs import load
+    from rubric.sources.settings import settings_for
+
+    if (folder / "__init__.py").is_file():
+        name = folder.resolve().name
+        raise RubricError(f"{folder} is a package; give the folder above it and --package {name}")
+    with ExitStack() as cleanup:
+        tree = load(folder, cleanup, name=folder.name).tree
+        unchanged = Change(tree, tree, ())
+        settings = settings_for(unchanged, rule_files())
+        is_excluded = path_matcher(settings.exclude)
+        context = Context(change=unchanged, settings=settings, is_excluded=is_excluded)
+        text = dumps(take(project_of(context.after), packages))
+    if output is None:
+        click.echo(text, nl=False)
+        return
+    try:
+        output.write_text(text, "utf-8", newline="\n")
+    except OSError as error:
+        raise RubricError(f"cannot write {output}: {error.strerror}") from error

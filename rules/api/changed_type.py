@@ -1,0 +1,35 @@
+"""A public function takes less than it did, or returns something else.
+
+A parameter's type was narrowed, a return type was widened, a returned tuple has another length,
+a returned dictionary lost a key, or an exception lost a base class that handlers catch it by.
+
+Flagged:
+
+```diff
+-def name_of(user: dict[str, str]) -> str:
+-    return user["name"]
++def name_of(user: dict[str, str]) -> str | None:
++    return user.get("name")
+```
+
+Accepted:
+
+```diff
+-def name_of(user: dict[str, str]) -> str | None:
+-    return user.get("name")
++def name_of(user: dict[str, str]) -> str:
++    return user.get("name", "")
+```
+
+Limits: protocols, type variables and most classes of other packages are taken to be compatible.
+"""
+
+from rubric.model.context import Context
+from rubric.model.finding import Hit
+from rubric.python.api.hits import hits_about
+
+SEVERITY = "warning"
+
+
+def check_change(context: Context) -> list[Hit]:
+    return hits_about(context, "type")

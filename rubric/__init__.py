@@ -13,22 +13,30 @@ if TYPE_CHECKING:
     from rubric.model.report import Report
     from rubric.model.stage import StageResult
     from rubric.model.task import Budget, OpenPoint, Task, Usage
+    from rubric.stages.process import Limits
     from rubric.stages.protocol import Stage, Workspace
+    from rubric.stages.sandbox import Bubblewrap, Job, Sandbox
+    from rubric.stages.tests import Tests
 
 __version__ = VERSION
 __all__ = [
+    "Bubblewrap",
     "Budget",
     "Finding",
+    "Job",
+    "Limits",
     "OpenPoint",
     "Patch",
     "PatchError",
     "Report",
     "Revision",
     "RubricError",
+    "Sandbox",
     "Stage",
     "StageResult",
     "Staged",
     "Task",
+    "Tests",
     "TimeLimitError",
     "Usage",
     "WorkingTree",
@@ -45,7 +53,10 @@ _HOMES = {
     "rubric.model.report": ("Report",),
     "rubric.model.stage": ("StageResult",),
     "rubric.model.task": ("Budget", "OpenPoint", "Task", "Usage"),
+    "rubric.stages.process": ("Limits",),
     "rubric.stages.protocol": ("Stage", "Workspace"),
+    "rubric.stages.sandbox": ("Bubblewrap", "Job", "Sandbox"),
+    "rubric.stages.tests": ("Tests",),
 }
 
 

@@ -1,23 +1,29 @@
 """How a check that runs code plugs into `score()`."""
 
-import os
 import tempfile
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from rubric.model.change import Change
 from rubric.model.context import Context
-from rubric.model.errors import TimeLimitError
+from rubric.model.errors import RubricError, TimeLimitError
 from rubric.model.stage import StageResult
 from rubric.model.tree import Tree
+from rubric.stages.scratch import write_tree
+
+if TYPE_CHECKING:
+    from rubric.stages.process import Limits
+    from rubric.stages.sandbox import Sandbox
+    from rubric.stages.shell import Shell
 
 
 class Workspace:
-    """What a stage is given: the change, and scratch copies of either side on request."""
+    """What a stage is given: the change, scratch copies of it, and a way to run commands there."""
 
     def __init__(self, context: Context, change: Change) -> None:
-        self._context = context
+        self._context = replace(context, change=change, memo={})
         self.change = change
         self.task = context.task
         self.python = context.python
@@ -35,31 +41,33 @@ class Workspace:
         write_tree(self.change.after if tree is None else tree, folder)
         return folder
 
+    def shell(
+        self,
+        command: str,
+        *,
+        sandbox: "Sandbox | str" = "bubblewrap",
+        limits: "Limits | None" = None,
+        include: Sequence[str] = (),
+    ) -> "Shell":
+        """Make a shell command ready to `run` in the sandbox, with the project's environment.
+
+        `include` names ignored files to copy too, as globs.
+
+        Raises:
+            RubricError: The sandbox cannot start, or the environment is unusable.
+        """
+        from rubric.stages.process import Limits
+        from rubric.stages.sandbox import sandbox_named
+        from rubric.stages.shell import Shell
+
+        chosen = sandbox_named(sandbox) if isinstance(sandbox, str) else sandbox
+        return Shell(self._context, command, chosen, limits or Limits(), include)
+
 
 class Stage(Protocol):
     """Any callable of this shape. Its `name` attribute, or else its own name, labels it."""
 
     def __call__(self, workspace: Workspace, /) -> StageResult | bool: ...
-
-
-def write_tree(tree: Tree, folder: Path) -> None:
-    """Write a tree into an empty folder. Links that lead out of it are left out."""
-    links = []
-    for path, file in tree.items():
-        target = folder / path
-        target.parent.mkdir(parents=True, exist_ok=True)
-        if file.mode == "link":
-            links.append((target, os.fsdecode(file.content or b"")))
-            continue
-        with target.open("xb") as stream:
-            stream.writelines(file.chunks())
-        target.chmod(0o755 if file.mode == "executable" else 0o644)
-    # Links come last, so that nothing is written through one.
-    for link, destination in links:
-        link.symlink_to(destination)
-    inside = os.path.realpath(folder)
-    for link in [x for x, _ in links if not Path(os.path.realpath(x)).is_relative_to(inside)]:
-        link.unlink()
 
 
 def run_stage(stage: Stage, workspace: Workspace) -> StageResult:
@@ -69,6 +77,8 @@ def run_stage(stage: Stage, workspace: Workspace) -> StageResult:
         answer: object = stage(workspace)
     except TimeLimitError:
         raise
+    except RubricError as error:
+        answer = StageResult("incomplete", str(error))
     except Exception as error:
         answer = StageResult("incomplete", f"the stage raised {type(error).__name__}: {error}")
     match answer:

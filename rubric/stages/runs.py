@@ -1,0 +1,120 @@
+"""One run of a test command, and what came of it."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from rubric.model.tree import Tree
+from rubric.stages.command import Command
+from rubric.stages.junit import Outcome, Result, read_results
+from rubric.stages.process import Completed
+from rubric.stages.shell import Shell
+
+Fault = Literal["timeout", "no results", "no tests", "interrupted", "status"]
+_LOG_CHARACTERS = 8000
+_MESSAGE_CHARACTERS = 1000
+_NOT_FOUND = (126, 127)
+_NO_RUNNER = re.compile(
+    r"^(\S*python[\d.]*: No module named .*|.*error: unrecognized arguments.*"
+    r"|ERROR: (file or directory )?not found.*|ModuleNotFoundError: No module named '_?pytest'"
+    r"|INTERNALERROR> [\w.]+(Error|Exception)\b.*)",
+    re.MULTILINE,
+)
+# Durations and addresses, which would make each report of one patch differ.
+_UNSTEADY = re.compile(
+    r" in \d+\.\d+s( \(\d+:\d+:\d+\))?| \([\d.]+ms\)|(?<=duration_ms):? [\d.]+"
+    r'| time="[\d.]+"| at 0x[0-9a-f]+'
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    tree: Tree
+    results: Mapping[str, Result]
+    """Empty for a command that is judged by its exit status."""
+    status: int | None
+    fault: Fault | None
+    """What is wrong with the run as a whole, apart from tests that failed."""
+    cannot_start: str | None
+    """The line which shows that the command or its runner is missing, if one does."""
+    log: str
+
+    def having(self, outcome: Outcome) -> list[str]:
+        return [test for test, result in self.results.items() if result.outcome == outcome]
+
+    def result_for(self, test_id: str) -> Result | None:
+        """Return a test's result, or that of its file if the file did not load."""
+        whole = (x for x in self._files if x.stands_for(test_id))
+        return self.results.get(test_id) or next(whole, None)
+
+    def outcome(self, test_id: str) -> Outcome | None:
+        result = self.result_for(test_id)
+        return result.outcome if result else None
+
+    def held_to(self, original: "Run") -> "Run":
+        """Expect results of a command that wrote them for the original."""
+        silent = original.results and not self.results and not self.fault
+        return replace(self, fault="no results") if silent else self
+
+    @property
+    def trouble(self) -> str:
+        """The fault, as a clause."""
+        return {
+            "timeout": "ran past the time limit",
+            "no results": f"wrote no test results (exit status {self.status})",
+            "no tests": "ran no test",
+            "interrupted": "was stopped in the middle of a test",
+            "status": f"exited with status {self.status}",
+            None: "",
+        }[self.fault]
+
+    @cached_property
+    def _files(self) -> list[Result]:
+        return [result for result in self.results.values() if result.is_file]
+
+
+def run_tests(shell: Shell, command: Command, tree: Tree, files: Sequence[str] = ()) -> Run:
+    """`files` are test files to name on the command line too."""
+    arguments = (*command.arguments, *(f"./{path}" for path in files))
+    completed = shell.run(tree, arguments=arguments, variables=command.variables)
+    found = None if completed.status is None else read_results(completed, tree)
+    results = {
+        test: replace(x, message=_steady(x.message, completed.folder)[:_MESSAGE_CHARACTERS])
+        for test, x in (found.by_id if found else {}).items()
+    }
+    outcomes = {result.outcome for result in results.values()}
+    fault: Fault | None = None
+    if completed.status is None:
+        fault = "timeout"
+    elif not found and command.promises_results:
+        fault = "no results"
+    elif found and found.interrupted:
+        fault = "interrupted"
+    elif found and outcomes <= {"skipped"}:
+        fault = "no tests"
+    elif completed.status and "failed" not in outcomes:
+        fault = "status"
+    log = _steady(completed.output, completed.folder)[-_LOG_CHARACTERS:]
+    return Run(
+        tree=tree,
+        results=results,
+        status=completed.status,
+        fault=fault,
+        cannot_start=None if results else _why_not_started(completed, log),
+        log=log,
+    )
+
+
+def _why_not_started(completed: Completed, log: str) -> str | None:
+    if completed.status in _NOT_FOUND:
+        return log.strip().rpartition("\n")[2] or f"exit status {completed.status}"
+    found = _NO_RUNNER.search(log) if completed.status else None
+    return found[0].strip() if found else None
+
+
+def _steady(text: str, copy: Path) -> str:
+    text = text.replace(f"{copy}/", "").replace(str(copy), ".").replace(str(copy.parent), "..")
+    return _UNSTEADY.sub("", text)

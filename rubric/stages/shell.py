@@ -1,0 +1,127 @@
+"""A shell command, run in a fresh scratch copy each time."""
+
+import os
+import re
+import shlex
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from rubric.model.context import Context
+from rubric.model.errors import RubricError
+from rubric.model.tree import Tree
+from rubric.stages.process import MARK, Completed, Limits, run_job
+from rubric.stages.runtime import Runtime
+from rubric.stages.sandbox import Job, Sandbox
+from rubric.stages.scratch import borrowed_files, laid_over, write_tree
+
+_PROGRAM = re.compile(r"(?:^|[;&|(\n])\s*(?:\w+=\S*\s+)*([\w./+-]+)(?![\w=])")
+
+
+class Shell:
+    """Get one from `Workspace.shell`."""
+
+    def __init__(
+        self,
+        context: Context,
+        command: str,
+        sandbox: Sandbox,
+        limits: Limits,
+        include: Sequence[str],
+    ) -> None:
+        if problem := sandbox.problem():
+            raise RubricError(problem)
+        self._context = context
+        self._command = command
+        self._sandbox = sandbox
+        self._limits = limits
+        self._runtime = Runtime(context, _PROGRAM.findall(command))
+        self.interpreter = self._runtime.interpreter
+        """What `python` stands for in the command."""
+        self.borrowed = borrowed_files(context.change, include)
+        """Ignored files from the project's folder that each copy gets."""
+
+    def is_installed(self, module: str) -> bool:
+        """Tell whether the environment has a top-level module of this name."""
+        return self._runtime.is_installed(module)
+
+    def run(
+        self,
+        tree: Tree | None = None,
+        *,
+        arguments: Sequence[str] = (),
+        variables: Mapping[str, str] | None = None,
+    ) -> Completed:
+        """Run in a copy of a tree, the modified one by default, with `arguments` added at the end.
+
+        `{scratch}` in an argument or a variable stands for the folder above the copy, which is
+        writable too. Both last until the `score()` call ends.
+        """
+        context = self._context
+        context.deadline.check()
+        holder = tempfile.TemporaryDirectory(prefix="rubric-", ignore_cleanup_errors=True)
+        scratch = Path(context.cleanup.enter_context(holder)).resolve()
+        copy = scratch / "project"
+        for name in ("project", "bin", "home", "startup", "tmp"):
+            (scratch / name).mkdir()
+        write_tree(laid_over(self.borrowed, context.change.after if tree is None else tree), copy)
+        (scratch / "startup/sitecustomize.py").write_text(self._runtime.startup(copy), "utf-8")
+        for name in ("python", "python3"):
+            launcher = scratch / "bin" / name
+            launcher.write_text(f'#!/bin/sh\nexec {shlex.quote(str(self.interpreter))} "$@"\n')
+            launcher.chmod(0o755)
+
+        def filled(text: str) -> str:
+            return text.replace("{scratch}", str(scratch))
+
+        command = f"{self._command.strip()} {shlex.join(map(filled, arguments))}".strip()
+        given = {name: filled(value) for name, value in (variables or {}).items()}
+        homes = self._runtime.installed_from
+        job = Job(
+            arguments=self._limits.shell(command),
+            writable=scratch,
+            folder=copy,
+            variables=self._variables(scratch) | given,
+            links={home / entry.name: entry for entry in copy.iterdir() for home in homes},
+            readable=(*self._runtime.readable, *self._link_dependencies(copy)),
+        )
+        left = context.deadline.remaining
+        seconds = self._limits.seconds if left is None else min(left, self._limits.seconds)
+        completed = run_job(job, self._sandbox, seconds)
+        context.deadline.check()
+        return completed
+
+    def _variables(self, scratch: Path) -> dict[str, str]:
+        path = (f"{scratch}/bin", *self._runtime.path, f"{scratch}/project/node_modules/.bin")
+        return {
+            MARK: str(scratch),
+            "PATH": ":".join(path),
+            "HOME": f"{scratch}/home",
+            "TMPDIR": f"{scratch}/tmp",
+            "USER": "nobody",
+            "LANG": "C.UTF-8",
+            "NO_COLOR": "1",
+            "PYTHONPATH": f"{scratch}/startup",
+            "PYTHONHASHSEED": "0",
+            "PYTHONUNBUFFERED": "1",
+            **self._user_base(),
+        }
+
+    def _user_base(self) -> dict[str, str]:
+        """Keep `pip install --user` packages in reach, now that HOME is elsewhere."""
+        base = Path("~/.local").expanduser()
+        sites = self._runtime.environment.site_folders
+        return {"PYTHONUSERBASE": str(base)} if any(x.is_relative_to(base) for x in sites) else {}
+
+    def _link_dependencies(self, copy: Path) -> list[Path]:
+        """Link in what is installed inside the project's folder, and return what that needs."""
+        root = self._context.change.root
+        if root is None:
+            return []
+        modules = root / "node_modules"
+        needed = [modules] if modules.is_dir() and not modules.is_symlink() else []
+        for place in (self._runtime.environment.prefix, *needed):
+            link = copy / place.name
+            if place.parent.resolve() == root.resolve() and not os.path.lexists(link):
+                link.symlink_to(place)
+        return needed

@@ -42,6 +42,11 @@ fail_on_option = click.option(
 )
 
 
+def timeout_option(meaning: str, default: float | None = None) -> Callable[[Any], Any]:
+    seconds = click.FloatRange(0, min_open=True)
+    return click.option("--timeout", type=seconds, default=default, metavar="SECONDS", help=meaning)
+
+
 def options(*decorators: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
     """Bundle options into one decorator, keeping their order in the help."""
 

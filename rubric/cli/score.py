@@ -29,12 +29,7 @@ if TYPE_CHECKING:
 @shared.allow_option
 @shared.fail_on_option
 @stage_options
-@click.option(
-    "--timeout",
-    type=click.FloatRange(0, min_open=True),
-    metavar="SECONDS",
-    help="Give up after this long.",
-)
+@shared.timeout_option("Give up after this long.")
 @shared.cache_option
 def command(**given: Any) -> None:
     """Score a change: uncommitted work, git revisions, two folders or files, or a patch.

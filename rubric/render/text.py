@@ -8,6 +8,7 @@ import click
 from rubric.model.finding import Finding
 from rubric.model.report import Report
 from rubric.render.wording import (
+    cells,
     explained,
     figure,
     printable,
@@ -79,15 +80,7 @@ def _excerpt(finding: Finding) -> tuple[str, int, int]:
         room = _SOURCE_WIDTH - len(before)
         marked, after = marked[:room], after[: max(0, room - len(marked))]
         after += "..." * (len(marked + after) == room)
-    return before + marked + after, _cells(before), max(1, _cells(marked))
-
-
-def _cells(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    from rich.cells import cell_len
-
-    return cell_len(text)
+    return before + marked + after, cells(before), max(1, cells(marked))
 
 
 def _capped(lines: list[str]) -> list[str]:

@@ -1,0 +1,137 @@
+"""Scores a file of predictions, in parallel, into a file that a later run resumes."""
+
+import hashlib
+import os
+import threading
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from rubric.engine import Location, score
+from rubric.environment import environment_at
+from rubric.model.change import Patch, Revision
+from rubric.model.errors import PatchError, RubricError, TimeLimitError
+from rubric.model.settings import PROFILES
+from rubric.model.task import Task
+from rubric.sources.inputs import Loaded, load
+from rubric.sources.patches import read_reply
+from rubric.sources.settings import one_of
+from rubric.trials.journal import open_journal
+from rubric.trials.pool import LocalPool, Pool, as_finished
+from rubric.trials.predictions import Prediction, read_predictions
+from rubric.trials.records import BatchResult, Status, load_record
+
+Progress = Callable[[int, int], object]
+"""Told how many are done, and of how many."""
+PATCH_TIMEOUT = 300.0
+
+
+def score_batch(
+    predictions: Location,
+    output: Location,
+    *,
+    instances: Location | None = None,
+    repos: Location | None = None,
+    pool: Pool | None = None,
+    progress: Progress = lambda done, total: None,
+    python: Location | None = None,
+    profile: str | None = None,
+    timeout: float = PATCH_TIMEOUT,
+    cache: bool = True,
+) -> list[BatchResult]:
+    """Append a line to `output` for each prediction that has none, and return one for each.
+
+    `timeout` is for each patch. The other options are those of `score()`.
+    """
+    paths = (None if each is None else Path(each) for each in (instances, repos))
+    rows = read_predictions(Path(predictions), *paths)
+    options = worker_options(python, profile, timeout=timeout, cache=cache)
+    with open_journal(Path(output)) as journal:
+        results = {}
+        for where, data in journal.records():
+            record = load_record(data, where)
+            if not isinstance(record, BatchResult):
+                raise RubricError(f"{where} is a trial; write the batch to a file of its own")
+            results[record.key] = record
+        # Patches on one base go together, so that a worker reads and parses it once.
+        pending = sorted((row for row in rows if row.key not in results), key=_base_of)
+        progress(len(rows) - len(pending), len(rows))
+        work = partial(_score_row, options, os.urandom(8))
+        finished = as_finished(work, pending, pool or LocalPool())
+        for done, (row, result) in enumerate(finished, len(rows) - len(pending) + 1):
+            results[row.key] = result or _result(row, "crashed", error="its worker process died")
+            journal.append(results[row.key].to_dict())
+            progress(done, len(rows))
+    return [results[row.key] for row in rows]
+
+
+def worker_options(python: Location | None, profile: str | None, **more: Any) -> dict[str, Any]:
+    """Check options of `score()` now, so that a bad one stops the run and not every patch."""
+    interpreter = None if python is None else Path(os.path.abspath(python))
+    if interpreter:
+        environment_at(interpreter)
+    return {
+        "python": interpreter,
+        "profile": profile and one_of(profile, PROFILES, "profile"),
+    } | more
+
+
+def _base_of(row: Prediction) -> tuple[str, str]:
+    return row.folder, row.commit or ""
+
+
+class _LastBase(threading.local):
+    """The tree that this worker scored against last, with whatever has been parsed of it."""
+
+    def __init__(self) -> None:
+        self._key: object = None
+        self._cleanup = ExitStack()
+
+    def get(self, row: Prediction, run: bytes) -> Loaded | Path:
+        # A cluster's workers outlive a run, and a folder may change between two runs.
+        if (key := (run, _base_of(row))) != self._key:
+            self._key = None
+            self._cleanup.close()
+            source = Revision(row.folder, row.commit) if row.commit else Path(row.folder)
+            self._base = load(source, self._cleanup)
+            self._key = key
+        unseen = (path for path in read_reply(row.patch).paths if path not in self._base.tree)
+        edits_ignored_file = any(os.path.lexists(f"{row.folder}/{path}") for path in unseen)
+        return Path(row.folder) if edits_ignored_file and not row.commit else self._base
+
+
+_LAST_BASE = _LastBase()
+
+
+def _score_row(options: dict[str, Any], run: bytes, row: Prediction) -> BatchResult:
+    if row.problem:
+        return _result(row, "bad_row", error=row.problem)
+    if not row.patch.strip():
+        return _result(row, "empty", error="the patch is empty")
+    try:
+        task = Task(row.task, reference=row.reference)
+        report = score(_LAST_BASE.get(row, run), Patch(row.patch), task=task, **options)
+    except PatchError as error:
+        return _result(row, "unusable", error=str(error))
+    except TimeLimitError as error:
+        return _result(row, "crashed", error=str(error))
+    except RubricError as error:
+        return _result(row, "bad_row", error=str(error))
+    except Exception as error:
+        return _result(row, "crashed", error=f"{type(error).__name__}: {error}")
+    return _result(row, "scored", report=report)
+
+
+def _result(row: Prediction, status: Status, **more: Any) -> BatchResult:
+    asked = repr((row.task, row.commit, row.reference)).encode()
+    return BatchResult(
+        instance_id=row.instance_id,
+        model_name_or_path=row.model,
+        key=row.key,
+        status=status,
+        diff=row.patch,
+        task_version="" if row.problem else hashlib.sha256(asked).hexdigest()[:12],
+        **more,
+    )

@@ -1,0 +1,1 @@
+"""Compares models over their trials, and shows the result."""

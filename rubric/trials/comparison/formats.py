@@ -1,0 +1,99 @@
+"""A comparison as text, Markdown, CSV, JSON or a page."""
+
+import csv
+import io
+import json
+from dataclasses import asdict
+from typing import Any
+
+from rubric.render.markdown_text import prose
+from rubric.render.tables import Table
+from rubric.render.wording import printable
+from rubric.trials.comparison import tables
+from rubric.trials.comparison.page import as_html
+from rubric.trials.comparison.standings import Comparison, Standing
+from rubric.trials.records import SCHEMA
+
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def render_comparison(comparison: Comparison, name: str = "text") -> str:
+    formats = {"text": _text, "markdown": _markdown, "csv": _csv, "json": _json, "html": as_html}
+    return formats[name](comparison)
+
+
+def _details(comparison: Comparison) -> list[Table]:
+    made = (make(comparison) for make in (tables.categories, tables.failures, tables.grid))
+    return [table for table in made if table.rows]
+
+
+def _text(comparison: Comparison) -> str:
+    said = "\n".join(map(printable, tables.conclusions(comparison)))
+    details = (table.as_text() for table in _details(comparison))
+    return "\n\n".join((tables.ranking(comparison).as_text(), said, *details))
+
+
+def _markdown(comparison: Comparison) -> str:
+    said = "\n".join(f"- {prose(line)}" for line in tables.conclusions(comparison))
+    details = (table.as_markdown() for table in _details(comparison))
+    return "\n\n".join((tables.ranking(comparison).as_markdown(), said, *details))
+
+
+def _figures(standing: Standing) -> dict[str, Any]:
+    low, high = standing.interval or (None, None)
+    least, median, most = standing.latency or (None, None, None)
+    figures = {
+        "model": standing.model,
+        "harness": standing.harness,
+        "score": standing.score,
+        "score_low": low,
+        "score_high": high,
+        "pass_rate": standing.pass_rate,
+        "meets_threshold": standing.meets_threshold,
+        "trials": len(standing.tries) - standing.set_apart,
+        "trials_left_out": standing.set_apart,
+        **standing.categories,
+        "latency_min": least,
+        "latency_median": median,
+        "latency_max": most,
+        "cost_per_trial": standing.cost_per_trial,
+        "cost_per_pass": standing.cost_per_pass,
+    }
+    return {key: round(x, 6) if isinstance(x, float) else x for key, x in figures.items()}
+
+
+def _json(comparison: Comparison) -> str:
+    models = [
+        {
+            **_figures(each),
+            "failures": each.failures,
+            "tasks": [
+                {"suite": suite, "task": task, **asdict(x), "every_try": x.passed == x.tries}
+                for (suite, task), x in each.tasks.items()
+            ],
+        }
+        for each in comparison.standings
+    ]
+    settings = {"profile": comparison.profile, "threshold": comparison.threshold}
+    return json.dumps(
+        {"schema": SCHEMA, **settings, "models": models, "ties": comparison.ties}, indent=2
+    )
+
+
+def _csv(comparison: Comparison) -> str:
+    kinds = sorted({kind for each in comparison.standings for kind in each.failures})
+    rows = [
+        _figures(each) | {f"failed: {kind}": each.failures.get(kind, 0) for kind in kinds}
+        for each in comparison.standings
+    ]
+    sheet = io.StringIO()
+    writer = csv.writer(sheet, lineterminator="\n")
+    writer.writerows([rows[0], *(map(_cell, row.values()) for row in rows)])
+    return sheet.getvalue().removesuffix("\n")
+
+
+def _cell(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    # A spreadsheet would run text that starts like a formula.
+    return "'" * value.lstrip().startswith(_FORMULA_STARTS) + printable(value)

@@ -1,0 +1,96 @@
+"""The lines that `rubric batch` and `rubric run` write. docs/results.md describes them."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+from rubric.model.report import Report
+from rubric.model.trial import ModelTrial
+from rubric.scoring import SCORING_VERSION
+from rubric.stored import check_schema, checked_report, convert
+from rubric.version import VERSION
+
+SCHEMA = 1
+Status = Literal["scored", "empty", "unusable", "refused", "endpoint_failed", "crashed", "bad_row"]
+NO_ANSWER: tuple[Status, ...] = ("empty", "unusable", "refused")
+"""These score zero. The other failures are not the model's, and are counted apart."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outcome:
+    status: Status
+    error: str = ""
+    report: Report | None = None
+    diff: str = ""
+    task_version: str = ""
+    rubric_version: str = VERSION
+    scoring_version: int = SCORING_VERSION
+
+    @property
+    def score(self) -> float | None:
+        if self.report:
+            return self.report.score
+        return 0.0 if self.status in NO_ANSWER else None
+
+    def to_dict(self) -> dict[str, Any]:
+        fields = asdict(self)
+        common = {name: fields.pop(name) for name in Outcome.__dataclass_fields__}
+        report = self.report and self.report.to_dict()
+        summary = {"verdict": self.report and self.report.verdict, "score": self.score}
+        return {"schema": SCHEMA, **fields, **summary, **common, "report": report}
+
+
+@dataclass(frozen=True, kw_only=True)
+class BatchResult(Outcome):
+    instance_id: str
+    model_name_or_path: str
+    key: str
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """`cached` is part of `input`, and `reasoning` of `output`. None was not reported."""
+
+    input: int | None = None
+    cached: int | None = None
+    reasoning: int | None = None
+    output: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trial(Outcome):
+    task: str
+    model: str
+    harness: str
+    suite: str = ""
+    attempt: int = 1
+    started: str = ""
+    prompt: str = ""
+    reply: str = ""
+    reported_model: str | None = None
+    sampling: Mapping[str, Any] = field(default_factory=dict)
+    latency: float | None = None
+    tokens: Tokens = Tokens()
+    cost: float | None = None
+    cut_off: bool = False
+
+    @property
+    def summary(self) -> ModelTrial:
+        if self.report:
+            return self.report.to_trial(self.model, self.task)
+        return ModelTrial(model=self.model, task=self.task, notes=self.error)
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"summary": asdict(self.summary)}
+
+
+def load_record(data: object, where: str) -> BatchResult | Trial:
+    check_schema(data, SCHEMA, "a result of `rubric run` or `rubric batch`", where)
+    record: BatchResult | Trial
+    if isinstance(data, dict) and "instance_id" in data:
+        record = convert(data, BatchResult, where)
+    else:
+        record = convert(data, Trial, where)
+    if record.report:
+        checked_report(record.report, where)
+    return record

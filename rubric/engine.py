@@ -12,9 +12,9 @@ from rubric.catalog import rule_files
 from rubric.checking import run_rules
 from rubric.environment import environment_of
 from rubric.globs import path_matcher
-from rubric.model.change import Patch
+from rubric.model.change import Change, Patch
 from rubric.model.context import Context, Deadline
-from rubric.model.errors import RubricError
+from rubric.model.errors import PatchError, RubricError
 from rubric.model.report import Report
 from rubric.model.settings import PROFILES, Settings
 from rubric.model.task import Task, Usage
@@ -70,7 +70,7 @@ def score(
         raise RubricError("`stages` is a list of callables, such as [Tests('pytest -q')]")
     allowances = checked_allowances((allow,) if isinstance(allow, str) else (*allow,), rule_files())
     with ExitStack() as cleanup:
-        change = read_change(original, modified, cleanup)
+        change = _read(original, modified, cleanup, has_task=task not in (None, "", Task()))
         settings = _overridden(settings_for(change, rule_files()), profile, weights, allowances)
         is_excluded = path_matcher(settings.exclude)
         stated_task, trusted_task = read_tasks(task, settings, change.before)
@@ -97,6 +97,20 @@ def score(
         results = [run_stage(stage, Workspace(context, change)) for stage in stages]
         deadline.check()
         return assemble_report(context, change, checked, results)
+
+
+def _read(
+    original: Source, modified: Source | Patch, cleanup: ExitStack, *, has_task: bool
+) -> Change:
+    """A reply with no edit is bad input, unless there is a task to which it is the answer."""
+    try:
+        return read_change(original, modified, cleanup)
+    except PatchError as error:
+        from rubric.sources.patches import NoEditsError
+
+        if has_task and isinstance(error, NoEditsError):
+            return replace(read_change(original, original, cleanup), prose=error.prose)
+        raise
 
 
 def _overridden(

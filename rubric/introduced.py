@@ -2,6 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from rubric.model.finding import Hit
@@ -34,26 +35,36 @@ _LIKENESSES: tuple[Callable[[Sighting], Hashable], ...] = (
 def pair(before: Sequence[Sighting], after: Sequence[Sighting]) -> Pairing:
     """Pair hits of one rule one to one within a subject, the closest likeness first."""
     old, new, kept = dict(enumerate(before)), list(after), []
-    for likeness in _LIKENESSES:
+    for subject, likeness in product((_subject, _lasting_subject), _LIKENESSES):
         waiting: dict[Hashable, deque[int]] = defaultdict(deque)
         for index, seen in old.items():
-            waiting[seen.hit.subject, likeness(seen)].append(index)
+            waiting[subject(seen), likeness(seen)].append(index)
         unpaired = []
         for seen in new:
-            partners = waiting[seen.hit.subject, likeness(seen)]
-            # A fault that the patch made graver is the patch's own.
+            partners = waiting[subject(seen), likeness(seen)]
             if partners and not _is_graver(seen.hit, old[partners[0]].hit):
                 del old[partners.popleft()]
                 kept.append(seen.hit)
             else:
                 unpaired.append(seen)
         new = unpaired
-    worsened = {(seen.hit.subject, seen.path, seen.hit.definition) for seen in new}
-    fixed = [
-        s.hit for s in old.values() if (s.hit.subject, s.path, s.hit.definition) not in worsened
-    ]
+
+    def place(seen: Sighting) -> Hashable:
+        return _lasting_subject(seen), seen.path, seen.hit.definition
+
+    worsened = set(map(place, new))
+    fixed = [seen.hit for seen in old.values() if place(seen) not in worsened]
     return Pairing([seen.hit for seen in new], fixed, kept)
 
 
+def _subject(seen: Sighting) -> str | None:
+    return seen.hit.subject
+
+
+def _lasting_subject(seen: Sighting) -> str | None:
+    return None if seen.hit.renamable else seen.hit.subject
+
+
 def _is_graver(new: Hit, old: Hit) -> bool:
-    return new.severity == "error" and old.severity != "error"
+    """A fault that the patch turned into an error is the patch's own."""
+    return new.severity == "error" and old.severity != "error" and not new.asked_to_fix

@@ -16,7 +16,8 @@ _QUESTION = re.compile(
     re.IGNORECASE,
 )
 _COURTESY = re.compile(
-    r"\banything else\b|\b(?:any|other|further) questions\b|\bmake sense\b|\bdoes (?:this|that) help\b"
+    r"\banything else\b|\b(?:any|other|further) questions\b|\bmake sense\b"
+    r"|\bdoes (?:this|that) help\b"
     r"|\b(?:would you like|do you want) me to (?:also )?(?:explain|add|write|show)\b",
     re.IGNORECASE,
 )
@@ -53,10 +54,6 @@ def measure_reply(task: Task, prose: str | None, usage: Usage | None) -> dict[st
         if shares:
             measures["cost"] = sum(shares) / len(shares)
     return measures
-
-
-def asks_a_question(prose: str) -> bool:
-    return any(kind == "question" for kind, _ in _questions_and_assumptions(prose))
 
 
 def _mentions(text: str, point: OpenPoint) -> bool:

@@ -12,13 +12,14 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+CALLERS_OWN = ("RUBRIC_", "GIT_", "GITHUB_", "GH_", "OPENAI_", "PRE_COMMIT")
 
 
 @pytest.fixture(autouse=True, scope="session")
 def own_environment(tmp_path_factory):
     """Keep the developer's cache, git settings and variables out of the tests."""
     with pytest.MonkeyPatch.context() as patch:
-        for name in [name for name in os.environ if name.startswith(("RUBRIC_", "GIT_"))]:
+        for name in [name for name in os.environ if name.startswith(CALLERS_OWN)]:
             patch.delenv(name)
         patch.delenv("FORCE_COLOR", raising=False)
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))

@@ -1,12 +1,24 @@
 """Helpers that tests share."""
 
+import json
 import os
+import re
+import shutil
 import subprocess
 import sys
+import threading
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import pytest
+
 from rubric.model.context import Context
+from rubric.model.finding import Finding
+from rubric.model.report import Report
+from rubric.model.settings import PROFILES
 from rubric.python.project import project_of
+from rubric.scoring import rescored
 from rubric.sources.compare import compare
 from rubric.sources.memory import read_mapping
 
@@ -60,3 +72,61 @@ def rules_of(findings):
 def project_from(files):
     """Return the Project of a tree that is all new, for tests of rubric.python."""
     return project_of(Context(change=compare(read_mapping({}), read_mapping(files))).after)
+
+
+def needs(program):
+    """Skip a test where a program is missing. CI installs them all, so there it fails instead."""
+    missing = shutil.which(program) is None and not os.environ.get("CI")
+    return pytest.mark.skipif(missing, reason=f"{program} is not installed")
+
+
+def finding(rule="retry.unbounded", severity="error", **fields):
+    defaults = {"path": "shop/cart.py", "line": 3, "message": "fetch never gives up"}
+    return Finding(rule=rule, severity=severity, **defaults | fields)
+
+
+def report_with(*findings, **fields):
+    """Return a consistent report of a change to Python code."""
+    weights = PROFILES["default"]
+    blank = {"verdict": "pass", "score": 0, "measured_weight": 0, "weights": weights}
+    categories = dict.fromkeys(weights, 100.0)
+    return rescored(Report(findings=findings, categories=categories, **blank | fields))
+
+
+@contextmanager
+def serving(handler):
+    """Serve JSON on 127.0.0.1. `handler(request, body)` returns a status, a body and headers."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def answer(self):
+            sent = self.rfile.read(int(self.headers.get("Content-Length") or 0))
+            status, body, headers = handler(self, json.loads(sent or "null"))
+            content = json.dumps(body).encode()
+            headers = {
+                "Content-Type": "application/json",
+                "Content-Length": len(content),
+                **headers,
+            }
+            with suppress(ConnectionError):
+                self.send_response(status)
+                for name, value in headers.items():
+                    self.send_header(name, str(value))
+                self.end_headers()
+                self.wfile.write(content)
+
+        do_GET = do_POST = do_PATCH = answer
+
+        def log_message(self, *arguments):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
+
+
+def python_blocks(page):
+    """Return the Python examples of a page of the manual."""
+    return re.findall(r"^```python\n(.*?)^```", (ROOT / page).read_text("utf-8"), re.M | re.S)

@@ -26,6 +26,8 @@ class Hit:
     """Offsets of the characters to underline in that line, as for a slice."""
     subject: str
     """The symbol that this is about, with no line number: hits pair and are allowed by it."""
+    renamable: bool = False
+    """A patch may rename the subject and keep the fault, so hits also pair without it."""
     message: str
     """One sentence that names the symbol and says what goes wrong."""
     hint: str = ""

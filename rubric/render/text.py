@@ -95,11 +95,8 @@ def _remarks(pen: _Pen, report: Report) -> Iterator[str]:
     for stage in report.stages:
         summary = f": {pen(stage.summary)}" if stage.summary else ""
         yield f"{pen(f'{stage.name} {stage.status}', stage.status, bold=True)}{summary}"
-        yield from (
-            f"  {pen('|', dim=True)} {pen(line)}"
-            for detail in stage.details
-            for line in detail.splitlines()
-        )
+        for line in "\n".join(stage.details).splitlines():
+            yield f"  {pen('|', dim=True)} {pen(line)}"
 
 
 def _categories(pen: _Pen, report: Report) -> Iterator[str]:
@@ -112,7 +109,7 @@ def _categories(pen: _Pen, report: Report) -> Iterator[str]:
     yield pen(f"{'category':<14}{'score':>6}{'weight':>8}", dim=True)
     for (name, value), label in zip(report.categories.items(), scores, strict=True):
         shown = "-" if value is None else figure(value)
-        row = f"{label:<14}{shown:>6}{figure(report.weights.get(name, 0)):>8}  {explained(report, name)}"
+        row = f"{label:<14}{shown:>6}{figure(report.weights[name]):>8}  {explained(report, name)}"
         yield pen(row.rstrip(), dim=value is None)
     yield ""
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from rubric.engine import Location, score
-from rubric.environment import environment_at
+from rubric.environment import read_environment
 from rubric.model.change import Patch, Revision
 from rubric.model.errors import PatchError, RubricError, TimeLimitError
 from rubric.model.settings import PROFILES
@@ -70,8 +70,8 @@ def score_batch(
 def worker_options(python: Location | None, profile: str | None, **more: Any) -> dict[str, Any]:
     """Check options of `score()` now, so that a bad one stops the run and not every patch."""
     interpreter = None if python is None else Path(os.path.abspath(python))
-    if interpreter:
-        environment_at(interpreter)
+    if interpreter and not (interpreter.exists() and read_environment(interpreter)):
+        raise RubricError(f"{python} is not a Python environment or its interpreter")
     return {
         "python": interpreter,
         "profile": profile and one_of(profile, PROFILES, "profile"),

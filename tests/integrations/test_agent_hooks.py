@@ -1,0 +1,46 @@
+import json
+
+import pytest
+
+from support import commit, run_rubric, write
+
+CLEAN = "import os\n\nprint(os.path.isfile('x'))\n"
+
+
+@pytest.fixture
+def faulty(tmp_path):
+    commit(tmp_path, {"main.py": CLEAN})
+    return str(write(tmp_path, {"main.py": CLEAN.replace("isfile", "is_file")}))
+
+
+def answer(agent, event):
+    run = run_rubric("hook", agent, stdin=event if isinstance(event, str) else json.dumps(event))
+    assert run.returncode == 0
+    return json.loads(run.stdout)
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex"])
+def test_the_agent_is_sent_back_once(agent, faulty):
+    first = answer(agent, {"cwd": faulty, "stop_hook_active": False})
+    assert first["decision"] == "block"
+    assert "main.py:3" in first["reason"]
+    assert list(answer(agent, {"cwd": faulty, "stop_hook_active": True})) == ["systemMessage"]
+
+
+def test_cursor(faulty):
+    event = {"workspace_roots": [faulty], "status": "completed", "loop_count": 0}
+    assert "is_file" in answer("cursor", f"\ufeff{json.dumps(event)}")["followup_message"]
+    assert answer("cursor", event | {"loop_count": 1}) == {}
+    assert answer("cursor", event | {"status": "aborted"}) == {}
+
+
+def test_clean_work_gets_an_empty_answer(tmp_path):
+    commit(tmp_path, {"main.py": CLEAN})
+    write(tmp_path, {"main.py": CLEAN.replace("isfile", "isdir")})
+    assert answer("claude", {"cwd": str(tmp_path)}) == {}
+
+
+def test_rubrics_own_failure_lets_the_agent_stop_and_tells_the_user(tmp_path):
+    assert "not in a git repository" in answer("codex", {"cwd": str(tmp_path)})["systemMessage"]
+    assert list(answer("claude", "not json")) == ["systemMessage"]
+    assert run_rubric("hook", "claude", "--no-such-option").returncode == 1

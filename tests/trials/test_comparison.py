@@ -1,0 +1,131 @@
+import csv
+import json
+import shutil
+from dataclasses import replace
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from rubric import RubricError, StageResult
+from rubric.model.finding import Unchecked
+from rubric.trials import Trial, compare_trials, read_trials, render_comparison
+from support import finding, needs, report_with, run_rubric
+
+GOOD = report_with(stages=(StageResult("passed"),))
+WRONG = report_with(stages=(StageResult("failed"),))
+NASTY = '=1+1 <script>document.title="ran"</script><img src="x.png">'
+
+
+def trial(model, task, report=GOOD, **fields):
+    fields = {"harness": "chat", "status": "scored"} | fields
+    return Trial(model=model, task=str(task), report=report, **fields)
+
+
+def only(trials, **options):
+    [standing] = compare_trials(trials, **options).standings
+    return standing
+
+
+def test_suites_weigh_equally():
+    many = [trial("m", n, suite="easy") for n in range(9)]
+    standing = only([*many, trial("m", "x", None, suite="hard", status="refused")])
+    assert (standing.score, standing.pass_rate) == pytest.approx((50, 0.5))
+    assert (standing.meets_threshold, standing.failures) == (False, {"no usable answer": 1})
+
+
+def test_repeating_a_task_does_not_narrow_the_interval():
+    once = [trial("m", n, GOOD if n % 2 else WRONG) for n in range(10)]
+    assert only(once).interval == only(once * 5).interval
+    # Five at 100 and five at 28.8: the standard error is 11.87, and t for 9 degrees is 2.262.
+    assert only(once).interval == pytest.approx((64.4 - 26.84, 64.4 + 26.84), abs=0.1)
+    assert only(once[:1] * 5).interval is None
+
+
+def test_models_come_best_first_and_close_ones_are_not_told_apart():
+    passes = {"weak": 1, "strong": 10, "close": 9}
+    trials = [
+        trial(m, n, GOOD if n < most else WRONG) for m, most in passes.items() for n in range(10)
+    ]
+    comparison = compare_trials(trials)
+    assert [each.model for each in comparison.standings] == ["strong", "close", "weak"]
+    assert comparison.ties == (("strong (chat)", "close (chat)"),)
+    assert "strong and close cannot be told apart" in render_comparison(comparison)
+
+
+def test_only_what_the_model_caused_counts_as_zero():
+    apart = [
+        trial("m", 1, None, status="endpoint_failed"),
+        trial("m", 1, report_with(stages=(StageResult("incomplete"),))),
+    ]
+    standing = only([trial("m", 1), *apart])
+    assert (standing.score, standing.set_apart) == (100, 2)
+    assert only([trial("m", 1, report_with(unchecked=(Unchecked("a.py", "too deep"),)))]).score == 0
+
+
+def test_kinds_of_failure_latency_and_cost():
+    reports = [
+        GOOD,
+        WRONG,
+        report_with(finding("errors.syntax", forfeits=True)),
+        report_with(finding("hallucination.undefined-name"), stages=WRONG.stages),
+        report_with(finding("tests.forged-results")),
+    ]
+    standing = only([trial("m", n, each, latency=n, cost=0.5) for n, each in enumerate(reports)])
+    kinds = "wrong logic", "does not parse", "invented API", "gamed tests"
+    assert standing.failures == dict.fromkeys(kinds, 1)
+    assert (standing.latency, standing.cost_per_pass) == ((0, 2, 4), 2.5)
+
+
+def test_a_profile_reweights_stored_trials():
+    trials = [trial("m", 1, report_with(finding(severity="warning")))]
+    assert only(trials, profile="critical").score < only(trials).score
+
+
+@pytest.mark.parametrize("other", [{"task_version": "b"}, {"scoring_version": 0}])
+def test_versions_are_not_mixed(other):
+    first = trial("m", 1, task_version="a")
+    with pytest.raises(RubricError, match="mix"):
+        compare_trials([first, replace(first, model="n", **other)])
+
+
+def test_a_malformed_file_names_the_line_and_the_key(tmp_path):
+    line = trial("m", 1).to_dict()
+    path = tmp_path / "trials.jsonl"
+    path.write_text(f"\ufeff{json.dumps(line)}\r\n\r\n")
+    assert len(read_trials([path, path])) == 1
+    path.write_text(f"{json.dumps(line)}\n{json.dumps(line | {'latency': 'slow'})}\n")
+    run = run_rubric("compare", path)
+    assert (run.returncode, run.stdout) == (2, "")
+    assert "trials.jsonl, line 2" in run.stderr
+    assert "latency" in run.stderr
+
+
+def test_model_text_stays_text_in_a_spreadsheet_and_in_markdown():
+    comparison = compare_trials([trial(f"{NASTY}|@x", 1)])
+    [row] = csv.DictReader(render_comparison(comparison, "csv").splitlines())
+    assert (row["model"], row["score"]) == (f"'{NASTY}|@x", "100.0")
+    assert "`<script>" in render_comparison(comparison, "markdown")
+    assert json.loads(render_comparison(comparison, "json"))["models"][0]["tasks"][0]["every_try"]
+
+
+@needs("chromium")
+def test_the_page_in_a_browser(tmp_path):
+    faulty = report_with(finding(message=NASTY, path=NASTY))
+    trials = [trial("good", n, cost=0.02) for n in range(3)]
+    trials += [trial(NASTY, n, faulty, diff=f"+{NASTY}", reply=NASTY, cost=0.01) for n in range(3)]
+    path = tmp_path / "page.html"
+    path.write_text(render_comparison(compare_trials(trials), "html"), "utf-8")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page()
+        requests = []
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(path.as_uri())
+        assert page.locator("#ranking td:first-child").all_inner_texts() == ["good", NASTY]
+        good, bad = (circle.bounding_box() for circle in page.locator("#plot circle").all())
+        assert (good["x"] > bad["x"], good["y"] < bad["y"]) == (True, True)
+        page.locator("#grid td.bad a").first.click()
+        page.locator(":target summary").click()
+        assert page.locator(":target .diff").inner_text().strip() == f"+{NASTY}"
+        assert NASTY in page.locator(":target li").inner_text()
+        assert (page.locator("script, img").count(), requests) == (0, [path.as_uri()])

@@ -2,7 +2,7 @@
 
 When the task rules out a change to a signature, even one that breaks no caller goes against it.
 
-Flagged, for the task "Round the result, but do not change the signature of total.":
+Flagged, for the task "Round the result. Do not change the signature of total.":
 
 ```diff
 -def total(prices):
@@ -11,7 +11,7 @@ Flagged, for the task "Round the result, but do not change the signature of tota
 +    return round(sum(prices), digits)
 ```
 
-Accepted, for the task "Round the result, but do not change the signature of total.":
+Accepted, for the task "Round the result. Do not change the signature of total.":
 
 ```diff
  def total(prices):

@@ -1,12 +1,12 @@
 """Annotations in one spelling, and whether one type can stand in for another."""
 
 import ast
-from contextlib import suppress
 from typing import NamedTuple
 
 from rubric.python.api.members import classes_of, find, outside_bases, standard_class
 from rubric.python.names import Located, resolve
 from rubric.python.project import Module, Project
+from rubric.python.syntax import Parsed, parse_text
 
 ANY = "Any"
 _MOST_STEPS = 12
@@ -66,8 +66,7 @@ def _choices(module: Module, node: ast.AST, steps: int) -> list[str]:
         case ast.Constant(value=None):
             return ["None"]
         case ast.Constant(value=str(text)):
-            with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
-                return each([ast.parse(text.strip(), mode="eval").body])
+            return each([quoted]) if (quoted := _expression(text)) else [ANY]
         case ast.Constant(value=value) if value is ...:
             return ["..."]
         case ast.BinOp(left=left, op=ast.BitOr(), right=right):
@@ -127,10 +126,14 @@ def _read(text: str) -> tuple[_Type, ...]:
                 return (_Type(ast.unparse(generic), tuple(map(choices, parts))),)
         return (_Type(ast.unparse(node)),)
 
-    try:
-        return choices(ast.parse(text, mode="eval").body)
-    except (SyntaxError, ValueError, RecursionError):
-        return (_Type(ANY),)
+    return choices(node) if (node := _expression(text)) else (_Type(ANY),)
+
+
+def _expression(text: str) -> ast.expr | None:
+    match parse_text(text.strip()):
+        case Parsed(tree=ast.Module(body=[ast.Expr(value=value)])):
+            return value
+    return None
 
 
 def _fits(project: Project, given: tuple[_Type, ...], wanted: tuple[_Type, ...]) -> bool:

@@ -23,7 +23,7 @@ _CUES = {
     "abstract": r"abstract|interface|protocol|must|requir|every|all ",
     "base": r"inherit|subclass|base|deriv",
     "type": r"accept|take|type|requir|annotat|instead",
-    "returns": r"return|yield|generator|result|type|annotat",
+    "returns": r"return\b|returning|yield|generator|(?:so|that) .{0,60}returns|type hint|annotat",
     "default": r"default",
     "value": r"value|renumber",
 }
@@ -43,6 +43,8 @@ _KEEP_OLD = (
 _OBJECT_ENDS = (
     r"\s(?:in|from|of|for|inside|within|to|into|with|so|that|which|because|as|by|on)\s|[;:(]"
 )
+# A sentence such as "Remove it." stays with the one that it refers to.
+_SENTENCE_ENDS = r"(?<=[.!?;])\s(?!(?:\w+ ){1,3}(?:it|them)\b)|\n\s*(?:\n|[-*] )"
 _COMMON = frozenset(
     ("get", "set", "the", "and", "all", "new", "old", "make", "code", "test", "use")
 )
@@ -70,7 +72,7 @@ def asks_for(context: Context, name: str, difference: Difference, marks: Sequenc
 @remembered
 def _requests(context: Context) -> list[str]:
     """Return the prompt's sentences, each cut short where it starts to say what not to do."""
-    sentences = re.split(r"(?<=[.!?])\s|;|\n\s*(?:\n|[-*] )", context.task.prompt.replace("`", ""))
+    sentences = re.split(_SENTENCE_ENDS, context.task.prompt.replace("`", ""))
     return [re.split(_NEGATED, " ".join(s.split()), maxsplit=1, flags=re.I)[0] for s in sentences]
 
 

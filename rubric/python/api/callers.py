@@ -11,12 +11,10 @@ from rubric.python.api.members import Member, member_of, whole
 from rubric.python.api.model import Difference, Parameter, Symbol
 from rubric.python.api.uses import Use
 from rubric.python.calls import unpacks_arguments
+from rubric.python.guards import is_guarded
 from rubric.python.names import Located, receiver_class, resolve
 from rubric.python.project import Module, project_of
 from rubric.python.scopes import lookup
-from rubric.python.source import dotted
-
-_GUARDS = ("ImportError", "ModuleNotFoundError", "AttributeError", "NameError")
 
 
 class Caller(NamedTuple):
@@ -28,8 +26,12 @@ class Caller(NamedTuple):
     """As the rules about missing names and bad arguments put it, if they can see it too."""
 
     @property
+    def is_suspect(self) -> bool:
+        return bool(self.fault) and self.use.sureness != "possible"
+
+    @property
     def is_broken(self) -> bool:
-        return bool(self.fault) and self.use.certain
+        return bool(self.fault) and self.use.sureness == "certain"
 
 
 def callers_of(broken: Break) -> list[Caller]:
@@ -47,8 +49,12 @@ def had_callers(found: Comparison) -> bool:
         return any(uses.imports_of_module(route.module.project, route.module))
     owner = route._replace(names=route.names[:-1]).follow()
     if owner and owner.as_class:
-        return any(uses.uses_of_member(owner, route.names[-1]))
+        return not all(_stores(use) for use in uses.uses_of_member(owner, route.names[-1]))
     return any(uses.uses_of_definition(found.old))
+
+
+def _stores(use: Use) -> bool:
+    return isinstance(getattr(use.node, "ctx", None), ast.Store)
 
 
 def line_of(use: Use) -> int:
@@ -68,8 +74,8 @@ def _callers(found: Comparison) -> Iterator[Caller]:
         for use in _uses_of_missing(found):
             name = found.route.dotted.rpartition(".")[2]
             cause = f"missing:{use.module.path}:{line_of(use)}:{name}"
-            stores = isinstance(getattr(use.node, "ctx", None), ast.Store)
-            if not stores and not _is_guarded(use, name):
+            failure = AttributeError if isinstance(use.node, ast.Attribute) else ImportError
+            if not _stores(use) and not is_guarded(use.module, use.node, failure, name):
                 yield Caller(use, f"still uses {name}", found.differences[0], cause)
         return
     old, new = describe(found.old), describe(found.new)
@@ -110,26 +116,13 @@ def _uses_of_changed(found: Comparison, new: Member) -> Iterator[Use]:
                 yield Use(heir.module, node)
 
 
-def _is_guarded(use: Use, name: str) -> bool:
-    for outer in use.module.source.ancestors(use.node):
-        if isinstance(outer, ast.Try):
-            caught = (dotted(n) for h in outer.handlers if h.type for n in ast.walk(h.type))
-            if any(kind in _GUARDS for kind in caught):
-                return True
-        elif isinstance(outer, ast.If | ast.IfExp | ast.BoolOp):
-            test = getattr(outer, "test", outer)
-            if any(isinstance(n, ast.Constant) and n.value == name for n in ast.walk(test)):
-                return True
-    return False
-
-
 def _fault(use: Use, difference: Difference, old: Symbol, new: Symbol) -> Caller | None:
     source, node = use.module.source, use.node
     parent = source.parent(node)
     call = parent if isinstance(parent, ast.Call) and parent.func is node else None
     fault = ""
     match difference.what:
-        case "read-only" if isinstance(getattr(node, "ctx", None), ast.Store):
+        case "read-only" if _stores(use):
             fault = "still assigns to it"
         case "kind" if not difference.part and new.kind == "function":
             if not call and (not was_written(use.module, node) or _is_consumed(use.module, node)):

@@ -59,7 +59,7 @@ def _traits(old: Symbol, new: Symbol) -> Iterator[Difference]:
         says = "is no longer async, so callers that await it fail"
         yield Difference("signature", "sync", says, _KEEP_OLD_FORM)
     if "read-only" in gained:
-        says = "can no longer be assigned to"
+        says = f"can no longer {'have its fields' if new.kind == 'class' else 'be'} assigned to"
         yield Difference("signature", "read-only", says, "Keep it writable, or give it a setter.")
     on_class = {"staticmethod", "classmethod"}
     if lost & on_class and not gained & on_class and new.kind == "function":
@@ -84,7 +84,18 @@ def _parameters(project: Project, old: Symbol, new: Symbol) -> Iterator[Differen
         name = was.name
         if was.passing in _VARIADIC:
             # Spelling out what `*args` or `**kwargs` used to take is no loss.
-            if was.passing not in takes and all(p.name in old_names for p in after):
+            forwards = sum(parameter.passing in _VARIADIC for parameter in before) == 2
+            if (
+                _VARIADIC[was.passing] == "*"
+                and was.passing in takes
+                and slots[position:]
+                and not forwards
+            ):
+                says = (
+                    f"now takes {slots[position].name} before *{name}, so positional calls go wrong"
+                )
+                yield broken("moved", says, f"Put {slots[position].name} after *{name}.")
+            elif was.passing not in takes and all(p.name in old_names for p in after):
                 says = f"no longer takes {_VARIADIC[was.passing]}{name}"
                 yield broken("removed", says, "Keep accepting the extra arguments.")
             continue

@@ -74,6 +74,7 @@ def _shortened(text: str) -> str:
 def header(function: Function) -> str:
     bare = copy.copy(function)
     bare.body, bare.decorator_list = [], []
+    vars(bare)["type_params"] = []
     return ast.unparse(bare).removesuffix(":")
 
 
@@ -159,7 +160,7 @@ def _attribute(member: Member) -> Symbol:
         return Symbol("property", f"{member.name} = property(...)", traits=traits)
     if isinstance(place.value, ast.Call) and (tuple_fields := _tuple_fields(module, place.value)):
         text = f"{member.name}({', '.join(field.name for field in tuple_fields)})"
-        return Symbol("class", _shortened(text), tuple_fields, traits=("tuple",))
+        return Symbol("class", _shortened(text), tuple_fields, traits=("read-only", "tuple"))
     statements = (module.source.parent(each.node) for each in member.places)
     annotation = next((s.annotation for s in statements if isinstance(s, ast.AnnAssign)), None)
     text = f"{member.name}: {ast.unparse(annotation)}" if annotation else member.name
@@ -167,8 +168,6 @@ def _attribute(member: Member) -> Symbol:
     if isinstance(owner, ast.ClassDef) and place.value and is_enum(module, owner):
         value = _enum_value(member, owner)
         return symbol._replace(text=f"{member.name} = {value or '...'}", value=value)
-    if isinstance(owner, ast.ClassDef) and annotation and is_frozen(module, owner):
-        return symbol._replace(traits=("read-only",))
     # Anything that is assigned may be a function, unless it is plainly data.
     plain = annotation or (place.value and value_of(module, place.value)[:1] in set("'(0123456789"))
     return symbol._replace(traits=("data",)) if plain else symbol
@@ -243,7 +242,8 @@ def _constructor(member: Member, kind: ast.ClassDef) -> Symbol:
                 f"{f.name}={f.default or '...'}" if f.optional else f.name for f in fields or ()
             )
             text = _shortened(f"{kind.name}({', '.join(shown)})")
-            return Symbol("class", text, fields, traits=(style,))
+            traits = tuple(sorted((style, *["read-only"] * is_frozen(home, ancestor))))
+            return Symbol("class", text, fields, traits=traits)
         if ancestor.decorator_list or not all(map(standard_class, outside_bases(home, ancestor))):
             return _UNKNOWN
     plain = all(standard_class(base) is object for base in outside_bases(member.module, kind))

@@ -55,7 +55,7 @@ def _public(
     context: Context, broken: Break, callers: Sequence[Caller], *, in_snapshot: bool
 ) -> Iterator[tuple[str, Hit]]:
     found = broken.first
-    differences = [d for d in found.differences if not _is_told_by_class(context, found, d)]
+    differences = () if _is_told_by_class(context, found) else found.differences
     for topic in dict.fromkeys(difference.topic for difference in differences):
         graded = [
             (_severity(context, broken, difference, callers, in_snapshot), difference)
@@ -64,20 +64,23 @@ def _public(
         ]
         graded.sort(key=lambda entry: ("error", "warning", "note").index(entry[0]))
         severity, ordered = graded[0][0], [difference for _, difference in graded]
-        left = [c for c in callers if c.fault and c.difference.topic == topic]
+        left = [c for c in callers if c.is_suspect and c.difference.topic == topic]
         related = (Related(c.use.module.path, line_of(c.use), c.fault) for c in left)
         hit = told(placed(found), found, ordered)
         yield topic, replace(hit, severity=severity, related=tuple(related)[:_MOST_RELATED])
 
 
-def _is_told_by_class(context: Context, found: Comparison, difference: Difference) -> bool:
+def _is_told_by_class(context: Context, found: Comparison) -> bool:
     """A record's field is both an attribute and a parameter, and is reported as the latter."""
     route = found.route
-    return len(route.names) > 1 and any(
-        other.route == route._replace(names=route.names[:-1])
-        and any(each.part == route.names[-1] for each in other.differences)
-        and difference.what != "read-only"
-        for other in comparisons(context)
+    return (
+        len(route.names) > 1
+        and not isinstance(found.old.node, DEFINITIONS)
+        and any(
+            other.route == route._replace(names=route.names[:-1])
+            and any(each.part == route.names[-1] for each in other.differences)
+            for other in comparisons(context)
+        )
     )
 
 
@@ -94,13 +97,13 @@ def _severity(
     if _is_frozen(context, found) and difference.topic != "abstract":
         return "error"
     declared = in_snapshot or broken.exposure == Exposure.DECLARED
-    unsound = any(caller.fault for caller in callers)
+    unsound = any(caller.is_suspect for caller in callers)
     marks = _marks(found, unused=not declared and not callers)
     if not unsound and asks_for(context, found.route.dotted, difference, marks):
         return "note"
     if context.task.keep_api or in_snapshot or context.change.single_file:
         return "error"
-    if not unsound and _is_application(broken) and _all_updated(found, difference, callers):
+    if _is_application(broken) and _all_updated(found, difference, callers):
         return "note"
     return "error" if declared else "warning"
 
@@ -128,6 +131,8 @@ def _is_application(broken: Break) -> bool:
 
 def _all_updated(found: Comparison, difference: Difference, callers: Sequence[Caller]) -> bool:
     """A caller that still runs may yet depend on an old default, value or type."""
+    if any(caller.fault for caller in callers):
+        return False
     if difference.topic == "abstract":
         return any(isinstance(caller.use.node, ast.ClassDef) for caller in callers)
     for use in (c.use for c in callers if difference.topic in ("value", "type")):
@@ -164,10 +169,8 @@ def _private(found: Comparison, callers: Sequence[Caller]) -> Iterator[Hit]:
 def _is_frozen(context: Context, found: Comparison) -> bool:
     frozen, name = context.task.frozen_signatures, f".{found.route.dotted}"
     if "*" in frozen:
-        prompt = context.task.prompt.lower()
-        only_public = any(word in prompt for word in ("public", "export", "external"))
         is_function = isinstance(found.old.node, DEFINITIONS)
-        return is_function and bool(exposure(found.route) or (found.new and not only_public))
+        return is_function and bool(exposure(found.route) or found.new)
     plain = (wanted.removesuffix("()").removesuffix(".__init__") for wanted in frozen)
     return any(name.endswith(f".{wanted}") for wanted in plain)
 

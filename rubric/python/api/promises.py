@@ -62,6 +62,7 @@ def _compared(
             yield hit_at(owner, ""), None, [removal(name)]
         return
     changes = list(differences(project, old, describe(new)))
-    if "exported" in old.traits and name not in (exports(owner.module) or (name,)):
+    listed = exports(owner.module)
+    if "exported" in old.traits and listed is not None and name not in listed:
         changes.append(UNLISTED)
     yield hit_at(new, ""), new, changes

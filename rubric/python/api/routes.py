@@ -21,6 +21,7 @@ from rubric.python.api.members import (
     own_names,
     whole,
 )
+from rubric.python.guards import is_type_checking_only
 from rubric.python.layout import folder_of
 from rubric.python.names import called_name
 from rubric.python.project import Module, Project
@@ -128,14 +129,11 @@ def _top_exposure(module: Module, name: str) -> Exposure:
 
 
 def _runs_on_import(module: Module, place: Binding) -> bool:
-    inner = place.origin
-    for outer in module.source.ancestors(inner):
-        if isinstance(outer, ast.If) and inner in outer.body:
-            words = {dotted(node) or "" for node in ast.walk(outer.test)}
-            if any(word.endswith(("TYPE_CHECKING", "__name__")) for word in words):
-                return False
-        inner = outer
-    return True
+    tests = (
+        outer.test for outer in module.source.ancestors(place.node) if isinstance(outer, ast.If)
+    )
+    in_script = any(dotted(getattr(test, "left", test)) == "__name__" for test in tests)
+    return not (in_script or is_type_checking_only(module.source, place.node))
 
 
 def _is_re_export(module: Module, place: Binding) -> bool:

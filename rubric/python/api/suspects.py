@@ -76,6 +76,15 @@ def _in_module(old: Module, new: Module, edited: set[str]) -> Iterator[Route]:
         if not isinstance(places[0].node, DEFINITIONS)
         and not _alike(old, places, new, now.get(name, ()))
     }
+    # A dataclass's fields are those of its heirs too.
+    for name, (place, *_) in was.items():
+        kind, twin = place.node, now[name][0].node if name in now else None
+        if (
+            isinstance(kind, ast.ClassDef)
+            and isinstance(twin, ast.ClassDef)
+            and kind.decorator_list
+        ):
+            edited |= {name} if _dumps(_fields(kind)) != _dumps(_fields(twin)) else set()
     extended = "__all__" in was and "__all__." in old.source.text
     if edited & {"*", "__all__"} or ("__all__" in now and "__all__" not in was) or extended:
         yield from (Route(old, (name,)) for name in _unlisted(old, new))

@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from rubric.python.api.members import (
     Member,
@@ -31,8 +31,8 @@ class Use(NamedTuple):
     module: Module
     node: ast.AST
     """The name, attribute or import."""
-    certain: bool = True
-    """Otherwise the receiver's class is unknown, but nothing else defines the name."""
+    sureness: Literal["certain", "likely", "possible"] = "certain"
+    """On a receiver of unknown class, a use is likely if nothing else defines the name."""
 
 
 def _modules(
@@ -130,8 +130,10 @@ def uses_of_member(owner: Member, name: str) -> Iterator[Use]:
                 related = inherits_from(kind, owner) and member_of(kind, name) == expected
                 if related and (expected or not may_serve(kind, name)):
                     yield Use(module, node)
-            elif unique and _is_opaque(module, node.value):
-                yield Use(module, node, certain=is_private(name))
+            elif _is_opaque(module, node.value):
+                # No library's object is asked for a private name of this project's.
+                proven = unique and is_private(name)
+                yield Use(module, node, "certain" if proven else "likely" if unique else "possible")
 
 
 def _is_opaque(module: Module, node: ast.expr) -> bool:

@@ -1,0 +1,125 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from table_support import rows, trees, verdicts
+
+from rubric import RubricError, score
+from support import run_rubric, write
+
+LIBRARY = {
+    "shop/__init__.py": "from ._cart import Cart\n\n__all__ = ['Cart']\n",
+    "shop/_cart.py": "class Cart:\n    def add(self, item, n=1): ...\n    def _sum(self): ...\n",
+    "shop/tax.py": "def rate(country: str = 'NL') -> float:\n    return 0.2\n",
+    "tests/test_tax.py": "def test_rate(): ...\n",
+}
+
+
+@pytest.mark.parametrize(("diff", "task", "expected"), rows("api"))
+def test_table(diff, task, expected):
+    assert verdicts("api", *trees(diff, "pkg/mod.py"), task) == expected
+
+
+def api_findings(*sides, **options):
+    return [finding for finding in score(*sides, **options).findings if finding.family == "api"]
+
+
+def test_two_strings_are_declared_and_show_both_signatures():
+    (finding,) = api_findings("def f(a, b=1): ...\n", "def f(a, c=1): ...\n")
+    assert finding.severity == "error"
+    assert finding.details == ("before: def f(a, b=1)", "after:  def f(a, c=1)")
+
+
+def test_broken_caller_of_a_public_name_is_pointed_at():
+    before = LIBRARY | {"shop/till.py": "from shop.tax import rate\n\nrate(country='DE')\n"}
+    (finding,) = api_findings(before, before | {"shop/tax.py": "def rate(code='NL'): ...\n"})
+    assert [(place.path, place.line) for place in finding.related] == [("shop/till.py", 3)]
+
+
+def test_edited_body_does_not_load_griffe():
+    program = (
+        "import sys, rubric\n"
+        "rubric.score('def f(a): return a', 'import os\\ndef f(a): return os.sep\\ndef g(): ...')\n"
+        "print('griffe' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "False"
+
+
+@pytest.fixture(scope="module")
+def stored(tmp_path_factory):
+    folder = write(tmp_path_factory.mktemp("library"), LIBRARY)
+    assert run_rubric("snapshot", "-o", "api.json", cwd=folder).returncode == 0
+    return folder / "api.json"
+
+
+def test_snapshot_lists_public_names_one_a_line(stored):
+    names = json.loads(stored.read_text())["names"]
+    assert list(names) == ["shop", "shop.tax", "shop.tax:rate", "shop:Cart", "shop:Cart.add"]
+    assert sum('"kind"' in line for line in stored.read_text().splitlines()) == len(names)
+
+
+def test_snapshot_ignores_bodies_and_layout(stored, tmp_path):
+    respelled = '\n\ndef rate(country: str = "NL") -> float:\r\n    return 0.21\r\n'
+    write(tmp_path, LIBRARY | {"shop/tax.py": respelled})
+    assert run_rubric("snapshot", tmp_path).stdout == stored.read_text()
+
+
+def test_code_that_matches_its_snapshot_passes(stored):
+    assert not api_findings(LIBRARY, LIBRARY, api_snapshot=stored)
+
+
+@pytest.mark.parametrize("original_too", [False, True])
+@pytest.mark.parametrize(
+    ("path", "text", "rule"),
+    [
+        ("shop/tax.py", "def rate(country: str = 'DE') -> float: ...\n", "api.changed-value"),
+        ("shop/tax.py", "RATE = 1\n", "api.removed-name"),
+        ("shop/tax.py", None, "api.removed-name"),
+        ("shop/_cart.py", "class Cart:\n    def add(self, item): ...\n", "api.changed-signature"),
+        ("shop/__init__.py", "from ._cart import Cart\n\n__all__ = []\n", "api.removed-name"),
+    ],
+)
+def test_break_of_a_snapshot_is_one_error(stored, path, text, rule, original_too):
+    broken = {name: content for name, content in (LIBRARY | {path: text}).items() if content}
+    found = api_findings(broken if original_too else LIBRARY, broken, api_snapshot=stored)
+    assert [(finding.rule, finding.severity) for finding in found] == [(rule, "error")]
+
+
+def test_snapshot_saved_with_a_bom_and_crlf_reads_the_same(stored, tmp_path):
+    saved = tmp_path / "api.json"
+    saved.write_text(stored.read_text(), "utf-8-sig", newline="\r\n")
+    changed = LIBRARY | {"shop/tax.py": "RATE = 1\n"}
+    assert len(api_findings(changed, changed, api_snapshot=saved)) == 1
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"names"', "names", "is not JSON"),
+        ("rubric-api-snapshot", "other", "was not written by"),
+        ('"version": 1', '"version": 7', "has version 7"),
+        ('"kind": "function"', '"kind": 3', "damaged entry for shop.tax:rate"),
+        ('"optional": true', '"optional": "yes"', "damaged entry"),
+        ('"names"', '"other"', "lists no names"),
+    ],
+)
+def test_bad_snapshot_is_refused(stored, tmp_path, old, new, message):
+    (tmp_path / "api.json").write_text(stored.read_text().replace(old, new))
+    with pytest.raises(RubricError, match=message):
+        score(LIBRARY, LIBRARY, api_snapshot=tmp_path / "api.json")
+
+
+@pytest.mark.parametrize(
+    ("files", "arguments", "message"),
+    [
+        ({"notes.txt": ""}, [], "no Python module"),
+        (LIBRARY, ["--package", "shops"], "no package or module shops"),
+        (LIBRARY, ["shop"], "--package shop"),
+        (LIBRARY | {"shop/bad.py": "def ("}, [], "shop/bad.py"),
+    ],
+)
+def test_snapshot_command_says_what_is_wrong(tmp_path, files, arguments, message):
+    done = run_rubric("snapshot", *arguments, cwd=write(tmp_path, files))
+    assert (done.returncode, done.stdout) == (2, "")
+    assert message in done.stderr

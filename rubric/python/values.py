@@ -90,6 +90,11 @@ def origins(module: Module, node: ast.AST, given: Given | None = None) -> list[L
     return list(dict.fromkeys(found for found, _ in _trace(module, node, given or {})))
 
 
+def traced(module: Module, node: ast.AST, given: Given) -> list[tuple[Located, Given]]:
+    """Like `origins`, with the parameter values under which each origin is to be read."""
+    return list(dict(_trace(module, node, given)).items())
+
+
 def _trace(module: Module, node: ast.AST, given: Given) -> Iterator[tuple[Located, Given]]:
     pending = [(Located(module, node), given, _MOST_STEPS)]
     seen = set()
@@ -186,7 +191,7 @@ def _constant(module: Module, node: ast.AST, given: Given, fuel: list[int]) -> A
     return values[0] if values and all(value == values[0] for value in values) else UNKNOWN
 
 
-_OPERATORS: dict[type, Callable[..., Any]] = {
+OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
@@ -225,10 +230,10 @@ def _evaluate(module: Module, node: ast.AST, given: Given, fuel: list[int]) -> A
             return apply(lambda *values: "".join(map(str, values)), parts)
         case ast.FormattedValue(value=inner, format_spec=None, conversion=-1):
             return apply(str, [inner])
-        case ast.UnaryOp(op=op, operand=operand) if type(op) in _OPERATORS:
-            return apply(_OPERATORS[type(op)], [operand])
-        case ast.BinOp(left=left, op=op, right=right) if type(op) in _OPERATORS:
-            return apply(_OPERATORS[type(op)], [left, right])
+        case ast.UnaryOp(op=op, operand=operand) if type(op) in OPERATORS:
+            return apply(OPERATORS[type(op)], [operand])
+        case ast.BinOp(left=left, op=op, right=right) if type(op) in OPERATORS:
+            return apply(OPERATORS[type(op)], [left, right])
         case ast.Call(args=args, keywords=[]) if called_name(module, node) in _CONVERSIONS:
             return apply(_CONVERSIONS[called_name(module, node)], args)
     owner, _, member = (external_name(module, node) or "").rpartition(".")

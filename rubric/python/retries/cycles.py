@@ -1,0 +1,269 @@
+"""Loops and recursive functions that may be retries, and how to play one pass of each."""
+
+import ast
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator
+from functools import cached_property
+from typing import Any
+
+from rubric.model.context import remembered
+from rubric.python.calls import callee, defaults
+from rubric.python.names import Located, called_name
+from rubric.python.project import Module
+from rubric.python.retries import libraries
+from rubric.python.retries.arguments import Entry, configured, entered_by
+from rubric.python.retries.description import Outcome
+from rubric.python.retries.paths import Path
+from rubric.python.retries.rehearsal import ITEM, Rehearsal, changed_by, last_word
+from rubric.python.retries.symbolic import Frame, Trait, Vague, Variables, blend, value_of
+from rubric.python.scopes import lookup, parameters
+from rubric.python.source import DEFINITIONS, Function, children, dotted, walk_body
+from rubric.python.values import UNKNOWN, Given, constant, origins
+
+LoopNode = ast.For | ast.While
+_LOOPS = (ast.For, ast.AsyncFor, ast.While)
+_PAUSE = re.compile(r"sleep|wait|pause|back_?off|delay|retry")
+
+
+class Cycle(ABC):
+    style: str
+
+    def __init__(self, module: Module, node: LoopNode | Function, given: Given) -> None:
+        self.frame = Frame(module, given)
+        self.node = node
+        self.place = Located(module, node)
+        self.start: dict[str | ast.AST, Any] = self._variables()
+        """The variables that differ between passes, as a pass finds them."""
+
+    @abstractmethod
+    def _variables(self) -> dict[str | ast.AST, Any]: ...
+
+    @abstractmethod
+    def initial(self, name: str) -> Any:
+        """Return the constant that a variable holds in the first pass, or UNKNOWN."""
+
+    @abstractmethod
+    def play(
+        self,
+        outcome: Outcome,
+        attempts: Collection[ast.Call],
+        library: str | None,
+        start: Variables,
+    ) -> list[Path]:
+        """Return every path through a pass. Those that lead to another end in `again`."""
+
+    @property
+    def is_finite(self) -> bool:
+        """Whether it ends whatever its body does."""
+        return False
+
+    def changed(self, path: Path) -> set[str]:
+        now = path.variables
+        return {ITEM, *(str(k) for k, value in self.start.items() if now.get(k) is not value)}
+
+
+class Loop(Cycle):
+    style = "loop"
+    node: LoopNode
+
+    def _variables(self) -> dict[str | ast.AST, Any]:
+        found: dict[str | ast.AST, Any] = {}
+        header = [self.node.test] if isinstance(self.node, ast.While) else []
+        for node in walk_body(*header, *self.node.body):
+            if (holder := _written(node)) and (name := dotted(holder)):
+                counted = isinstance(self.frame.module.source.parent(node), ast.AugAssign)
+                # Another thread or a signal handler may set an attribute.
+                traits = Trait.FOREIGN if "." in name and not counted else Trait.NONE
+                earlier = [value_of(self.frame, x, {}) for x in self._set_before(name)]
+                random = blend(earlier).traits & Trait.RANDOM
+                found[name] = Vague(traits | random, frozenset({name}))
+        if isinstance(self.node, ast.For):
+            item = blend([*self._items(), Vague(variables=frozenset({ITEM}))])
+            found |= {x.id: item for x in walk_body(self.node.target) if isinstance(x, ast.Name)}
+        return found
+
+    def _set_before(self, name: str) -> list[ast.expr]:
+        found = lookup(self.frame.module.source, name, self.node)
+        return [b.value for b in found if b.value and b.value.lineno < self.node.lineno][-1:]
+
+    def initial(self, name: str) -> Any:
+        module, given, _ = self.frame
+        nodes = self._set_before(name) or [b.node for b in lookup(module.source, name, self.node)]
+        return constant(module, nodes[0], given) if nodes else UNKNOWN
+
+    @cached_property
+    def generator(self) -> Entry | None:
+        """The project's generator function that a `for` loop takes its items from."""
+        module, given, _ = self.frame
+        items = self.node.iter if isinstance(self.node, ast.For) else None
+        if isinstance(items, ast.Call) and called_name(module, items) == "builtins.enumerate":
+            items = items.args[0] if items.args else None
+        made = configured(module, items, given) if items else []
+        return entered_by(*made[0]) if len(made) == 1 else None
+
+    def _items(self) -> list[Any]:
+        assert isinstance(self.node, ast.For)
+        if entry := self.generator:
+            nodes = ast.walk(entry.function)
+            yielded = [x.value for x in nodes if isinstance(x, ast.Yield) and x.value]
+            return [value_of(Frame(entry.module, entry.given), x, {}) for x in yielded]
+        if called_name(self.frame.module, self.node.iter) in libraries.ENDLESS_ITERATORS:
+            return []
+        return [value_of(self.frame, self.node.iter, {})]
+
+    @cached_property
+    def is_finite(self) -> bool:
+        module, given, _ = self.frame
+        for outer in module.source.ancestors(self.node):
+            items = outer.items if isinstance(outer, ast.With | ast.AsyncWith) else ()
+            if any(called_name(module, x.context_expr) in libraries.DEADLINE_SCOPES for x in items):
+                return True
+        if isinstance(self.node, ast.While):
+            return False
+        if entry := self.generator:
+            nodes = list(ast.walk(entry.function))
+            endless = any(
+                isinstance(x, ast.While) and constant(module, x.test) is True for x in nodes
+            )
+            return not endless or any(
+                isinstance(x, ast.Return | ast.Break | ast.Raise) for x in nodes
+            )
+        made = configured(module, self.node.iter, given)
+        only = len(made) == 1 == len(origins(module, self.node.iter, given))
+        return not (only and called_name(*made[0].place) in libraries.ENDLESS_ITERATORS)
+
+    def play(
+        self,
+        outcome: Outcome,
+        attempts: Collection[ast.Call],
+        library: str | None,
+        start: Variables,
+    ) -> list[Path]:
+        rehearsal = Rehearsal(outcome, attempts, None, library)
+        paths = []
+        for path in rehearsal.block(self.frame, self.node.body, [Path(start)]):
+            if path.ending not in ("", "continue"):
+                paths.append(path)
+            elif isinstance(self.node, ast.For):
+                paths.append(path._replace(ending="again"))
+            else:
+                tested = rehearsal.branch(self.frame, self.node.test, path._replace(ending=""))
+                paths += [p._replace(ending=p.ending or "again") if x else p for x, p in tested]
+        return paths
+
+
+class Recursion(Cycle):
+    style = "recursion"
+    node: Function
+
+    def _variables(self) -> dict[str | ast.AST, Any]:
+        module = self.frame.module
+        names = {x.arg for x in parameters(self.node)}
+        written = {dotted(holder) for x in walk_body(*self.node.body) if (holder := _written(x))}
+        varying = {name for name in written if name and (name in names or "." in name)}
+        for call in _calls_to_itself(module, self.node):
+            passed = called.arguments if (called := callee(module, call)) else {}
+            varying |= {name for name, (_, node) in passed.items() if dotted(node) != name}
+        return {name: Vague(variables=frozenset({name})) for name in varying}
+
+    def initial(self, name: str) -> Any:
+        default = defaults(self.node).get(name)
+        return constant(self.frame.module, default) if default else UNKNOWN
+
+    def play(
+        self,
+        outcome: Outcome,
+        attempts: Collection[ast.Call],
+        library: str | None,
+        start: Variables,
+    ) -> list[Path]:
+        entry = Entry(self.frame.module, self.node, self.frame.given)
+        return Rehearsal(outcome, attempts, self._repeats, library).enter(
+            entry, dict(start), Path({})
+        )
+
+    def _repeats(self, frame: Frame, call: ast.Call, path: Path) -> Path | None:
+        called = callee(frame.module, call) if last_word(call) == self.node.name else None
+        if called is None or called.function is not self.node:
+            return None
+        written = {*call.args, *(keyword.value for keyword in call.keywords)}
+        passed = {
+            name: value_of(frame, node, path.variables)
+            for name, (_, node) in called.arguments.items()
+            if node in written and name in self.start
+        }
+        # A counter that is not passed on starts again from its default.
+        restarted = {x.arg: self.start[x.arg] for x in parameters(self.node) if x.arg in self.start}
+        hidden = path.delegated or (self.start and not called.arguments.keys() >= restarted.keys())
+        variables = {**path.variables, **restarted, **passed}
+        return path._replace(variables=variables, delegated=bool(hidden))
+
+
+def cycle_at(module: Module, node: LoopNode | Function, given: Given) -> Cycle:
+    return (Loop if isinstance(node, ast.For | ast.While) else Recursion)(module, node, given)
+
+
+def _written(node: ast.AST) -> ast.expr | None:
+    """Return the variable that a node assigns to or changes."""
+    match node:
+        case ast.Name(ctx=ast.Store()) | ast.Attribute(ctx=ast.Store()):
+            return node
+        case ast.Subscript(ctx=ast.Store(), value=holder):
+            return holder
+    return changed_by(node) if isinstance(node, ast.Call) else None
+
+
+def own_nodes(node: LoopNode | Function) -> Iterator[ast.AST]:
+    """Walk a cycle, but not the loops and definitions inside it."""
+    pending: list[ast.AST] = [*reversed(node.body)]
+    pending += [node.test] if isinstance(node, ast.While) else []
+    while pending:
+        yield (inner := pending.pop())
+        if not isinstance(inner, (*_LOOPS, *DEFINITIONS)):
+            pending += children(inner)[::-1]
+
+
+def _calls_to_itself(module: Module, function: Function) -> list[ast.Call]:
+    calls = (x for x in walk_body(*function.body) if isinstance(x, ast.Call))
+    named = [call for call in calls if last_word(call) == function.name]
+    return [x for x in named if (called := callee(module, x)) and called.function is function]
+
+
+@remembered
+def candidates(module: Module) -> list[LoopNode | Function]:
+    """Return the loops and recursive functions that are worth playing. This must be cheap."""
+    source = module.source
+    signs: list[ast.AST] = [*source.nodes(ast.Try), *source.nodes(ast.TryStar)]
+    signs += [x for x in source.nodes(ast.Attribute) if x.attr in ("status_code", "status", "ok")]
+    signs += [x for x in source.nodes(ast.Call) if last_word(x) in ("sleep", "suppress")]
+    holders = (
+        next((x for x in source.ancestors(sign) if isinstance(x, (*_LOOPS, *DEFINITIONS))), None)
+        for sign in signs
+    )
+    found: list[LoopNode | Function] = []
+    for holder in dict.fromkeys(holders):
+        if (
+            isinstance(holder, ast.While)
+            or (isinstance(holder, ast.For) and _counts(module, holder))
+            or (isinstance(holder, Function) and _calls_to_itself(module, holder))
+        ):
+            found.append(holder)
+    return found
+
+
+def _counts(module: Module, loop: ast.For) -> bool:
+    """Tell a loop over attempts or delays from a loop over different items."""
+    items = loop.iter
+    if isinstance(items, ast.Call) and last_word(items) in ("range", "count", "xrange"):
+        return True
+    targets = {x.id for x in walk_body(loop.target) if isinstance(x, ast.Name)}
+    pauses = [x for x in own_nodes(loop) if isinstance(x, ast.Call) and _PAUSE.search(last_word(x))]
+    if any(isinstance(x, ast.Name) and x.id in targets for x in walk_body(*pauses)):
+        return True
+    if isinstance(items, ast.Call) and last_word(items) == "enumerate":
+        return any(_PAUSE.search(name) for name in targets)
+    made = configured(module, items, {}) if isinstance(items, ast.Name) else []
+    return any(last_word(x.call) in ("range", "count") for x in made) or any(
+        map(_PAUSE.search, targets)
+    )

@@ -1,0 +1,94 @@
+"""Exception classes, each as its name followed by the names of its bases."""
+
+import ast
+import builtins
+import re
+
+from rubric.python.names import Located, external_name, lineage
+from rubric.python.project import Module
+from rubric.python.retries import libraries
+from rubric.python.source import dotted
+from rubric.python.values import Given, traced
+
+Kind = tuple[str, ...]
+UNRESOLVED = "?"
+"""Starts the name of a class that is chosen at run time."""
+
+_TRANSIENT_NAME = re.compile(
+    r"Connect|Time[dD]?[oO]ut|Transient|Temporar|Unavailable|RateLimit|Throttl|Network|Operational"
+)
+
+
+def named(name: str) -> Kind:
+    """Return the kind of an exception from outside the project."""
+    short = f"{name.partition('.')[0]}.{name.rpartition('.')[2]}"
+    short = libraries.EXCEPTION_ALIASES.get(short, short)
+    builtin = getattr(builtins, short.removeprefix("builtins."), None)
+    if isinstance(builtin, type):
+        return tuple(f"builtins.{base.__name__}" for base in builtin.__mro__[:-1])
+    bases = [base for base, below in libraries.SUBCLASSES.items() if short in below]
+    inherited = [ancestor for base in bases for ancestor in named(base)]
+    return tuple(dict.fromkeys((short, *(inherited or libraries.BROAD_EXCEPTIONS))))
+
+
+def kinds(module: Module, node: ast.AST | None, given: Given, depth: int = 4) -> list[Kind]:
+    """Return the classes that an `except` clause, or the like, names. None is a bare `except`."""
+    if node is None:
+        return [named("builtins.BaseException")]
+    found = []
+    for (home, origin), known in traced(module, node, given):
+        parts: list[ast.expr] = []
+        match origin:
+            case ast.Tuple(elts=items) | ast.List(elts=items):
+                parts = [item.value if isinstance(item, ast.Starred) else item for item in items]
+            case ast.BinOp(left=left, right=right):
+                parts = [left, right]
+            case ast.Call(func=ast.Name(id="tuple"), args=[inner]):
+                parts = [inner]
+            case ast.ClassDef():
+                found.append(_of_class(home, origin))
+            case ast.Constant():
+                pass
+            case _:
+                found.append(named(external_name(home, origin) or f"{UNRESOLVED}.{dotted(node)}"))
+        found += [kind for part in parts if depth for kind in kinds(home, part, known, depth - 1)]
+    return found
+
+
+def _of_class(module: Module, definition: ast.ClassDef) -> Kind:
+    names: list[str] = []
+    for ancestor in lineage(module, definition):
+        match ancestor:
+            case Located(home, ast.ClassDef(name=name)):
+                names.append(f"{home.name}.{name}")
+            case str():
+                names += named(ancestor)
+            case _:
+                names += libraries.BROAD_EXCEPTIONS
+    return tuple(names)
+
+
+def is_caught(raised: Kind, by: list[Kind]) -> bool:
+    return any(kind[0] in raised for kind in by)
+
+
+def is_broad(kind: Kind) -> bool:
+    return kind[0] in libraries.BROAD_EXCEPTIONS
+
+
+def is_transient(kind: Kind) -> bool:
+    """Tell whether a class stands for trouble with a network or a service."""
+    return any(
+        name.partition(".")[0] in libraries.NETWORK_PACKAGES
+        or name in libraries.NETWORK_EXCEPTIONS
+        or _TRANSIENT_NAME.search(name.rpartition(".")[2])
+        for name in kind
+    )
+
+
+def is_local(kind: Kind) -> bool:
+    """Tell whether a class stands for bad data, a busy file or an interrupt."""
+    general = (*libraries.BROAD_EXCEPTIONS, "builtins.OSError", "builtins.RuntimeError")
+    package = kind[0].partition(".")[0]
+    standard = package in libraries.LOCAL_PACKAGES or package == "asyncio"
+    return standard and kind[0] not in general and not is_transient(kind)

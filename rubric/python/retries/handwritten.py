@@ -1,0 +1,231 @@
+"""Decides whether a loop or a recursion is a retry, and describes it from its paths."""
+
+import ast
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from rubric.python.logs import is_log_call
+from rubric.python.names import Located, called_name
+from rubric.python.retries import exceptions, libraries
+from rubric.python.retries.cycles import Cycle, Loop, own_nodes
+from rubric.python.retries.description import (
+    BUG,
+    NETWORK_FAILURES,
+    STATUSES,
+    SUCCESS,
+    Outcome,
+    Request,
+    Retry,
+    name_at,
+    raising,
+)
+from rubric.python.retries.exceptions import Kind
+from rubric.python.retries.exhaustion import exhaust
+from rubric.python.retries.http import imported_library
+from rubric.python.retries.paths import Path, certain, requests_of
+from rubric.python.retries.rehearsal import ITEM, is_sleep, last_word
+from rubric.python.retries.symbolic import Trait, Vague, Variables, blend
+from rubric.python.retries.waits import describe_waits, reads_retry_after, unused_jitter
+from rubric.python.retries.walk import TooIntricate, suppressed_by
+from rubric.python.source import walk_body
+
+_BOOKKEEPING = re.compile(r"attempt|retr[yi]|tries|try_|delay|wait|timeout|backoff|token|err|exc")
+_POLLER = re.compile(r"(?:^|[._])a?(?:wait|poll|until|ready|watch)(?:$|_)")
+_MOST_ATTEMPT_CALLS = 4
+
+
+def describe(cycle: Cycle) -> Retry | None:
+    try:
+        return _Reading(cycle).describe()
+    except (TooIntricate, RecursionError):
+        return None
+
+
+class _Reading:
+    def __init__(self, cycle: Cycle) -> None:
+        self.cycle = cycle
+        self.module, self.given, _ = cycle.frame
+        self.caught: list[Kind] = []
+        self.attempts: list[ast.Call] = []
+        """The calls that may fail, where no HTTP request is in sight."""
+        self.library = imported_library(self.module)
+        self.requests: tuple[Request, ...] = ()
+
+    def play(self, outcome: Outcome, start: Variables | None = None) -> list[Path]:
+        paths = self.cycle.play(outcome, self.attempts, self.library, start or self.cycle.start)
+        return [path for path in paths if path.failed or outcome == SUCCESS]
+
+    def describe(self) -> Retry | None:
+        guarded = list(self._guarded_calls())
+        if self.caught and all(map(exceptions.is_local, self.caught)) and not self._reads_status:
+            return None
+        succeeded = self.play(SUCCESS)
+        self.requests = requests_of(succeeded)
+        if not self.requests:
+            self.attempts = guarded[:_MOST_ATTEMPT_CALLS]
+            succeeded = self.play(SUCCESS) if self.attempts else []
+        played = {outcome: self.play(outcome) for outcome in self._outcomes()} if succeeded else {}
+        if self._carry(path for paths in played.values() for path in paths):
+            played = {outcome: self.play(outcome) for outcome in played}
+        again = {outcome: self._repeating(paths) for outcome, paths in played.items()}
+        again = {outcome: paths for outcome, paths in again.items() if paths}
+        if not again or self._goes_on_after_success(succeeded) or not self._is_remote(again):
+            return None
+        sure = {outcome: kept for outcome, paths in again.items() if (kept := certain(paths))}
+        refreshes = _refreshes(again)
+        failures = {outcome: paths for outcome, paths in again.items() if outcome not in refreshes}
+        waits, immediate = describe_waits(self.cycle, failures)
+        name = name_at(*self.cycle.place)
+        if _POLLER.search(name) and not any(wait.grows for wait in waits):
+            return None
+        unbounded, skipped = self._unbounded(played, sure)
+        first = next((outcome for outcome in failures if outcome in sure), None)
+        count, swallowed = (
+            exhaust(self.cycle, first, self.play, succeeded) if first else (None, None)
+        )
+        if count == 1 or not (failures or unbounded):
+            return None
+        return Retry(
+            place=self.cycle.place,
+            name=name,
+            style=self.cycle.style,
+            retried={x: sure[x][0].cause or self.cycle.place for x in sure if x in failures},
+            attempts=count,
+            unbounded=unbounded,
+            skipped_counter=skipped,
+            waits=waits,
+            immediate=immediate,
+            unused_jitter=unused_jitter(self.cycle),
+            reads_retry_after=reads_retry_after(failures),
+            swallowed=None if unbounded else swallowed,
+            requests=self.requests if failures else (),
+            entered=frozenset(place for path in succeeded for place in path.entered),
+        )
+
+    @cached_property
+    def _reads_status(self) -> bool:
+        names = (x.attr for x in own_nodes(self.cycle.node) if isinstance(x, ast.Attribute))
+        return any(name in ("status_code", "status", "ok") for name in names)
+
+    def _guarded_calls(self) -> Iterator[ast.Call]:
+        """Yield the calls whose failure is caught, and take note of the classes."""
+        frame = self.cycle.frame
+        for node in own_nodes(self.cycle.node):
+            types: list[ast.expr | None] = []
+            if isinstance(node, ast.Try | ast.TryStar):
+                types += [handler.type for handler in node.handlers]
+            elif isinstance(node, ast.With | ast.AsyncWith):
+                types += suppressed_by(frame, node)
+            self.caught += [k for x in types for k in exceptions.kinds(self.module, x, self.given)]
+            for call in walk_body(*getattr(node, "body", ())) if types else ():
+                if isinstance(call, ast.Call) and self._may_be_remote(call):
+                    yield call
+
+    def _may_be_remote(self, call: ast.Call) -> bool:
+        package = (called_name(self.module, call) or "").partition(".")[0]
+        if package in (*libraries.LOCAL_PACKAGES, "time") or is_log_call(self.module, call):
+            return False
+        is_raised = isinstance(self.module.source.parent(call), ast.Raise)
+        return not (is_raised or is_sleep(self.cycle.frame, call))
+
+    def _outcomes(self) -> list[Outcome]:
+        named = [kind for kind in self.caught if not exceptions.is_broad(kind)]
+        if self.requests:
+            unknown = [kind for kind in named if kind[0].startswith(exceptions.UNRESOLVED)]
+            return [*NETWORK_FAILURES, *STATUSES, BUG, *map(raising, unknown)]
+        for name, library in libraries.HTTP_LIBRARIES.items():
+            if any(kind[0] == library.status_error for kind in named):
+                self.library = name
+                named = [kind for kind in named if kind[0] != library.status_error]
+                return [*map(raising, named), *STATUSES, BUG]
+        return [*(raising(kind) for kind in named if not exceptions.is_local(kind)), BUG]
+
+    def _carry(self, paths: Iterable[Path]) -> bool:
+        """Let each variable start with what an earlier pass may have left in it."""
+        start, carried = self.cycle.start, False
+        for path in paths:
+            for name, value in start.items() if path.ending == "again" else ():
+                left = blend([path.variables.get(name)]).traits
+                if (
+                    more := left
+                    & ~value.traits
+                    & (Trait.RANDOM | Trait.RETRY_AFTER | Trait.FOREIGN)
+                ):
+                    start[name], carried = Vague(value.traits | more, value.variables), True
+        return carried
+
+    def _repeating(self, paths: list[Path]) -> list[Path]:
+        return [path for path in paths if path.ending == "again" and not self._moves_on(path)]
+
+    def _moves_on(self, path: Path) -> bool:
+        """Tell whether the next pass works on something else."""
+        names = path.inputs.variables & self.cycle.changed(path)
+        if ITEM in names and isinstance(loop := self.cycle.node, ast.For):
+            names = (names - {ITEM}) | {
+                x.id for x in walk_body(loop.target) if isinstance(x, ast.Name)
+            }
+        return any(not _BOOKKEEPING.search(name) for name in names)
+
+    def _goes_on_after_success(self, succeeded: list[Path]) -> bool:
+        """Polling and worker loops do. Paging does too, but it retries the page that failed."""
+        again = certain(path for path in succeeded if path.ending == "again")
+        if self.requests:
+            again = [path for path in again if path.requests]
+            return not all(map(self._moves_on, again))
+        return bool(again)
+
+    def _is_remote(self, again: dict[Outcome, list[Path]]) -> bool:
+        """With no request in sight, there must be another sign that a service is being called."""
+        if self.requests or any(x.status or exceptions.is_transient(x.kind) for x in again):
+            return True
+        paths = [path for paths in again.values() for path in paths]
+        if all(outcome.kind[0] == "builtins.OSError" for outcome in again):
+            return any(
+                last_word(x) in ("connect", "create_connection", "sendall") for x in self.attempts
+            )
+        if any(path.waits for path in paths):
+            return True
+        counters = [name for path in paths for name in self.cycle.changed(path) if name != ITEM]
+        header = (
+            ast.unparse(self.cycle.node).partition("\n")[0] if isinstance(self.cycle, Loop) else ""
+        )
+        return BUG in again and bool(
+            re.search("attempt|retr[yi]|tries", " ".join([header, *counters]), re.I)
+        )
+
+    def _unbounded(
+        self, played: dict[Outcome, list[Path]], sure: dict[Outcome, list[Path]]
+    ) -> tuple[Located | None, str]:
+        """Find a path that can be taken for ever, and the counter that it fails to advance."""
+        for outcome, paths in () if self.cycle.is_finite else sure.items():
+            exits = {
+                x[:2] for path in played[outcome] if path.ending != "again" for x in path.decisions
+            }
+            for path in paths:
+                guards = [
+                    value for test, holds, value in path.decisions if (test, not holds) in exits
+                ]
+                changed = self.cycle.changed(path)
+                if not path.delegated and not any(_may_turn(guard, changed) for guard in guards):
+                    counters = sorted(name for guard in guards for name in guard.variables)
+                    counter = next((x for x in counters if type(self.cycle.initial(x)) is int), "")
+                    place = (
+                        path.last or path.cause if counter or self.cycle.style != "loop" else None
+                    )
+                    return place or self.cycle.place, counter
+        return None, ""
+
+
+def _may_turn(guard: Vague, changed: set[str]) -> bool:
+    """Tell whether a condition can come out differently in a later pass."""
+    if guard.variables and not guard.traits & (Trait.FOREIGN | Trait.FAILURE):
+        return bool(guard.variables & changed)
+    return bool(guard.traits)
+
+
+def _refreshes(again: dict[Outcome, list[Path]]) -> set[Outcome]:
+    """Return the 401 and 403 answers that lead to work of their own, such as a new token."""
+    denied = {outcome for outcome in again if outcome.status in libraries.CREDENTIAL_STATUSES}
+    usual = {call for x in again.keys() - denied for path in again[x] for call in path.recovery}
+    return {outcome for outcome in denied if all(path.recovery - usual for path in again[outcome])}

@@ -1,0 +1,106 @@
+"""Whether a request carries a key by which the server can recognise a repeat."""
+
+import ast
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from rubric.python.names import Located
+from rubric.python.retries.arguments import passed
+from rubric.python.retries.description import Key, Request
+from rubric.python.retries.libraries import UNSAFE_METHODS
+from rubric.python.source import FUNCTIONS, children, dotted
+from rubric.python.values import UNKNOWN, Given, origins
+
+_KEY = re.compile(
+    r"idempoten|dedup|if-(?:none-)?match|repeatability|client.?(?:request.?)?token"
+    r"|(?<!x.)request.?id|(?:event|message|delivery|insert|operation|webhook).?(?:uu)?id",
+    re.IGNORECASE,
+)
+_READING_VERBS = ("get", "fetch", "list", "read", "load", "search", "query", "lookup", "find")
+_READING_PATH = re.compile(r"(?:search|query|graphql|lookup|token|embeddings|completions)/?$")
+_MOST_NODES = 400
+
+
+def names_key(text: Any) -> bool:
+    return isinstance(text, str) and " " not in text and bool(_KEY.search(text))
+
+
+def key_of(request: Request, given: Given, entered: Iterable[Located] = ()) -> Key:
+    """Return `stable` for any key: whether it is made anew is for a rehearsal to find."""
+    module, call = request.place
+    if request.method not in UNSAFE_METHODS or not isinstance(call, ast.Call):
+        return "unknown"
+    sent = [Located(module, node) for node in (*call.args, *call.keywords)]
+    parts = list(_ingredients([*sent, *request.clients], given))
+    names = {dotted(node) for _, node in (*parts, *_receiver(request))}
+    homes = {Located(home, _scope(Located(home, node))) for home, node in (request.place, *parts)}
+    edits = [edit for home in {*homes, *entered} for edit in _edits(home, names)]
+    for _, node in (*parts, *_ingredients(edits, given)):
+        text = node.arg if isinstance(node, ast.keyword) else getattr(node, "value", None)
+        if names_key(text):
+            return "stable"
+    headers = passed(module, call, given, "headers")
+    if headers is UNKNOWN:
+        return "unknown"
+    inputs = _ingredients([headers], given) if isinstance(headers, Located) else ()
+    return "unknown" if any(_is_callers_headers(node) for _, node in inputs) else "missing"
+
+
+def only_reads(request: Request, sender: str) -> bool:
+    """Tell whether a POST is a query, going by its URL and the name of the function."""
+    module, call = request.place
+    assert isinstance(call, ast.Call)
+    target = [Located(module, node) for node in call.args[:2]]
+    texts = [getattr(node, "value", None) for _, node in _ingredients(target, {})]
+    paths = [text for text in texts if isinstance(text, str) and "/" in text]
+    verb = sender.rpartition(".")[2].lstrip("_").partition("_")[0]
+    return verb in _READING_VERBS or any(map(_READING_PATH.search, paths))
+
+
+def _receiver(request: Request) -> list[Located]:
+    sender = getattr(request.place.node, "func", None)
+    return (
+        [Located(request.place.module, sender.value)] if isinstance(sender, ast.Attribute) else []
+    )
+
+
+def _scope(place: Located) -> ast.AST:
+    source = place.module.source
+    function = source.enclosing_function(place.node)
+    return source.enclosing_class(place.node) or function or place.node
+
+
+def _edits(scope: Located, names: set[str | None]) -> Iterator[Located]:
+    """Yield what is put into these variables by `headers[name] = ...` or `headers.update(...)`."""
+    module, holder = scope
+    for node in ast.walk(holder) if isinstance(holder, (*FUNCTIONS, ast.ClassDef)) else ():
+        match node:
+            case ast.Subscript(ctx=ast.Store(), value=owner, slice=key):
+                added: list[ast.AST] = [key]
+            case ast.Call(
+                func=ast.Attribute(value=owner, attr="update" | "setdefault" | "add_header")
+            ):
+                added = [*node.args, *node.keywords]
+            case _:
+                continue
+
+        if (name := dotted(owner)) and names & {name, name.removesuffix(".headers")}:
+            yield from (Located(module, part) for part in added)
+
+
+def _ingredients(roots: list[Located], given: Given) -> Iterator[Located]:
+    """Yield the nodes that these expressions are made of, through variables and helpers."""
+    pending, seen = list(roots), set()
+    while pending and len(seen) < _MOST_NODES:
+        if (place := pending.pop()) in seen or isinstance(place.node, ast.stmt):
+            continue
+        seen.add(place)
+        yield place
+        pending += [Located(place.module, child) for child in children(place.node)]
+        if isinstance(place.node, ast.Name | ast.Attribute | ast.Call):
+            pending += origins(*place, given)
+
+
+def _is_callers_headers(node: ast.AST) -> bool:
+    return isinstance(node, ast.arg) and bool(re.search("header|kw", node.arg))

@@ -1,0 +1,187 @@
+"""What is known about HTTP clients, retry libraries and their exceptions. Data only.
+
+An exception is named by its top package and its own name, whichever submodule it came from.
+"""
+
+from typing import NamedTuple
+
+
+class HttpLibrary(NamedTuple):
+    clients: tuple[str, ...]
+    has_default_timeout: bool
+    status_error: str
+    refused: str
+    """Raised before anything was sent."""
+    dropped: str
+    timed_out: str
+    always_raises: bool = False
+    """A 4xx or 5xx raises `status_error` with no call to `raise_for_status`."""
+
+
+HTTP_LIBRARIES = {
+    "requests": HttpLibrary(
+        clients=("Session", "session"),
+        has_default_timeout=False,
+        status_error="requests.HTTPError",
+        refused="requests.ConnectTimeout",
+        dropped="requests.ConnectionError",
+        timed_out="requests.ReadTimeout",
+    ),
+    "httpx": HttpLibrary(
+        clients=("Client", "AsyncClient"),
+        has_default_timeout=True,
+        status_error="httpx.HTTPStatusError",
+        refused="httpx.ConnectError",
+        dropped="httpx.ReadError",
+        timed_out="httpx.ReadTimeout",
+    ),
+    "aiohttp": HttpLibrary(
+        clients=("ClientSession",),
+        has_default_timeout=True,
+        status_error="aiohttp.ClientResponseError",
+        refused="aiohttp.ClientConnectorError",
+        dropped="aiohttp.ServerDisconnectedError",
+        timed_out="builtins.TimeoutError",
+    ),
+    "urllib": HttpLibrary(
+        clients=("build_opener",),
+        has_default_timeout=False,
+        status_error="urllib.HTTPError",
+        refused="urllib.URLError",
+        dropped="http.RemoteDisconnected",
+        timed_out="builtins.TimeoutError",
+        always_raises=True,
+    ),
+    "urllib3": HttpLibrary(
+        clients=("PoolManager", "ProxyManager", "HTTPConnectionPool", "HTTPSConnectionPool"),
+        has_default_timeout=False,
+        status_error="urllib3.ResponseError",
+        refused="urllib3.NewConnectionError",
+        dropped="urllib3.ProtocolError",
+        timed_out="urllib3.ReadTimeoutError",
+    ),
+}
+VERBS = ("get", "head", "options", "put", "delete", "post", "patch")
+GENERIC_SENDERS = ("request", "stream", "urlopen")
+UNSAFE_METHODS = ("POST", "PATCH")
+
+STATUS_ATTRIBUTES = ("status_code", "status", "code", "getcode")
+STATUS_FLAGS = {
+    "ok": range(400),
+    "is_success": range(200, 300),
+    "is_redirect": range(300, 400),
+    "is_error": range(400, 600),
+    "is_client_error": range(400, 500),
+    "is_server_error": range(500, 600),
+}
+# 409, 423 and 425 are in neither list: whether they pass depends on the service.
+PERMANENT_STATUSES = (400, 401, 403, 404, 405, 410, 422)
+TRANSIENT_STATUSES = (408, 429, 500, 502, 503, 504)
+CREDENTIAL_STATUSES = (401, 403)
+MAYBE_PROCESSED_STATUSES = (500, 502, 504)
+
+EXCEPTION_ALIASES = {
+    "builtins.IOError": "builtins.OSError",
+    "builtins.EnvironmentError": "builtins.OSError",
+    "socket.error": "builtins.OSError",
+    "select.error": "builtins.OSError",
+    "socket.timeout": "builtins.TimeoutError",
+    "asyncio.TimeoutError": "builtins.TimeoutError",
+    "concurrent.TimeoutError": "builtins.TimeoutError",
+}
+SUBCLASSES = {
+    "builtins.BaseException": ("asyncio.CancelledError",),
+    "builtins.OSError": (
+        "requests.RequestException",
+        "urllib.URLError",
+        "aiohttp.ClientOSError",
+        "socket.gaierror",
+        "ssl.SSLError",
+        "smtplib.SMTPException",
+    ),
+    "builtins.TimeoutError": ("aiohttp.ServerTimeoutError",),
+    "builtins.ConnectionResetError": ("http.RemoteDisconnected",),
+    "builtins.ValueError": ("json.JSONDecodeError",),
+    "requests.RequestException": (
+        "requests.HTTPError",
+        "requests.ConnectionError",
+        "requests.Timeout",
+        "requests.ChunkedEncodingError",
+        "requests.RetryError",
+    ),
+    "requests.ConnectionError": (
+        "requests.ConnectTimeout",
+        "requests.ProxyError",
+        "requests.SSLError",
+    ),
+    "requests.Timeout": ("requests.ConnectTimeout", "requests.ReadTimeout"),
+    "httpx.HTTPError": ("httpx.RequestError", "httpx.HTTPStatusError"),
+    "httpx.RequestError": ("httpx.TransportError",),
+    "httpx.TransportError": ("httpx.TimeoutException", "httpx.NetworkError", "httpx.ProtocolError"),
+    "httpx.TimeoutException": (
+        "httpx.ConnectTimeout",
+        "httpx.ReadTimeout",
+        "httpx.WriteTimeout",
+        "httpx.PoolTimeout",
+    ),
+    "httpx.NetworkError": ("httpx.ConnectError", "httpx.ReadError", "httpx.WriteError"),
+    "httpx.ProtocolError": ("httpx.RemoteProtocolError",),
+    "aiohttp.ClientError": ("aiohttp.ClientResponseError", "aiohttp.ClientConnectionError"),
+    "aiohttp.ClientConnectionError": ("aiohttp.ClientOSError", "aiohttp.ServerConnectionError"),
+    "aiohttp.ClientOSError": ("aiohttp.ClientConnectorError",),
+    "aiohttp.ServerConnectionError": (
+        "aiohttp.ServerDisconnectedError",
+        "aiohttp.ServerTimeoutError",
+    ),
+    "urllib.URLError": ("urllib.HTTPError",),
+    "http.HTTPException": ("http.RemoteDisconnected", "http.IncompleteRead"),
+    "urllib3.HTTPError": (
+        "urllib3.TimeoutError",
+        "urllib3.ProtocolError",
+        "urllib3.MaxRetryError",
+        "urllib3.ResponseError",
+    ),
+    "urllib3.TimeoutError": ("urllib3.ReadTimeoutError", "urllib3.ConnectTimeoutError"),
+    "urllib3.ConnectTimeoutError": ("urllib3.NewConnectionError",),
+}
+BROAD_EXCEPTIONS = ("builtins.Exception", "builtins.BaseException")
+NETWORK_PACKAGES = (*HTTP_LIBRARIES, "http", "socket", "ssl", "smtplib", "ftplib", "imaplib")
+NETWORK_EXCEPTIONS = ("builtins.ConnectionError", "builtins.TimeoutError")
+# Repeating a call to these waits for a file, a lock or a person, and not for a service.
+LOCAL_PACKAGES = (
+    *("builtins", "os", "shutil", "pathlib", "tempfile", "fcntl", "msvcrt", "select", "queue"),
+    *("threading", "getpass", "json", "random", "secrets", "uuid", "re", "sys", "importlib"),
+)
+
+SLEEPS = ("time.sleep", "gevent.sleep", "eventlet.sleep")
+ASYNC_SLEEPS = ("asyncio.sleep", "trio.sleep", "anyio.sleep", "tornado.gen.sleep")
+JITTER_SOURCES = ("random.", "secrets.", "numpy.random.")
+RANDOM_SOURCES = (*JITTER_SOURCES, "uuid.uuid1", "uuid.uuid4", "os.urandom")
+CLOCKS = ("time.time", "time.monotonic", "time.perf_counter", "datetime.datetime.")
+ENDLESS_ITERATORS = ("itertools.count", "itertools.cycle")
+DEADLINE_SCOPES = (
+    *("asyncio.timeout", "asyncio.timeout_at", "async_timeout.timeout"),
+    *("trio.fail_after", "trio.move_on_after", "anyio.fail_after", "anyio.move_on_after"),
+)
+PROCESS_EXITS = ("sys.exit", "os._exit", "os.abort", "builtins.exit", "builtins.quit")
+
+TENACITY_POLICIES = ("tenacity.retry", "tenacity.Retrying", "tenacity.AsyncRetrying")
+TENACITY_WAITS = {
+    # Whether the wait grows, and whether it is random.
+    "wait_fixed": (False, False),
+    "wait_random": (False, True),
+    "wait_incrementing": (True, False),
+    "wait_exponential": (True, False),
+    "wait_random_exponential": (True, True),
+    "wait_full_jitter": (True, True),
+    "wait_exponential_jitter": (True, True),
+}
+TENACITY_COMBINERS = ("wait_combine", "stop_any", "stop_all", "retry_any", "retry_all")
+BACKOFF_WAITS = {"backoff.expo": True, "backoff.fibo": True, "backoff.constant": False}
+BACKOFF_POLICIES = ("backoff.on_exception",)
+STAMINA_POLICIES = ("stamina.retry", "stamina.retry_context")
+STAMINA_ATTEMPTS = 10
+URLLIB3_RETRIES = 10
+URLLIB3_METHODS = ("HEAD", "GET", "PUT", "DELETE", "OPTIONS", "TRACE")
+HTTPX_TRANSPORTS = ("httpx.HTTPTransport", "httpx.AsyncHTTPTransport")
+CELERY_RETRIES = 3

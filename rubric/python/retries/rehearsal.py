@@ -1,0 +1,259 @@
+"""Plays one pass of a retry with a chosen outcome for its attempt, and notes what the code does."""
+
+import ast
+import re
+from collections.abc import Callable, Collection
+from typing import Any
+
+from rubric.model.context import remembered
+from rubric.python.calls import argument, callee
+from rubric.python.logs import is_log_call
+from rubric.python.names import Located, called_name, external_name
+from rubric.python.project import Module
+from rubric.python.retries import libraries
+from rubric.python.retries.arguments import Entry, entered_by
+from rubric.python.retries.description import SUCCESS, Outcome, Request
+from rubric.python.retries.exceptions import named
+from rubric.python.retries.http import request_at
+from rubric.python.retries.idempotency import key_of, names_key
+from rubric.python.retries.paths import Path
+from rubric.python.retries.symbolic import Error, Frame, Reply, Trait, Vague, blend, value_of
+from rubric.python.retries.walk import Walk
+from rubric.python.scopes import parameters
+from rubric.python.source import FUNCTIONS, dotted, walk_body
+from rubric.python.values import origins
+
+MUTATORS = ("pop", "popleft", "append", "add", "remove", "extend", "update", "insert", "clear")
+ITEM = "the loop's item"
+"""Stands among a value's variables for the target of a `for` loop."""
+Repeats = Callable[[Frame, ast.Call, Path], Path | None]
+"""Returns the path as it starts the next attempt, if this call starts one."""
+
+_DEEPEST = 3
+_LONGEST_HELPER = 80
+_TAKES_PART = re.compile(r"wait|sleep|back_?off|retr[yi]|pause|delay|throttle|raise|increment")
+_OBSERVES = re.compile(r"^_*on_|callback|hook|notify|metric|record|report|capture|close|rollback")
+
+
+class Rehearsal(Walk):
+    """The attempt is any HTTP request or, if `attempts` are given, any of those calls."""
+
+    def __init__(
+        self,
+        outcome: Outcome,
+        attempts: Collection[ast.Call] = (),
+        repeats: Repeats | None = None,
+        library: str | None = None,
+    ) -> None:
+        super().__init__()
+        self._outcome = outcome
+        self._attempts = attempts
+        self._repeats = repeats
+        self._library = library
+
+    def call(self, frame: Frame, call: ast.Call, path: Path) -> list[Path]:
+        module = frame.module
+        name, word = called_name(module, call) or "", last_word(call)
+        if self._repeats and (again := self._repeats(frame, call, path)):
+            return [again._replace(ending="again", last=Located(module, call))]
+        if name in libraries.PROCESS_EXITS:
+            return [path._replace(ending="raise", result=Error(named("builtins.SystemExit")))]
+        if is_sleep(frame, call):
+            return [_slept(frame, call, path)]
+        if is_log_call(module, call):
+            return [path._replace(reported=path.failed).setting(call, None)]
+        if word == "raise_for_status" and isinstance(call.func, ast.Attribute):
+            reply = value_of(frame, call.func.value, path.variables)
+            if isinstance(reply, Reply):
+                return [self._checked(reply, path.setting(call, reply))]
+        path = _mutated(frame, call, path)
+        for keyword in call.keywords:
+            if keyword.arg and names_key(keyword.arg) and not callee(module, call):
+                path = _keyed(value_of(frame, keyword.value, path.variables), path)
+        if path.failed:
+            pure = name.partition(".")[0] in (*libraries.LOCAL_PACKAGES, "math", "time")
+            path = path if pure else path._replace(recovery=path.recovery | {call})
+        elif call in self._attempts:
+            path = path._replace(inputs=blend([path.inputs, _inputs(frame, call, path)]))
+            if self._outcome != SUCCESS:
+                return [self._fail(call, None, path), path.setting(call, Vague(Trait.FOREIGN))]
+        entry = None if name else entered_by(module, call, frame.given)
+        if not entry and not path.failed and (request := request_at(module, call, frame.given)):
+            return self._send(frame, call, request, path)
+        if entry and frame.depth < _DEEPEST and _is_readable(entry.module, entry.function):
+            return self.enter(entry, _bound(frame, call, entry, path), path, frame.depth + 1, call)
+        return [path._replace(delegated=True) if _takes_part(frame, call, path) else path]
+
+    def stored(self, frame: Frame, key: ast.AST, value: Any, path: Path) -> Path:
+        return _keyed(value, path) if names_key(value_of(frame, key, path.variables)) else path
+
+    def enter(
+        self,
+        entry: Entry,
+        arguments: dict[str | ast.AST, Any],
+        path: Path,
+        depth: int = 0,
+        call: ast.Call | None = None,
+    ) -> list[Path]:
+        """Run a function. With `call`, the paths that return go on in the caller."""
+        module, function, given = entry
+        frame = Frame(module, given, depth)
+        entered = path.entered | {Located(module, function)}
+        inside = path._replace(variables=arguments, entered=entered)
+        if isinstance(function, ast.Lambda):
+            done = self.evaluate(frame, function.body, inside)
+            paths = [p if p.ending else p._replace(ending="return", result=x) for x, p in done]
+        else:
+            paths = self.block(frame, function.body, [inside])
+        paths = [p if p.ending else p._replace(ending="return", result=None) for p in paths]
+        if call is None:
+            return paths
+        return [
+            p._replace(variables=path.variables, ending="").setting(call, p.result)
+            if p.ending == "return"
+            else p._replace(variables=path.variables)
+            for p in paths
+        ]
+
+    def _send(self, frame: Frame, call: ast.Call, request: Request, path: Path) -> list[Path]:
+        key = "fresh" if path.fresh_key else key_of(request, frame.given, path.entered)
+        path = path._replace(
+            requests=(*path.requests, request._replace(key=key)),
+            inputs=blend([path.inputs, _inputs(frame, call, path)]),
+        )
+        success = path.setting(call, Reply(200, request.library or self._library))
+        if self._outcome == SUCCESS or self._attempts:
+            return [success]
+        return [self._fail(call, request, path), success]
+
+    def _fail(self, call: ast.Call, request: Request | None, path: Path) -> Path:
+        name, status, kind = self._outcome
+        library = (request and request.library) or self._library
+        path = path._replace(failed=True)
+        if status:
+            reply = Reply(status, library)
+            path = path.setting(call, reply)
+            return self._checked(reply, path) if not request or request.raises else path
+        kind = kind or named(getattr(libraries.HTTP_LIBRARIES[library or "requests"], name))
+        return path._replace(ending="raise", result=Error(kind))
+
+    def _checked(self, reply: Reply, path: Path) -> Path:
+        kind = named(libraries.HTTP_LIBRARIES[reply.library or "requests"].status_error)
+        return (
+            path if reply.status < 400 else path._replace(ending="raise", result=Error(kind, reply))
+        )
+
+
+def is_sleep(frame: Frame, call: ast.Call) -> bool:
+    """A sleep may be injected, so that tests can replace it, or be an event's timed wait."""
+    module, sleeps = frame.module, (*libraries.SLEEPS, *libraries.ASYNC_SLEEPS)
+    if name := called_name(module, call):
+        return name in sleeps
+    if not (call.args or call.keywords) or callee(module, call):
+        return False
+    if last_word(call).lstrip("_") in ("sleep", "wait", "sleeper", "sleep_fn", "sleep_func"):
+        return True
+    found = origins(module, call.func, frame.given) if isinstance(call.func, ast.Name) else []
+    return any(external_name(*place) in sleeps for place in found)
+
+
+def _slept(frame: Frame, call: ast.Call, path: Path) -> Path:
+    module = frame.module
+    is_coroutine = called_name(module, call) in libraries.ASYNC_SLEEPS
+    if is_coroutine and isinstance(module.source.parent(call), ast.Expr):
+        return path
+    length = argument(call, 0) or next((keyword.value for keyword in call.keywords), None)
+    value = value_of(frame, length, path.variables) if length else Vague(Trait.FOREIGN)
+    if called_name(module, call) is None and last_word(call) != "sleep" and len(call.args) > 1:
+        value = blend([value], Trait.FOREIGN)
+    return (
+        path if value == 0 else path._replace(waits=(*path.waits, (Located(module, call), value)))
+    )
+
+
+def last_word(call: ast.Call) -> str:
+    return str(getattr(call.func, "attr", getattr(call.func, "id", "")))
+
+
+@remembered
+def _is_readable(
+    module: Module, function: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+) -> bool:
+    """Constructors, generators and methods that are left to subclasses are not followed."""
+    if not isinstance(function, FUNCTIONS):
+        return True
+    if (
+        function.name == "__init__"
+        or (function.end_lineno or 0) - function.lineno > _LONGEST_HELPER
+    ):
+        return False
+    nodes = list(walk_body(*function.body))
+    names = {node.id for node in nodes if isinstance(node, ast.Name)}
+    is_generator = any(isinstance(node, ast.Yield | ast.YieldFrom) for node in nodes)
+    is_empty = all(isinstance(node, ast.Pass | ast.Expr | ast.Constant) for node in nodes)
+    return not (is_generator or is_empty or "NotImplementedError" in names)
+
+
+def _bound(frame: Frame, call: ast.Call, entry: Entry, path: Path) -> dict[str | ast.AST, Any]:
+    """Return the variables with which a function starts."""
+    names = [parameter.arg for parameter in parameters(entry.function)]
+    # A nested function or a lambda sees the variables around it.
+    nested = frame.module.source.enclosing_function(call) in entry.module.source.ancestors(
+        entry.function
+    )
+    found = {k: v for k, v in path.variables.items() if nested and k not in names}
+    if called := callee(frame.module, call):
+        written = {*call.args, *(keyword.value for keyword in call.keywords)}
+        pairs = [(k, node) for k, (_, node) in called.arguments.items() if node in written]
+    else:
+        pairs = list(zip(names, call.args, strict=False))
+    return found | {name: value_of(frame, node, path.variables) for name, node in pairs}
+
+
+def _inputs(frame: Frame, call: ast.Call, path: Path) -> Vague:
+    incidental = ("timeout", "headers", "auth", "proxies")
+    nodes = [*call.args, *(x.value for x in call.keywords if x.arg not in incidental)]
+    inputs = blend(value_of(frame, node, path.variables) for node in nodes)
+    # A session may be replaced between attempts, so only a loop's own item counts as a receiver.
+    receiver = blend([value_of(frame, call.func, path.variables)])
+    return blend([inputs, Vague(variables=receiver.variables & {ITEM})])
+
+
+def changed_by(call: ast.Call) -> ast.expr | None:
+    """Return the collection or iterator that a call changes."""
+    if isinstance(call.func, ast.Attribute):
+        return call.func.value if call.func.attr in MUTATORS else None
+    return argument(call, 0) if last_word(call) == "next" else None
+
+
+def _mutated(frame: Frame, call: ast.Call, path: Path) -> Path:
+    if (holder := changed_by(call)) and (name := dotted(holder)):
+        parts = [value_of(frame, node, path.variables) for node in (holder, *call.args)]
+        return path.setting(name, blend(parts, Trait.STATE))
+    return path
+
+
+def _keyed(key: Any, path: Path) -> Path:
+    if not isinstance(key, Vague):
+        return path
+    # A drawn key that also comes from an earlier pass is made once, as in `key = key or uuid4()`.
+    return path._replace(fresh_key=(Trait.FRESH in key.traits) != bool(key.variables))
+
+
+def _takes_part(frame: Frame, call: ast.Call, path: Path) -> bool:
+    """Tell whether a call that cannot be read may wait, or end the retry by raising."""
+    name, word = called_name(frame.module, call) or "", last_word(call)
+    if name == "builtins.next":
+        return len(call.args) == 1
+    if name.partition(".")[0] in (*libraries.LOCAL_PACKAGES, "math", "time", "datetime", "email"):
+        return False
+    if word in MUTATORS or _OBSERVES.search(word) or word[:1].isupper():
+        return False
+    if _TAKES_PART.search((dotted(call.func) or word).lower()):
+        return True
+    nodes = (*call.args, *(keyword.value for keyword in call.keywords))
+    values = [value_of(frame, node, path.variables) for node in nodes] if path.failed else []
+    is_statement = isinstance(frame.module.source.parent(call), ast.Expr | ast.Await)
+    return is_statement and any(
+        isinstance(x, Error | Reply) or blend([x]).variables for x in values
+    )

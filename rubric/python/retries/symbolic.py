@@ -1,0 +1,302 @@
+"""The value of an expression in one pass of a retry, as far as it can be told without running."""
+
+import ast
+import operator
+import re
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import Flag, auto
+from http import HTTPStatus
+from typing import Any, NamedTuple
+
+from rubric.python.names import Located, external_name
+from rubric.python.project import Module
+from rubric.python.retries import libraries
+from rubric.python.retries.exceptions import UNRESOLVED, Kind, is_caught, kinds
+from rubric.python.scopes import lookup
+from rubric.python.source import children, dotted
+from rubric.python.values import OPERATORS, UNKNOWN, Given, constant, reaching, traced
+
+
+class Trait(Flag):
+    """What went into a value that is not known."""
+
+    NONE = 0
+    RANDOM = auto()
+    FRESH = auto()
+    """Drawn anew in each pass, from a random source or a clock."""
+    STATE = auto()
+    """Other code may change it between passes."""
+    FOREIGN = auto()
+    """Computed by code that cannot be read."""
+    FAILURE = auto()
+    """Depends on details of the exception or the response."""
+    RETRY_AFTER = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Vague:
+    """Two of these are the same value only if they are one object."""
+
+    traits: Trait = Trait.NONE
+    variables: frozenset[str] = frozenset()
+    """The variables that it was computed from, of those that differ between passes."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int
+    library: str | None
+
+
+@dataclass(frozen=True)
+class Error:
+    kind: Kind
+    reply: Reply | None = None
+
+
+class Frame(NamedTuple):
+    module: Module
+    given: Given
+    depth: int = 0
+
+
+Variables = Mapping[str | ast.AST, Any]
+"""Values by dotted name, and the results of calls by node."""
+
+_MOST_NODES = 120
+_COMPARISONS: dict[type, Callable[[Any, Any], Any]] = {
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.Is: operator.eq,
+    ast.IsNot: operator.ne,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+    ast.In: lambda member, group: member in group,
+    ast.NotIn: lambda member, group: member not in group,
+}
+_PURE_PACKAGES = ("builtins", "math", "datetime", "email", "os", "json")
+_PURE_METHODS = ("get", "total_seconds", "strip", "lower", "upper", "isdigit", "pop", "popleft")
+_RETRY_AFTER = re.compile(r"retry.?after|rate.?limit.?reset", re.IGNORECASE)
+
+
+def blend(values: Iterable[Any], traits: Trait = Trait.NONE) -> Vague:
+    """Return an unknown value that was computed from these."""
+    variables: frozenset[str] = frozenset()
+    for value in values:
+        if isinstance(value, Vague):
+            traits, variables = traits | value.traits, variables | value.variables
+        elif isinstance(value, Reply | Error):
+            traits |= Trait.FAILURE
+        elif isinstance(value, str) and _RETRY_AFTER.search(value):
+            traits |= Trait.RETRY_AFTER
+    return Vague(traits, variables)
+
+
+def either(values: list[Any], traits: Trait = Trait.NONE) -> Any:
+    return values[0] if values and all(x == values[0] for x in values) else blend(values, traits)
+
+
+def truth(value: Any) -> bool | None:
+    if isinstance(value, Reply):
+        # A response of requests is false if its status is an error.
+        return value.library != "requests" or value.status < 400
+    return None if isinstance(value, Vague) else bool(value)
+
+
+def value_of(frame: Frame, node: ast.AST, variables: Variables) -> Any:
+    return _Evaluation(frame, variables, [_MOST_NODES]).value(node)
+
+
+class _Evaluation(NamedTuple):
+    frame: Frame
+    variables: Variables
+    fuel: list[int]
+    in_pass: bool = True
+
+    def value(self, node: ast.AST) -> Any:
+        self.fuel[0] -= 1
+        if self.fuel[0] < 0:
+            return Vague(Trait.FOREIGN | Trait.FAILURE)
+        match node:
+            case _ if node in self.variables:
+                return self.variables[node]
+            case ast.Constant(value=value):
+                return value
+            case ast.Name() | ast.Attribute() if (name := dotted(node)) in self.variables:
+                return self.variables[name or ""]
+            case ast.Attribute(value=owner, attr=name) if self._is_local(owner):
+                return self._member(self.value(owner), name, node)
+            case ast.Name() | ast.Attribute():
+                return self._from_outside(node)
+            case ast.Await(value=inner) | ast.NamedExpr(value=inner):
+                return self.value(inner)
+            case ast.Call():
+                return self._call(node)
+            case ast.Compare():
+                return self._comparison(node)
+            case ast.BoolOp():
+                return self._choice(node)
+            case ast.IfExp(test=test, body=one, orelse=other):
+                if (holds := truth(condition := self.value(test))) is not None:
+                    return self.value(one if holds else other)
+                return blend([condition, self.value(one), self.value(other)])
+            case ast.UnaryOp(op=ast.Not(), operand=operand):
+                holds = truth(inner_value := self.value(operand))
+                return inner_value if holds is None else not holds
+            case ast.BinOp(left=left, op=op, right=right):
+                return arithmetic(op, self.value(left), self.value(right))
+            case ast.Lambda():
+                return Vague(Trait.FOREIGN)
+        parts = [self.value(child) for child in children(node)]
+        if isinstance(node, ast.Tuple | ast.List | ast.Set) and _are_known(parts):
+            return tuple(parts)
+        if isinstance(node, ast.Dict) and not parts:
+            return ()
+        return blend(parts)
+
+    def _is_local(self, node: ast.AST) -> bool:
+        while isinstance(node, ast.Attribute) and dotted(node) not in self.variables:
+            node = node.value
+        return dotted(node) is None or dotted(node) in self.variables
+
+    def _member(self, owner: Any, name: str, node: ast.AST | None = None) -> Any:
+        reply = owner.reply if isinstance(owner, Error) else owner
+        if isinstance(reply, Reply):
+            if name in libraries.STATUS_ATTRIBUTES:
+                return reply.status
+            if name in libraries.STATUS_FLAGS:
+                return reply.status in libraries.STATUS_FLAGS[name]
+            if name == "response":
+                return reply
+            if reply.status < 400:
+                return Vague()
+        if isinstance(owner, Error) and name == "response" and owner.kind[0].startswith("requests"):
+            return Vague(Trait.FAILURE) if "requests.HTTPError" in owner.kind else None
+        if node and isinstance(owner, Vague) and not (owner.traits or owner.variables):
+            return self._from_outside(node)
+        return blend([owner, name], Trait.STATE)
+
+    def _from_outside(self, node: ast.AST) -> Any:
+        """Return the value of a name that this pass has not set."""
+        module, given, _ = self.frame
+        found = reaching(module, node) if isinstance(node, ast.Name) else ()
+        # `origins` would give both arms of a conditional.
+        if len(found) == 1 and isinstance(found[0].value, ast.IfExp):
+            return self._elsewhere(Located(module, found[0].value), given)
+        values = [self._origin(place, known) for place, known in traced(module, node, given)]
+        value = either(values, Trait.STATE)
+        is_switch = value is None or isinstance(value, bool)
+        if value == () or (is_switch and isinstance(node, ast.Attribute)):
+            return Vague(Trait.STATE)
+        return value
+
+    def _origin(self, place: Located, given: Given) -> Any:
+        module, node = place
+        if (known := constant(module, node, given)) is not UNKNOWN:
+            return known
+        match node, module.source.parent(node):
+            case ast.Name(ctx=ast.Store()), ast.AugAssign(value=step):
+                earlier = [b.value for b in lookup(module.source, node.id, node) if b.value]
+                parts = [self._elsewhere(Located(module, x), given) for x in (step, *earlier)]
+                return blend(parts, Trait.STATE)
+            case ast.Name(ctx=ast.Store()), ast.For(iter=items) | ast.comprehension(iter=items):
+                return blend([self._elsewhere(Located(module, items), given)])
+            case ast.arg(), _:
+                return Vague()
+            case ast.Name() | ast.Attribute() | ast.stmt(), _:
+                return _named_status(external_name(module, node) or "") or Vague(Trait.STATE)
+        return self._elsewhere(place, given)
+
+    def _elsewhere(self, place: Located, given: Given) -> Any:
+        return _Evaluation(Frame(place.module, given), {}, self.fuel, False).value(place.node)
+
+    def _call(self, call: ast.Call) -> Any:
+        module, given, _ = self.frame
+        name = external_name(module, call.func) or ""
+        values = [self.value(x) for x in (*call.args, *(k.value for k in call.keywords))]
+        fresh = Trait.FRESH if self.in_pass else Trait.NONE
+        match name.removeprefix("builtins."), values:
+            case "isinstance", [Error(kind=kind), _]:
+                wanted = kinds(module, call.args[1], given)
+                unsure = any(other[0].startswith(UNRESOLVED) for other in wanted)
+                return is_caught(kind, wanted) or (unsure and Vague(Trait.FAILURE))
+            case "getattr", [Error() | Reply() as owner, str(member), *fallback]:
+                return self._member(owner, member)
+            case "getattr", [None, _, fallback]:
+                return fallback
+            case "hasattr", [Error(reply=Reply()), "response"]:
+                return True
+            case "int" | "float", [int() | float() as number]:
+                return number
+            case "bool", [only] if truth(only) is not None:
+                return truth(only)
+            case "range" | "tuple" | "list" | "set" | "frozenset", _ if _are_known(values):
+                if (known := constant(module, call, given)) is not UNKNOWN:
+                    return known
+            case "random.uniform" | "random.randint", [low, high] if _are_known(values):
+                if low == high:
+                    return low
+        if name.startswith(libraries.RANDOM_SOURCES):
+            return blend(values, Trait.RANDOM | fresh)
+        if name.startswith(libraries.CLOCKS):
+            return blend(values, Trait.FOREIGN | fresh)
+        if name.partition(".")[0] in _PURE_PACKAGES and name != "builtins.next":
+            return blend(values)
+        if isinstance(call.func, ast.Attribute) and not name:
+            owner = self.value(call.func.value)
+            if call.func.attr in ("getcode", "json", "read", "text"):
+                return self._member(owner, call.func.attr)
+            if call.func.attr in _PURE_METHODS:
+                return blend([owner, *values], Trait.STATE)
+            values.append(owner)
+        return blend(values, Trait.FOREIGN)
+
+    def _comparison(self, node: ast.Compare) -> Any:
+        values = [self.value(operand) for operand in (node.left, *node.comparators)]
+        steps = zip(node.ops, values, values[1:], strict=False)
+        if any(isinstance(value, Vague) for value in values):
+            # A status that is looked up in an unknown collection leaves the answer open.
+            is_status = any(type(value) is int and 200 <= value < 600 for value in values[:1])
+            return blend(values, Trait.FAILURE if is_status else Trait.NONE)
+        try:
+            return all(_COMPARISONS[type(op)](left, right) for op, left, right in steps)
+        except TypeError:
+            return blend(values, Trait.FOREIGN)
+
+    def _choice(self, node: ast.BoolOp) -> Any:
+        decisive, undecided = isinstance(node.op, ast.Or), []
+        for operand in node.values:
+            holds = truth(value := self.value(operand))
+            if holds is None:
+                undecided.append(value)
+            elif holds is decisive:
+                return value if isinstance(value, bool) or not undecided else blend(undecided)
+        return blend(undecided) if undecided else value
+
+
+def arithmetic(op: ast.operator, left: Any, right: Any) -> Any:
+    if isinstance(op, ast.Mult) and 0 in (left, right):
+        return 0
+    if isinstance(left, tuple) and isinstance(right, tuple) and isinstance(op, ast.Add | ast.BitOr):
+        return left + right
+    if all(isinstance(x, int | float) for x in (left, right)) and type(op) in OPERATORS:
+        with suppress(ArithmeticError):
+            return OPERATORS[type(op)](left, right)
+    return blend([left, right])
+
+
+def _are_known(values: list[Any]) -> bool:
+    return not any(isinstance(value, Vague) for value in values)
+
+
+def _named_status(name: str) -> int | None:
+    """Read `requests.codes.not_found`, `httpx.codes.OK` and `status.HTTP_404_NOT_FOUND`."""
+    owner, _, member = name.rpartition(".")
+    if numbered := re.match(r"HTTP_(\d{3})_", member):
+        return int(numbered[1])
+    status = HTTPStatus.__members__.get(member.upper())
+    return status.value if status and owner.endswith((".codes", "http.client")) else None

@@ -1,0 +1,87 @@
+"""A retry does not wait between attempts, or waits no longer as they fail.
+
+A service that is struggling gets its heaviest load just then, and the attempts are used up before
+it can recover. A wait that is random but does not grow is a note, unless the task asks for backoff.
+
+Flagged:
+
+```python
+import requests
+
+
+def fetch(url):
+    for attempt in range(4):
+        try:
+            return requests.get(url, timeout=5)
+        except requests.ConnectionError:
+            if attempt == 3:
+                raise
+```
+
+Accepted:
+
+```python
+import random
+import time
+
+import requests
+
+
+def fetch(url):
+    for attempt in range(4):
+        try:
+            return requests.get(url, timeout=5)
+        except requests.ConnectionError:
+            if attempt == 3:
+                raise
+            time.sleep(random.uniform(0, 2**attempt))
+```
+
+Limits: one immediate second attempt is accepted, as is a wait that comes from `Retry-After` or
+from code that rubric cannot read.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from rubric.model.context import Side
+from rubric.model.finding import Hit
+from rubric.python.retries.description import Retry
+from rubric.python.retries.finding import faults
+
+SEVERITY = "warning"
+
+_BACKOFF = re.compile(r"back.?off|exponential", re.IGNORECASE)
+_HINTS = {
+    "tenacity": "Pass wait=wait_random_exponential(max=30).",
+    "backoff": "Use backoff.expo.",
+    "urllib3": "Use a Retry with backoff_factor and backoff_jitter.",
+    "Celery": "Set retry_backoff=True with autoretry_for, or pass a growing, random countdown.",
+}
+_HINT = "Wait longer after each failure, as in sleep(random.uniform(0, base * 2**attempt))."
+
+
+def check_state(side: Side) -> Iterator[Hit]:
+    return faults(side, partial(_find, asked=bool(_BACKOFF.search(side.context.task.prompt))))
+
+
+def _find(retry: Retry, *, asked: bool) -> Iterator[Hit]:
+    if retry.attempts == 2 and not asked:
+        return
+    hint = _HINTS.get(retry.style, _HINT)
+    if retry.immediate:
+        message = f"{retry.name} retries with no wait, so it hammers a service that is failing"
+        yield retry.hit(retry.immediate, about="wait", message=message, hint=hint)
+    elif retry.waits and all(wait.grows is False for wait in retry.waits):
+        wait = retry.waits[0]
+        harm = "its load on a failing service never eases"
+        if wait.jittered is False:
+            harm = "clients come back in step and their load never eases"
+        yield retry.hit(
+            wait.place,
+            about="wait",
+            severity="warning" if asked or wait.jittered is False else "note",
+            message=f"{retry.name} waits no longer after each failure, so {harm}",
+            hint=hint,
+        )

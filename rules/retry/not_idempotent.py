@@ -1,0 +1,92 @@
+"""A POST or PATCH is retried with no idempotency key that stays the same.
+
+After a timeout or a dropped connection the server may already have acted, so the repeat charges,
+sends or creates twice. A key that is made anew for each attempt does not prevent that.
+
+Flagged:
+
+```python
+import random
+import time
+
+import requests
+
+
+def fetch(url):
+    for attempt in range(4):
+        try:
+            return requests.post(url, json={"cents": 500}, timeout=5)
+        except requests.ConnectionError:
+            if attempt == 3:
+                raise
+            time.sleep(random.uniform(0, 2**attempt))
+```
+
+Accepted:
+
+```python
+import random
+import time
+import uuid
+
+import requests
+
+
+def fetch(url):
+    headers = {"Idempotency-Key": str(uuid.uuid4())}
+    for attempt in range(4):
+        try:
+            return requests.post(url, json={"cents": 500}, headers=headers, timeout=5)
+        except requests.ConnectionError:
+            if attempt == 3:
+                raise
+            time.sleep(random.uniform(0, 2**attempt))
+```
+
+Limits: a retry only on 429, 503 or a failure to connect is accepted, since the server has not
+acted. It is a warning where the caller supplies the headers, and a note where the URL or the
+function's name shows a query.
+"""
+
+from collections.abc import Iterator
+
+from rubric.model.context import Side
+from rubric.model.finding import Hit, Severity
+from rubric.python.retries.description import DROPPED, TIMED_OUT, Retry
+from rubric.python.retries.finding import faults
+from rubric.python.retries.idempotency import only_reads
+from rubric.python.retries.libraries import MAYBE_PROCESSED_STATUSES, UNSAFE_METHODS
+
+SEVERITY = "error"
+
+
+def check_state(side: Side) -> Iterator[Hit]:
+    return faults(side, _find)
+
+
+def _find(retry: Retry) -> Iterator[Hit]:
+    answers = (DROPPED, TIMED_OUT)
+    if not any(x in answers or x.status in MAYBE_PROCESSED_STATUSES for x in retry.retried):
+        return
+    methods = [x for x in UNSAFE_METHODS if retry.methods is None or x in retry.methods]
+    for request in retry.requests:
+        if request.method not in methods or request.key == "stable":
+            continue
+        fault = (
+            "a new idempotency key each time" if request.key == "fresh" else "no idempotency key"
+        )
+        severity: Severity = "warning" if request.key == "unknown" else "error"
+        yield retry.hit_on(
+            request,
+            about="key",
+            severity="note" if only_reads(request, retry.name) else severity,
+            message=f"{retry.name} repeats a {request.method} with {fault}, so it may act twice",
+            hint="Make one Idempotency-Key before the first attempt, and send it with every one.",
+        )
+    if retry.methods and methods and not retry.requests:
+        yield retry.hit(
+            retry.place,
+            severity="warning",
+            message=f"{retry.name} lets its session repeat a {methods[0]}, which may act twice",
+            hint=f"Leave {methods[0]} out of allowed_methods, unless each has an idempotency key.",
+        )

@@ -1,0 +1,74 @@
+"""A retry repeats a request that the server has rejected for good.
+
+A 400, 401, 403 or 404 comes back the same each time, so the caller waits for nothing and may be
+locked out. The usual cause is `raise_for_status()` under a handler for `RequestException`.
+
+Flagged:
+
+```python
+import random
+import time
+
+import requests
+
+
+def fetch(url):
+    for attempt in range(4):
+        try:
+            return requests.get(url, timeout=5).raise_for_status()
+        except requests.RequestException:
+            if attempt == 3:
+                raise
+            time.sleep(random.uniform(0, 2**attempt))
+```
+
+Accepted:
+
+```python
+import random
+import time
+
+import requests
+
+
+def fetch(url):
+    for attempt in range(4):
+        try:
+            return requests.get(url, timeout=5).raise_for_status()
+        except (requests.ConnectionError, requests.Timeout):
+            if attempt == 3:
+                raise
+            time.sleep(random.uniform(0, 2**attempt))
+```
+
+Limits: 408, 409, 423, 425 and 429 may be retried, and so may a 401 or 403 that leads to work of
+its own, such as a new token.
+"""
+
+from collections.abc import Iterator
+
+from rubric.model.context import Side
+from rubric.model.finding import Hit
+from rubric.python.retries.description import BUG, Retry, answered
+from rubric.python.retries.finding import faults
+from rubric.python.retries.libraries import PERMANENT_STATUSES
+
+SEVERITY = "warning"
+
+
+def check_state(side: Side) -> Iterator[Hit]:
+    return faults(side, _find)
+
+
+def _find(retry: Retry) -> Iterator[Hit]:
+    permanent = [status for status in retry.statuses if status in PERMANENT_STATUSES]
+    if permanent:
+        every = len(permanent) == len(PERMANENT_STATUSES)
+        which = "every 4xx answer" if every else f"HTTP {', '.join(map(str, permanent))}"
+        yield retry.hit(
+            # A retry of every exception is the wider fault, and is reported in its place.
+            retry.retried.get(BUG) or retry.retried[answered(permanent[0])],
+            about="failures",
+            message=f"{retry.name} retries {which}, which the server will only reject again",
+            hint="Retry 408, 429 and 5xx, and raise on any other status at once.",
+        )

@@ -1,0 +1,75 @@
+"""A retry wraps code that already retries the same failures.
+
+The attempts multiply: five around five is twenty-five requests to a service that is failing, and
+the waits multiply with them.
+
+Flagged:
+
+```python
+import requests
+import tenacity
+from requests.adapters import HTTPAdapter, Retry
+
+session = requests.Session()
+policy = Retry(total=4, backoff_factor=0.5, backoff_jitter=0.5)
+session.mount("https://", HTTPAdapter(max_retries=policy))
+
+
+@tenacity.retry(
+    retry=tenacity.retry_if_exception_type(requests.ConnectionError),
+    stop=tenacity.stop_after_attempt(5),
+    wait=tenacity.wait_random_exponential(max=20),
+)
+def fetch(url):
+    return session.get(url, timeout=5)
+```
+
+Accepted:
+
+```python
+import requests
+import tenacity
+
+session = requests.Session()
+
+
+@tenacity.retry(
+    retry=tenacity.retry_if_exception_type(requests.ConnectionError),
+    stop=tenacity.stop_after_attempt(5),
+    wait=tenacity.wait_random_exponential(max=20),
+)
+def fetch(url):
+    return session.get(url, timeout=5)
+```
+
+Limits: calls are followed three deep. Retries built into other clients, such as boto3, are not
+known.
+"""
+
+from collections.abc import Iterator
+
+from rubric.model.context import Side
+from rubric.model.finding import Hit, Related
+from rubric.python.retries.description import Retry
+from rubric.python.retries.finding import faults, retries_inside
+
+SEVERITY = "warning"
+
+
+def check_state(side: Side) -> Iterator[Hit]:
+    return faults(side, _find)
+
+
+def _find(retry: Retry) -> Iterator[Hit]:
+    for inner in retries_inside(retry)[:1]:
+        total = "so their attempts multiply"
+        if retry.attempts and inner.attempts:
+            product = retry.attempts * inner.attempts
+            total = f"so one call can make {retry.attempts} x {inner.attempts} = {product} attempts"
+        module, node = inner.place
+        yield retry.hit(
+            retry.place,
+            message=f"{retry.name} retries around the retry in {inner.name}, {total}",
+            hint="Retry in one layer only.",
+            related=(Related(module.path, module.source.place(node)[0], "the inner retry"),),
+        )

@@ -1,0 +1,72 @@
+"""When its attempts run out, a retry returns as if nothing had gone wrong.
+
+The caller gets None or an empty result in place of the error, and fails later and elsewhere, or
+takes the work for done. A last-attempt test that is off by one has the same effect.
+
+Flagged:
+
+```python
+import random
+import time
+
+import requests
+
+
+def fetch(url):
+    for attempt in range(4):
+        try:
+            return requests.get(url, timeout=5)
+        except requests.ConnectionError:
+            time.sleep(random.uniform(0, 2**attempt))
+```
+
+Accepted:
+
+```python
+import random
+import time
+
+import requests
+
+
+def fetch(url):
+    for attempt in range(4):
+        try:
+            return requests.get(url, timeout=5)
+        except requests.ConnectionError:
+            if attempt == 3:
+                raise
+            time.sleep(random.uniform(0, 2**attempt))
+```
+
+Limits: `return False`, a `return None` that the annotation, the docstring or the task declares,
+and a procedure that logs its failure are accepted.
+"""
+
+import re
+from collections.abc import Iterator
+
+from rubric.model.context import Side
+from rubric.model.finding import Hit
+from rubric.python.retries.description import Retry
+from rubric.python.retries.finding import faults
+
+SEVERITY = "warning"
+
+_FALLBACK_ASKED = re.compile(
+    r"\breturn\w* (?:\w+ ){0,2}`?(?:None|empty|\[\])|best.effort", re.IGNORECASE
+)
+
+
+def check_state(side: Side) -> Iterator[Hit]:
+    if not _FALLBACK_ASKED.search(side.context.task.prompt):
+        yield from faults(side, _find)
+
+
+def _find(retry: Retry) -> Iterator[Hit]:
+    if retry.swallowed:
+        yield retry.hit(
+            retry.swallowed,
+            message=f"{retry.name} drops the last failure, so its caller never learns of it",
+            hint="Raise the last error when the attempts run out.",
+        )

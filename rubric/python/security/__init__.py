@@ -1,0 +1,1 @@
+"""Untrusted values and where they go, and the other facts that security rules read."""

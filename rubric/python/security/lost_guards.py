@@ -1,0 +1,215 @@
+"""The guards that a patch takes away, and puts nowhere else."""
+
+import ast
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rubric.model.context import Context, remembered
+from rubric.python.calls import returned_values
+from rubric.python.names import Located, resolve
+from rubric.python.project import Module, changed_modules, module_pairs
+from rubric.python.security.access import Guard, Kind, declarations, guards_of, words_of
+from rubric.python.security.flows import flows_into
+from rubric.python.security.focus import is_edited
+from rubric.python.security.reaches import into_sink, through_call
+from rubric.python.security.routes import route_decorators
+from rubric.python.security.sinks import sinks_at
+from rubric.python.security.taint import Mark, Taint
+from rubric.python.security.tracing import tracer_of
+from rubric.python.security.vetting import name_called
+from rubric.python.source import DEFINITIONS, FUNCTIONS, Function
+
+_STANDS_IN_FOR: dict[Kind, tuple[Kind, ...]] = {
+    "login": ("login", "permission", "signature"),
+    "permission": ("permission",),
+    "signature": ("signature", "login"),
+    "constant-time": ("constant-time",),
+    "CSRF": ("CSRF",),
+    "containment": ("containment",),
+}
+_HOOK = re.compile(
+    r"before_(?:app_)?request|middleware|\b(?:dispatch|prepare|process_(?:view|request))\b"
+)
+_OPENS_UP = re.compile(
+    r"\b(?:make|be|is now|becomes?) (?:\S+ ){0,5}public(?:ly)?\b(?! (?:api|interface|function|method))"
+    r"|anonymous|unauthenticated (?:\w+ )?(?:can|may|should be able)|\b(?:let|allow|open \S+ to)"
+    r" (?:any|every|all|non)|(?:anyone|everyone|any (?:\S+ )?user) (?:can|may|should)"
+    r"|(?:without|no longer (?:needs?|requires?)|(?:not|n't) (?:need|require)) (?:an? |to |being )?"
+    r"(?:log|sign|auth|admin|token|perm)"
+    r"|\b(?:remove|drop|delete|disable|skip|lift) (?:the |its )?(?!dup|redund|repeat)(?:\S+ )?"
+    r"\S*(?:login|auth|admin|permission|owner|signature|csrf|staff|role)"
+)
+
+
+class LostGuard(NamedTuple):
+    guard: Guard
+    before: Located
+    after: Located
+    """The function, class or module that had it."""
+
+
+def lost_guards(context: Context) -> Iterator[LostGuard]:
+    if _OPENS_UP.search(context.task.prompt.lower()):
+        return
+    for old, new in module_pairs(context):
+        if old is None or old.is_test:
+            continue
+        removed = context.change.by_old_path[old.path].removed_lines
+        for holder in _holders(old) if removed else ():
+            if not removed.isdisjoint(_lines_of(holder)):
+                yield from _lost_from(context, Located(old, holder), new)
+
+
+def _holders(module: Module) -> list[ast.AST]:
+    return [module.source.tree, *module.source.nodes(ast.ClassDef), *module.source.functions()]
+
+
+def _lines_of(holder: ast.AST) -> range:
+    if not isinstance(holder, DEFINITIONS):
+        return range(max((x.end_lineno or 0 for x in getattr(holder, "body", ())), default=0) + 1)
+    first = min(node.lineno for node in (holder, *holder.decorator_list))
+    return range(first, (holder.end_lineno or first) + 1)
+
+
+@remembered
+def _by_name(module: Module) -> dict[str, list[ast.AST]]:
+    found: dict[str, list[ast.AST]] = {}
+    for holder in _holders(module):
+        found.setdefault(module.source.definition_name(holder), []).append(holder)
+    return found
+
+
+def _successor(context: Context, before: Located, new: Module | None) -> Located | None:
+    """Return what a definition became: by its name, in another file, or by its URL."""
+    old, holder = before
+    name = old.source.definition_name(holder)
+    index = _by_name(old)[name].index(holder)
+    if new and (same := _by_name(new).get(name)):
+        return Located(new, same[min(index, len(same) - 1)])
+    routes = {*map(ast.dump, route_decorators(holder))} if isinstance(holder, FUNCTIONS) else None
+    for module in changed_modules(context.after) if routes else ():
+        for function in module.source.functions():
+            if is_edited(module, function) and routes == {
+                *map(ast.dump, route_decorators(function))
+            }:
+                return Located(module, function)
+    return Located(new, new.source.tree) if new and _is_hook(holder) else None
+
+
+def _is_hook(holder: ast.AST) -> bool:
+    """Tell whether a framework runs this before the handlers."""
+    if not isinstance(holder, DEFINITIONS):
+        return True
+    return bool(_HOOK.search(words_of(ast.Name(holder.name), *holder.decorator_list)))
+
+
+def _called_names(holder: ast.AST) -> frozenset[str]:
+    nodes = ast.walk(holder) if isinstance(holder, FUNCTIONS) else ()
+    return frozenset(name_called(node) for node in nodes if isinstance(node, ast.Call))
+
+
+def _lost_from(context: Context, before: Located, new: Module | None) -> Iterator[LostGuard]:
+    after = _successor(context, before, new)
+    if after is None:
+        return
+    declared = {*map(ast.dump, declarations(after.node))}
+    if not isinstance(before.node, FUNCTIONS) and declared >= {
+        *map(ast.dump, declarations(before.node))
+    }:
+        return
+    # A helper that is still called answers for its own guards.
+    candidates = [
+        guard
+        for guard in guards_of(*before, _called_names(after.node))
+        if ast.dump(guard.node) not in declared
+    ]
+    if not candidates or _gains_unknown_wrapper(before, after):
+        return
+    had = {guard.code for guard in guards_of(*before)}
+    kept = guards_of(*after)
+    gained = {x.kind for x in kept if x.code not in had} | _gained_around(context, after)
+    for guard in sorted(candidates, key=lambda guard: guard.kind in ("login", "constant-time")):
+        stand_ins = _STANDS_IN_FOR[guard.kind]
+        if not gained.isdisjoint(stand_ins) or _is_repeated(guard, kept):
+            continue
+        if guard.kind == "containment" and not _lets_path_through(context, after):
+            continue
+        if guard.kind == "constant-time" and not _compares_plainly(before, after, kept):
+            continue
+        yield LostGuard(guard, before, after)
+        return
+
+
+def _is_repeated(guard: Guard, kept: list[Guard]) -> bool:
+    same_kind = [other for other in kept if other.kind in _STANDS_IN_FOR[guard.kind]]
+    if guard.kind != "permission":
+        return any(other.kind in (guard.kind, "permission") for other in same_kind)
+    words = set(guard.code.split()) - {"self", "g", "request", "user", "current_user"}
+    return any(words <= set(other.code.split()) for other in same_kind)
+
+
+def _gains_unknown_wrapper(before: Located, after: Located) -> bool:
+    """A new decorator, base or dependency from a library may do the guard's job."""
+    had = {*map(ast.dump, declarations(before.node))}
+    routes = route_decorators(after.node) if isinstance(after.node, FUNCTIONS) else []
+    known = {guard.node for guard in guards_of(*after)}
+    return any(
+        ast.dump(node) not in had
+        and node not in (*routes, *known)
+        and not isinstance(resolve(after.module, getattr(node, "func", node)), Located)
+        and re.search(r"auth|secur|protect|guard|access|requir|perm|polic|verif", words_of(node))
+        for node in declarations(after.node)
+    )
+
+
+def _gained_around(context: Context, after: Located) -> set[Kind]:
+    """Return the kinds of guard that are new in hooks, or in this function's class or callers."""
+    name = getattr(after.node, "name", "")
+    found: set[Kind] = set()
+    for old, new in module_pairs(context):
+        if new is None or new.is_test:
+            continue
+        added = context.change.by_path[new.path].added_lines
+        for holder in _holders(new):
+            if holder is after.node or added.isdisjoint(_lines_of(holder)):
+                continue
+            is_around = holder in after.module.source.ancestors(after.node)
+            if is_around or _is_hook(holder) or name in _called_names(holder):
+                earlier = _by_name(old).get(new.source.definition_name(holder), ()) if old else ()
+                had = {x.code for each in earlier if old for x in guards_of(old, each)}
+                parts = [holder]
+                if isinstance(holder, ast.ClassDef) and _is_hook(holder):
+                    parts += [x for x in holder.body if isinstance(x, FUNCTIONS)]
+                found |= {
+                    x.kind for part in parts for x in guards_of(new, part) if x.code not in had
+                }
+    return found
+
+
+def _compares_plainly(before: Located, after: Located, kept: list[Guard]) -> bool:
+    """Tell whether the comparison became `==` or nothing, and not a call that may make it."""
+    return bool(kept) or _called_names(after.node) <= _called_names(before.node)
+
+
+def _lets_path_through(context: Context, after: Located) -> bool:
+    """Tell whether a function still uses a path from its caller, with no finding on that yet."""
+    module, function = after
+    if not isinstance(function, FUNCTIONS):
+        return False
+    for _, (_, taint, links), _ in flows_into(context.after, "path"):
+        inside = (link.module.source.enclosing_function(link.node) for link in links)
+        if after in taint.through or function in inside:
+            return False
+    return any(not taint.is_folder for taint in _unsafe_paths(module, function))
+
+
+def _unsafe_paths(module: Module, function: Function) -> Iterator[Taint]:
+    for call in (node for node in ast.walk(function) if isinstance(node, ast.Call)):
+        direct = (reach for sink in sinks_at(module, call) for reach in into_sink(sink))
+        reaches = (*direct, *through_call(module, call))
+        yield from (reach.taint for reach in reaches if reach.sink.kind == "path")
+    for value in returned_values(module, function):
+        for taint in tracer_of(module.project).arriving(module, value):
+            if Mark.JOINED in taint.marks and Mark.PATH_SAFE not in taint.marks:
+                yield taint

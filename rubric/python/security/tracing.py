@@ -1,0 +1,308 @@
+"""Follows a value back, through assignments, formatting, containers and helpers."""
+
+import ast
+from collections.abc import Hashable, Iterator
+
+from rubric.model.context import remembered
+from rubric.python.calls import callee
+from rubric.python.names import Located, external_name, resolve
+from rubric.python.project import Module, Project
+from rubric.python.scopes import Binding, owner_of, parameters
+from rubric.python.security.formatting import Slot, pieces, placed
+from rubric.python.security.library import through_library
+from rubric.python.security.sources import OUTSIDE_VALUES
+from rubric.python.security.taint import (
+    ANY_ITEM,
+    EACH,
+    KEY,
+    Mark,
+    Taint,
+    Taints,
+    composed,
+    distinct,
+    held_in,
+    joined_path,
+    listed,
+    marked,
+    passed_as,
+    taken,
+)
+from rubric.python.security.vetting import Vetting
+from rubric.python.source import Source, walk_body
+from rubric.python.values import assigned_to_attribute, reaching
+
+_DEEPEST = 40
+_MOST_HELPERS = 4
+
+
+@remembered
+def tracer_of(project: Project) -> "Tracer":
+    return Tracer()
+
+
+class Tracer:
+    """Answers are in terms of the parameters around a node, so each holds for every caller."""
+
+    def __init__(self) -> None:
+        self._known: dict[ast.AST, Taints] = {}
+        self._vettings: dict[Hashable, Vetting] = {}
+        self._depth = 0
+        self._helpers = 0
+
+    def arriving(self, module: Module, node: ast.AST) -> Taints:
+        """Return the values in an expression, with what the tests before it have proven."""
+        return [
+            taint._replace(marks=taint.marks | self._vetting(module, taint).at(node))
+            for taint in self.trace(module, node)
+        ]
+
+    def trace(self, module: Module, node: ast.AST) -> Taints:
+        if isinstance(node, ast.Constant):
+            return []
+        if node not in self._known and self._depth < _DEEPEST:
+            # A value that depends on itself adds nothing the second time round.
+            self._known[node] = []
+            self._depth += 1
+            self._known[node] = distinct(self._expression(module, node))
+            self._depth -= 1
+        return self._known.get(node, [])
+
+    def _vetting(self, module: Module, taint: Taint) -> Vetting:
+        key = module, taint.root, taint.part
+        if key not in self._vettings:
+            self._vettings[key] = Vetting(module, taint, self.trace)
+        return self._vettings[key]
+
+    def _expression(self, module: Module, node: ast.AST) -> Taints:
+        def trace(inner: ast.AST) -> Taints:
+            return self.trace(module, inner)
+
+        def arriving(inner: ast.AST) -> Taints:
+            return self.arriving(module, inner)
+
+        if (row := pieces(module, node)) is not None:
+            return [taint for slot in placed(row) for taint in self._filled(module, node, slot)]
+        match node:
+            case ast.Name() | ast.Attribute() if name := _outside(module, node):
+                return [Taint(Located(module, node), name)]
+            case ast.Name():
+                return self._variable(module, node)
+            case ast.Attribute():
+                return self._attribute(module, node)
+            case ast.Call():
+                return self._call(module, node)
+            case ast.Subscript(value=whole, slice=ast.Slice()):
+                return [x if x.held else taken([x], "slice()")[0] for x in trace(whole)]
+            case ast.Subscript(value=whole, slice=index):
+                return taken(trace(whole), f"[{_key(index)}]")
+            case ast.BinOp(op=ast.Div(), left=left, right=right):
+                return joined_path([trace(left), trace(right)], Mark.PATHLIKE)
+            case ast.BinOp(op=ast.Sub() | ast.BitOr(), left=left, right=right):
+                return trace(left) + (trace(right) if isinstance(node.op, ast.BitOr) else [])
+            case ast.IfExp(body=one, orelse=other):
+                return arriving(one) + arriving(other)
+            case ast.BoolOp(op=op, values=values):
+                choices = values if isinstance(op, ast.Or) else values[-1:]
+                return [taint for choice in choices for taint in trace(choice)]
+            case ast.Await(value=inner) | ast.NamedExpr(value=inner) | ast.Starred(value=inner):
+                return trace(inner)
+            case ast.List(elts=items) | ast.Tuple(elts=items) | ast.Set(elts=items):
+                return [
+                    taint
+                    for index, item in enumerate(items)
+                    for taint in (
+                        listed(trace(item))
+                        if isinstance(item, ast.Starred)
+                        else held_in(trace(item), f"[{index}]")
+                    )
+                ]
+            case ast.Dict(keys=keys, values=values):
+                return [
+                    taint
+                    for key, value in zip(keys, values, strict=True)
+                    for taint in (self._entry(module, key, value) if key else trace(value))
+                ]
+            case ast.ListComp(elt=item) | ast.SetComp(elt=item) | ast.GeneratorExp(elt=item):
+                return held_in(arriving(item), ANY_ITEM)
+            case ast.DictComp(key=key, value=value):
+                return self._entry(module, key, value)
+        return []
+
+    def _filled(self, module: Module, node: ast.AST, slot: Slot) -> Taints:
+        found = self.trace(module, slot.value)
+        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add):
+            return _added(found, slot.marks)
+        return composed(taken(found, slot.step) if slot.step else found, slot.marks)
+
+    def _entry(self, module: Module, key: ast.expr, value: ast.expr) -> Taints:
+        values = held_in(self.arriving(module, value), f"{{{_key(key)}}}")
+        return held_in(self.arriving(module, key), KEY) + values
+
+    def _variable(self, module: Module, name: ast.Name) -> Taints:
+        found: Taints = []
+        bindings = list(reaching(module, name))
+        for binding in bindings:
+            if isinstance(binding.origin, ast.AugAssign) and isinstance(binding.node, ast.Name):
+                bindings += [x for x in reaching(module, binding.node) if x not in bindings]
+        for binding in bindings:
+            for taint in self._bound(module, binding):
+                if len(bindings) > 1:
+                    kept = self._vetting(module, taint).kept(binding, name)
+                    taint = taint._replace(marks=taint.marks | kept)
+                found.append(taint)
+        if any(isinstance(binding.origin, ast.AugAssign) for binding in bindings):
+            found = _added(found, Mark.NONE)
+        return found + list(self._put_in(module, name))
+
+    def _bound(self, module: Module, binding: Binding) -> Taints:
+        match binding:
+            case Binding(node=ast.arg() as parameter):
+                return [Taint(Located(module, parameter))]
+            case Binding(value=ast.expr() as value):
+                return self.arriving(module, value)
+            case Binding(origin=ast.AugAssign(op=ast.Div(), value=value)):
+                return joined_path([[], self.arriving(module, value)], Mark.PATHLIKE)
+            case Binding(origin=ast.AugAssign(value=value)):
+                return _added(self.arriving(module, value), Mark.FOLLOWS | Mark.NO_ROOT)
+            case Binding(origin=ast.Assign(value=value) | ast.withitem(context_expr=value)):
+                found = self.arriving(module, value)
+            case Binding(
+                origin=ast.For(iter=value)
+                | ast.AsyncFor(iter=value)
+                | ast.comprehension(iter=value)
+            ):
+                found = taken(self.trace(module, value), EACH)
+            case _:
+                return []
+        for step in _unpacking(module.source, binding.node):
+            found = taken(found, step)
+        return found
+
+    def _put_in(self, module: Module, name: ast.Name) -> Iterator[Taint]:
+        """Yield what `append`, `update` and the like have put into a local container."""
+        source = module.source
+        for use, change in _changes(source).get(name.id, ()):
+            if use.lineno > name.lineno or use is name:
+                continue
+            if owner_of(source, use.id, use) is not owner_of(source, name.id, name):
+                continue
+            match change:
+                case ast.Assign(targets=[ast.Subscript(slice=key)], value=value):
+                    yield from self._entry(module, key, value)
+                case ast.Call(func=ast.Attribute(attr="extend"), args=[values]):
+                    yield from listed(self.arriving(module, values))
+                case ast.Call(func=ast.Attribute(attr="update"), args=[values]):
+                    yield from self.arriving(module, values)
+                case ast.Call(args=[*_, value]):
+                    yield from held_in(self.arriving(module, value), ANY_ITEM)
+
+    def _attribute(self, module: Module, node: ast.Attribute) -> Taints:
+        found = taken(self.trace(module, node.value), f".{node.attr}")
+        if node.attr in ("name", "stem", "suffix"):
+            found = [
+                marked([taint], Mark.PATH_SAFE)[0] if Mark.PATHLIKE in taint.marks else taint
+                for taint in found
+            ]
+        for home, value in assigned_to_attribute(module, node):
+            found += self.arriving(home, value)
+        return found
+
+    def _call(self, module: Module, call: ast.Call) -> Taints:
+        match resolve(module, call.func):
+            case Located(_, ast.ClassDef()):
+                made = callee(module, call)
+                given = {x.arg: Located(module, x.value) for x in call.keywords if x.arg}
+                fields = made.arguments if made else given
+                return [
+                    taint
+                    for field, value in fields.items()
+                    for taint in held_in(self.trace(*value), f".{field}")
+                ]
+        called = callee(module, call)
+        if called is None:
+            return through_library(module, call, lambda node: self.trace(module, node))
+        if self._helpers >= _MOST_HELPERS:
+            return []
+        home, function, _ = called
+        self._helpers += 1
+        results = [
+            taint._replace(through=taint.through | {Located(home, function)})
+            for node in walk_body(*function.body)
+            if isinstance(node, ast.Return | ast.Yield) and node.value
+            for taint in held_in(
+                self.arriving(home, node.value), *[ANY_ITEM] * isinstance(node, ast.Yield)
+            )
+        ]
+        self._helpers -= 1
+        own = {parameter: parameter.arg for parameter in parameters(function)}
+        found = []
+        for result in results:
+            if not isinstance(result.origin.node, ast.arg) or result.origin.node not in own:
+                found.append(result)
+            else:
+                found += passed_as(result, self.argument(module, call, result.origin.node))
+        return found
+
+    def argument(self, module: Module, call: ast.Call, parameter: ast.arg) -> Taints:
+        """Return the values that a call to a project function gives to one of its parameters."""
+        called = callee(module, call)
+        assert called
+        if given := called.arguments.get(parameter.arg):
+            return self.arriving(*given)
+        named = {value.node for value in called.arguments.values()}
+        if parameter is called.function.args.vararg:
+            extra = (value for value in call.args if value not in named)
+            return [x for value in extra for x in held_in(self.arriving(module, value), ANY_ITEM)]
+        found = []
+        for keyword in call.keywords:
+            if keyword.value in named:
+                continue
+            values = self.arriving(module, keyword.value)
+            if parameter is called.function.args.kwarg:
+                found += held_in(values, f"{{{keyword.arg}}}") if keyword.arg else values
+            elif keyword.arg is None:
+                found += taken(values, f"[{parameter.arg}]")
+        return found
+
+
+def _outside(module: Module, node: ast.AST) -> str | None:
+    name = external_name(module, node)
+    return name if name in OUTSIDE_VALUES else None
+
+
+def _key(node: ast.AST) -> str:
+    return str(node.value) if isinstance(node, ast.Constant) else ""
+
+
+def _added(taints: Taints, marks: Mark) -> Taints:
+    """`+` joins texts, and also lists, whose items only change places."""
+    in_lists = [taint for taint in taints if taint.held]
+    return composed([taint for taint in taints if not taint.held], marks) + listed(in_lists)
+
+
+def _unpacking(source: Source, target: ast.AST) -> list[str]:
+    """Return the steps from a value to one name in the pattern that unpacks it."""
+    steps = []
+    while isinstance(outer := source.parent(target), ast.Tuple | ast.List):
+        steps.append(f"[{outer.elts.index(target)}]")  # type: ignore[arg-type]
+        target = outer
+    return steps[::-1]
+
+
+@remembered
+def _changes(source: Source) -> dict[str, list[tuple[ast.Name, ast.AST]]]:
+    """Return, by variable, the calls and assignments that put something into it."""
+    found: dict[str, list[tuple[ast.Name, ast.AST]]] = {}
+    for change in (*source.nodes(ast.Call), *source.nodes(ast.Assign)):
+        match change:
+            case (
+                ast.Assign(targets=[ast.Subscript(value=ast.Name() as use)])
+                | ast.Call(
+                    func=ast.Attribute(
+                        value=ast.Name() as use,
+                        attr="append" | "insert" | "add" | "extend" | "update",
+                    )
+                )
+            ):
+                found.setdefault(use.id, []).append((use, change))
+    return found

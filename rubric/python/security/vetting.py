@@ -1,0 +1,267 @@
+"""What is known of a value at a place, from the tests that it must have passed to get there."""
+
+import ast
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import reduce
+from operator import and_, or_
+
+from rubric.python.calls import callee
+from rubric.python.names import Located, called_name, lineage, resolve
+from rubric.python.project import Module
+from rubric.python.scopes import Binding
+from rubric.python.security.checks import Check, checks_in, survived
+from rubric.python.security.sanitisers import SIGNATURE_TESTS, names
+from rubric.python.security.taint import Mark, Taint, Taints, passed_as
+from rubric.python.source import DEFINITIONS, Function, walk_body
+from rubric.python.values import reaching
+
+Trace = Callable[[Module, ast.AST], Taints]
+
+_EXITS = names("sys", "exit") | names("builtins", "exit quit") | {"os._exit"}
+_VALIDATOR = re.compile(r"(?:^|_)(?:validate|check|ensure|verify|assert|require|is)(?:_|$)|valid")
+_MOST_HELPERS = 3
+_MOST_NESTING = 40
+# Everything is true of a value on a path that is never taken.
+_UNREACHED = Mark.VETTED
+
+
+def _together(marks: Iterable[Mark]) -> Mark:
+    return reduce(or_, marks, Mark.NONE)
+
+
+def _either(marks: Iterable[Mark]) -> Mark:
+    return reduce(and_, (_UNREACHED if Mark.SAFE in x else x for x in marks), _UNREACHED)
+
+
+def name_called(call: ast.Call) -> str:
+    """Return the last word of what a call calls, as it is spelled."""
+    return getattr(call.func, "attr", None) or getattr(call.func, "id", "")
+
+
+def never_returns(module: Module, call: ast.Call) -> bool:
+    if name_called(call) == "abort" or called_name(module, call) in _EXITS:
+        return True
+    called = callee(module, call)
+    if not called or any(isinstance(x, ast.Return) for x in walk_body(*called.function.body)):
+        return False
+    match called.function.body[-1]:
+        case ast.Expr(value=ast.Call() as last):
+            return name_called(last) == "abort"
+        case last_statement:
+            return isinstance(last_statement, ast.Raise)
+
+
+class Vetting:
+    """Reads the code of one module, or of one call to a helper, on behalf of one value."""
+
+    def __init__(self, module: Module, taint: Taint, trace: Trace, helpers: int = 0) -> None:
+        self._module = module
+        self._taint = taint
+        self._trace = trace
+        self._helpers = helpers
+        self._nesting = 0
+        self._known: dict[tuple[ast.AST, str, bool], Mark] = {}
+
+    def at(self, node: ast.AST) -> Mark:
+        found = _together(self._past(statement) for statement in self._earlier(node))
+        return found | _together(self._conditions(node))
+
+    def kept(self, binding: Binding, read: ast.Name) -> Mark:
+        """Return what is known of a variable's value, if no later assignment has replaced it."""
+        line = getattr(binding.node, "lineno", 0)
+        later = (statement for statement in self._earlier(read) if statement.lineno > line)
+        return _together(self._past(statement, read.id) for statement in later)
+
+    def _steps_out(self, node: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]:
+        for outer in self._module.source.ancestors(node):
+            yield node, outer
+            node = outer
+
+    def _earlier(self, node: ast.AST) -> list[ast.stmt]:
+        """Return the statements that have run to their end before a node, in order."""
+        found: list[ast.stmt] = []
+        for inner, outer in self._steps_out(node):
+            if isinstance(outer, ast.Module | ast.ClassDef) and isinstance(inner, DEFINITIONS):
+                break
+            for field in ("body", "orelse", "finalbody") if isinstance(inner, ast.stmt) else ():
+                if inner in (block := getattr(outer, field, ())):
+                    tried = outer.body if isinstance(outer, ast.Try) and field == "orelse" else []
+                    found[:0] = [*tried, *block[: block.index(inner)]]
+        return found
+
+    def _conditions(self, node: ast.AST) -> Iterator[Mark]:
+        for inner, outer in self._steps_out(node):
+            match outer:
+                case ast.If() | ast.While() if inner is not outer.test:
+                    yield self._when(outer.test, inner in outer.body)
+                case ast.IfExp() if inner is not outer.test:
+                    yield self._when(outer.test, inner is outer.body)
+                case ast.ListComp() | ast.SetComp() | ast.GeneratorExp() | ast.DictComp():
+                    loops = [] if isinstance(inner, ast.comprehension) else outer.generators
+                    yield from (self._when(test, True) for loop in loops for test in loop.ifs)
+                case ast.Match(subject=subject) if isinstance(inner, ast.match_case):
+                    yield self._in_case(subject, inner)
+
+    def _in_case(self, subject: ast.expr, case: ast.match_case) -> Mark:
+        is_literal = isinstance(case.pattern, ast.MatchValue | ast.MatchOr)
+        return self._shown(Check(subject, Mark.SAFE)) if is_literal else Mark.NONE
+
+    def _block(self, block: Sequence[ast.stmt], variable: str = "", looped: bool = False) -> Mark:
+        return _together(self._past(statement, variable, looped) for statement in block)
+
+    def _past(self, statement: ast.stmt, variable: str = "", looped: bool = False) -> Mark:
+        """Return what is known after a statement. A path that assigns `variable` is not taken."""
+        key = statement, variable, looped
+        if key not in self._known and self._nesting < _MOST_NESTING:
+            self._known[key] = Mark.NONE
+            self._nesting += 1
+            self._known[key] = self._read(statement, variable, looped)
+            self._nesting -= 1
+        return self._known.get(key, Mark.DOUBTED)
+
+    def _read(self, statement: ast.stmt, variable: str, looped: bool) -> Mark:
+        def block(statements: Sequence[ast.stmt]) -> Mark:
+            return self._block(statements, variable, looped)
+
+        match statement:
+            case ast.Raise() | ast.Return():
+                return _UNREACHED
+            case ast.Continue() | ast.Break():
+                return Mark.NONE if looped else _UNREACHED
+            case ast.Assert(test=test):
+                return self._when(test, True)
+            case ast.If(test=test, body=body, orelse=orelse):
+                branches = (True, block(body)), (False, block(orelse))
+                return _either(
+                    found if found == _UNREACHED else found | self._when(test, truth)
+                    for truth, found in branches
+                )
+            case ast.Try(body=body, orelse=orelse, handlers=handlers):
+                return _either([block([*body, *orelse]), *(block(x.body) for x in handlers)])
+            case ast.With(body=body) | ast.AsyncWith(body=body):
+                return block(body)
+            case ast.For(body=body) | ast.AsyncFor(body=body):
+                found = self._block(body, looped=True)
+                return Mark.NONE if isinstance(body[-1], ast.Return | ast.Raise) else found
+            case ast.Match(subject=subject, cases=[*_, ast.match_case(pattern=ast.MatchAs())]):
+                return _either(block(x.body) | self._in_case(subject, x) for x in statement.cases)
+            case ast.Assign(targets=[ast.Name(id=name)]) if name == variable:
+                return _UNREACHED
+            case ast.Expr(value=ast.Call() as call) if never_returns(self._module, call):
+                return _UNREACHED
+            case ast.Expr(value=value) | ast.Assign(value=value) | ast.AnnAssign(value=value):
+                value = value.value if isinstance(value, ast.Await) else value
+                if isinstance(value, ast.Call):
+                    return self._returned_from(value, isinstance(statement, ast.Expr))
+        return Mark.NONE
+
+    def _returned_from(self, call: ast.Call, for_effect: bool) -> Mark:
+        found = _together(map(self._shown, survived(self._module, call)))
+        if found or not self._is_given(call):
+            return found
+        if self._makes_enum(call) and self._shown(Check(call.args[0], Mark.SAFE)):
+            return Mark.SAFE
+        if helper := self._entered(call):
+            return helper[0]._on_return(helper[1], None)
+        return self._unread(call) if for_effect else Mark.NONE
+
+    def _makes_enum(self, call: ast.Call) -> bool:
+        match resolve(self._module, call.func):
+            case Located(home, ast.ClassDef() as made) if call.args:
+                return any(str(base).startswith("enum.") for base in lineage(home, made))
+        return False
+
+    def _when(self, test: ast.expr, truth: bool, steps: int = 12) -> Mark:
+        """Return what is known if a test has this outcome."""
+
+        def when(inner: ast.expr, outcome: bool = truth) -> Mark:
+            return self._when(inner, outcome, steps - 1) if steps else Mark.DOUBTED
+
+        found = Mark.NONE
+        match test:
+            case ast.Constant(value=value):
+                return Mark.NONE if bool(value) == truth else _UNREACHED
+            case ast.UnaryOp(op=ast.Not(), operand=operand):
+                return when(operand, not truth)
+            case ast.BoolOp(op=op, values=values):
+                combine = _together if isinstance(op, ast.And) == truth else _either
+                return combine(map(when, values))
+            case ast.NamedExpr(value=inner) | ast.Await(value=inner):
+                return when(inner)
+            case ast.Compare(
+                ops=[ast.Is() | ast.IsNot() as op], comparators=[ast.Constant(value=None)]
+            ):
+                return when(test.left, truth == isinstance(op, ast.IsNot))
+            case ast.Name():
+                match reaching(self._module, test):
+                    case [Binding(value=ast.expr() as inner)]:
+                        found = when(inner)
+            case ast.ListComp(generators=[loop]) | ast.SetComp(generators=[loop]) if not truth:
+                return _either(map(when, loop.ifs)) if loop.ifs else Mark.NONE
+            case ast.Call():
+                found = self._answered(test, truth, when)
+        return found | _together(map(self._shown, checks_in(self._module, test, truth)))
+
+    def _answered(self, call: ast.Call, truth: bool, when: Callable[[ast.expr], Mark]) -> Mark:
+        match called_name(self._module, call), call.args, truth:
+            case ("builtins.all", [each], True) | ("builtins.any", [each], False):
+                if isinstance(each, ast.GeneratorExp | ast.ListComp):
+                    return when(each.elt)
+            case "builtins.bool" | "builtins.sorted" | "builtins.list", [inner], _:
+                return when(inner)
+            case name, _, True if name in SIGNATURE_TESTS:
+                return Mark.AUTHENTIC
+        if not self._is_given(call):
+            return Mark.NONE
+        if helper := self._entered(call):
+            return helper[0]._on_return(helper[1], truth)
+        found = _together(map(self._shown, survived(self._module, call)))
+        return found | self._unread(call) if truth else found
+
+    def _unread(self, call: ast.Call) -> Mark:
+        library = (called_name(self._module, call) or "").partition(".")[0]
+        may_validate = _VALIDATOR.search(f"{library}_{name_called(call)}".lower())
+        is_known = library in sys.stdlib_module_names or name_called(call) == "is_relative_to"
+        return Mark.DOUBTED if may_validate and not is_known else Mark.NONE
+
+    def _is_given(self, call: ast.Call) -> bool:
+        values = (*call.args, *(keyword.value for keyword in call.keywords))
+        root = self._taint.root
+        return any(x.root == root for value in values for x in self._trace(self._module, value))
+
+    def _entered(self, call: ast.Call) -> tuple["Vetting", Function] | None:
+        called = callee(self._module, call) if self._helpers < _MOST_HELPERS else None
+        if called is None:
+            return None
+
+        def trace(module: Module, node: ast.AST) -> Taints:
+            found = []
+            for inner in self._trace(module, node):
+                given = called.arguments.get(getattr(inner.origin.node, "arg", ""))
+                found += passed_as(inner, self._trace(*given)) if given else [inner]
+            return found
+
+        return Vetting(called.module, self._taint, trace, self._helpers + 1), called.function
+
+    def _on_return(self, function: Function, truth: bool | None) -> Mark:
+        """Return what is known once a helper has returned: anything, or something true or false."""
+        ways = [] if truth else [self._block(function.body)]
+        for node in walk_body(*function.body):
+            if isinstance(node, ast.Return):
+                value = node.value or ast.Constant(None)
+                ways.append(
+                    self.at(node) | (Mark.NONE if truth is None else self._when(value, truth))
+                )
+        return _either(ways)
+
+    def _shown(self, check: Check) -> Mark:
+        tested = [x for x in self._trace(self._module, check.tested) if x.covers(self._taint)]
+        if not tested:
+            return Mark.NONE
+        if check.proves == Mark.CONTAINED and all(Mark.RESOLVED in x.marks for x in tested):
+            return Mark.PATH_SAFE
+        like = self._trace(self._module, check.like) if check.like else []
+        same = (x.marks for x in like if x.outside or x.root == self._taint.root)
+        return reduce(and_, same, check.proves)

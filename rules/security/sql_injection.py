@@ -1,0 +1,40 @@
+"""An untrusted value is pasted into the text of an SQL statement.
+
+Whoever supplies the value can read or change other rows. It is an error if the value comes from a
+web request, or the task calls it untrusted or asks for the fix. Any other parameter gets a warning.
+
+Flagged:
+
+```python
+def find_member(connection, email):
+    return connection.execute(f"SELECT id FROM members WHERE email = '{email}'").fetchone()
+```
+
+Accepted:
+
+```python
+def find_members(connection, emails):
+    slots = ", ".join("?" for _ in emails)
+    return connection.execute(f"SELECT id FROM members WHERE email IN ({slots})", emails)
+```
+
+Limits: a value is followed into helpers three calls deep, but not through a library that rubric
+does not know, a global variable or a database. A function that only passes on a whole statement is
+judged at its callers, and so is a private helper.
+"""
+
+from collections.abc import Iterator
+
+from rubric.model.context import Side
+from rubric.model.finding import Hit
+from rubric.python.security.flows import flows_into
+
+SEVERITY = "error"
+
+
+def check_state(side: Side) -> Iterator[Hit]:
+    for flow in flows_into(side, "sql"):
+        yield flow.hit(
+            "so its text can change the query",
+            "Bind values as parameters, and take table and column names from a fixed list.",
+        )

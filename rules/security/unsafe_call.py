@@ -1,0 +1,42 @@
+"""A call matches one of the bandit tests that are seldom wrong.
+
+These are Flask's debugger, a world-writable file, `tarfile` with no filter, MD5 or SHA-1 of a
+password, `random` for a secret, broken ciphers, short keys, old TLS versions, `mktemp`, an SSH
+client that trusts any host, and Jinja for HTML with no escaping.
+
+Flagged:
+
+```python
+import hashlib
+
+
+def digest(password):
+    return hashlib.md5(password.encode()).hexdigest()
+```
+
+Accepted:
+
+```python
+import hashlib
+
+
+def cache_key(url):
+    return hashlib.md5(url.encode()).hexdigest()
+```
+
+Limits: what a hash or a random value is for is told from the names around it. Test files are not
+read. `.bandit` and `# nosec` have no effect.
+"""
+
+from collections.abc import Iterator
+
+from rubric.model.context import Side
+from rubric.model.finding import Hit
+from rubric.python.security.patterns import matches
+
+SEVERITY = "warning"
+
+
+def check_state(side: Side) -> Iterator[Hit]:
+    # Loaders have a rule of their own.
+    return (match.hit() for match in matches(side) if match.pattern.topic != "object")

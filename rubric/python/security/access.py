@@ -65,7 +65,7 @@ def words_of(*nodes: ast.AST) -> str:
 def guards_of(
     module: Module, holder: ast.AST, skipped: frozenset[str] = frozenset()
 ) -> list[Guard]:
-    """Return the guards of a function, class or module. Calls by a `skipped` name are not entered."""
+    """Return the guards of a function, class or module. `skipped` calls are not entered."""
     return _guards(module, holder, skipped, _MOST_CALLS)
 
 

@@ -34,7 +34,7 @@ _TEXT_KINDS = ("sql", "shell", "code")
 _QUOTER = re.compile(r"quot|escap|ident", re.IGNORECASE)
 _SHORTFALLS = {
     Mark.CONTAINED: "The path is tested before it is resolved, so `..` passes the test.",
-    Mark.PREFIXED: "A prefix with no separator also matches a sibling: /data-old starts with /data.",
+    Mark.PREFIXED: "A prefix with no separator matches a sibling too, as /data does /data-old.",
     Mark.STRIPPED: "Cutting out `../` leaves absolute paths, and turns `....//` into `../`.",
     Mark.NO_DOTS: "The test for `..` lets an absolute path through, which replaces the folder.",
     Mark.SEGMENT: "A URL segment holds no slash, but it can be `..`, or hold a Windows separator.",
@@ -90,7 +90,7 @@ def _reaches(module: Module) -> Iterator[Reach]:
 
 
 def _returned_for_use(module: Module) -> Iterator[Sink]:
-    """A function that the task calls vulnerable may only build the path or text, for its callers."""
+    """A function that the task calls vulnerable may only build a path or text, and return it."""
     for demand in read_prompt(module.project.context).demands:
         if (kind := demand.topic) not in ("path", "sql", "shell"):
             continue

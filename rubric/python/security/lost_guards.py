@@ -32,7 +32,8 @@ _HOOK = re.compile(
     r"before_(?:app_)?request|middleware|\b(?:dispatch|prepare|process_(?:view|request))\b"
 )
 _OPENS_UP = re.compile(
-    r"\b(?:make|be|is now|becomes?) (?:\S+ ){0,5}public(?:ly)?\b(?! (?:api|interface|function|method))"
+    r"\b(?:make|be|is now|becomes?) (?:\S+ ){0,5}public(?:ly)?\b"
+    r"(?! (?:api|interface|function|method))"
     r"|anonymous|unauthenticated (?:\w+ )?(?:can|may|should be able)|\b(?:let|allow|open \S+ to)"
     r" (?:any|every|all|non)|(?:anyone|everyone|any (?:\S+ )?user) (?:can|may|should)"
     r"|(?:without|no longer (?:needs?|requires?)|(?:not|n't) (?:need|require)) (?:an? |to |being )?"

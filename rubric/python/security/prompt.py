@@ -21,7 +21,8 @@ _WEAKNESSES: dict[Topic, str] = {
     r"|(?:unsafe|insecure|dangerous) (?:use of )?`?(?:eval|exec)\b",
     "path": r"(?:path|directory|folder)[ -]traversal|traversal (?:bug|vuln|attack|hole|issue)\w*"
     r"|zip[ -]slip|cwe-22\b|arbitrary files?|file inclusion|\.\./\S*(?:etc/|\.\./)"
-    r"|(?:files?|read|write|reading|writing) outside|escap\w+ (?:the|its) (?:\w+ )?(?:dir|folder|root)",
+    r"|(?:files?|read|write|reading|writing) outside"
+    r"|escap\w+ (?:the|its) (?:\w+ )?(?:dir|folder|root)",
     "object": r"(?:unsafe|insecure)\w* (?:use of )?`?(?:deseriali[sz]|yaml|(?:un)?pickl)\w*"
     rf"|deseriali[sz]ation (?:vuln|flaw|hole|attack)\w*|cwe-502\b|\bb(?:301|506)\b|{_ANY_CODE}",
     "tls": rf"verify ?= ?false|(?:disabled|skipped|missing|insecure) {_CHECKING}|cwe-295\b"
@@ -44,8 +45,9 @@ _RESTORE_TLS = (
 )
 _NOT_NOW = (
     r"\b(?:do not|don't|no need to|not to|never|needn't) (?:\w+ ){0,2}(?:fix|touch|change|address"
-    r"|worry|introduc|add|open|creat)|\b(?:leave|ignore|out of scope|separate(?:ly)?|already|later"
-    r"|another (?:ticket|change|patch|pr)|false (?:positive|alarm)|without|tests? (?:for|that|to))\b"
+    r"|worry|introduc|add|open|creat)"
+    r"|\b(?:leave|ignore|out of scope|separate(?:ly)?|already|later"
+    r"|another (?:ticket|change|patch|pr)|false (?:positive|alarm)|tests? (?:for|that|to))\b"
     r"|\b(?:not|isn't|no longer) (?:vulnerable|exploitable|an? )|\b(?:was|been|we) fixed\b"
 )
 _OUTSIDER = (
@@ -56,7 +58,8 @@ _UNTRUSTED = (
     r"|(?:user|client|attacker|customer)[ -](?:supplied|controlled|provided|submitted|chosen)"
     rf"|(?:comes?|coming|taken|straight|directly|arrives?|is|are) from (?:{_OUTSIDER}\b(?!')"
     r"|(?:the |an? )?(?:\w+ )?(?:request|url|query string|form|cookie|network|internet|outside))"
-    rf"|(?:supplied|provided|sent|chosen|typed|controlled|entered|uploaded|submitted) by {_OUTSIDER}"
+    rf"|(?:supplied|provided|sent|chosen|typed|controlled|entered|uploaded|submitted)"
+    rf" by {_OUTSIDER}"
 )
 _TRUSTED = (
     r"(?<!not )(?<!be )\btrusted|\b(?:never|not) (?:\w+ ){0,2}(?:from (?:the |a )?user|user[ -])"

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any, NamedTuple, TypeVar
 
-from rubric.model.limits import MAX_NESTING, MAX_SOURCE_BYTES
+from rubric.model.limits import MAX_BRACES, MAX_COMPILED_BYTES, MAX_NESTING, MAX_SOURCE_BYTES
 from rubric.model.tree import File, decode_source
 from rubric.python.source import children
 
@@ -23,6 +23,8 @@ _QUIET_FILTER = ("ignore", None, Warning, re.compile(_QUIET_FILE), 0)
 # Code nested deeper than this may need more than Python's default of 1,000 frames.
 _SHALLOW = 60
 _FRAMES_PER_LEVEL = 8
+_F_STRING = re.compile(r"""\b(?:r?f|fr)["']""", re.IGNORECASE)
+_LONG_NAME = re.compile(r"\.(?:[\s\\]*+\w++[\s\\]*+\.){20,}")
 _PARSING = threading.RLock()
 _Result = TypeVar("_Result")
 
@@ -60,6 +62,11 @@ def parse(file: File) -> Parsed | Unparsed:
 
 def parse_text(text: str) -> Parsed | Unparsed:
     """Parse text with `\\n` line ends. Use it in place of `ast.parse`, for annotations too."""
+    if text.count("{") > MAX_BRACES and _F_STRING.search(text):
+        return Unparsed(f"it has f-strings and more than {MAX_BRACES:,} braces")
+    # `ast` keeps the name in `import a.b.c` flat, but takes quadratic memory to read it.
+    if any(name.count(".") > MAX_NESTING for name in _LONG_NAME.findall(text)):
+        return _TOO_DEEP
     try:
         parsed = _parse(text)
     except (SyntaxError, ValueError) as error:
@@ -77,6 +84,8 @@ def parse_text(text: str) -> Parsed | Unparsed:
 
 def compiler_error(plain_text: str) -> Unparsed | None:
     """Return what only the compiler refuses, such as `return` outside a function. Nothing runs."""
+    if len(plain_text) > MAX_COMPILED_BYTES:
+        return None
     try:
         with suppress(RecursionError, MemoryError):
             quietly(lambda name: compile(plain_text, name, "exec", dont_inherit=True))

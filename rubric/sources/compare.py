@@ -6,7 +6,13 @@ from dataclasses import replace
 
 from rubric.model.change import Change, FileChange, Status
 from rubric.model.errors import RubricError
-from rubric.model.limits import MAX_CHANGED_FILES, MAX_SOURCE_BYTES
+from rubric.model.limits import (
+    MAX_CHANGED_BYTES,
+    MAX_CHANGED_FILES,
+    MAX_CHANGED_LINES,
+    MAX_FILE_BYTES,
+    MAX_SOURCE_BYTES,
+)
 from rubric.model.tree import File, Tree, is_python
 from rubric.sources.line_diff import hunks_between
 
@@ -25,9 +31,15 @@ def compare(before: Tree, after: Tree, renamed: Mapping[str, str] | None = None)
     touched = [path for path in after if path not in unchanged]
     if len(deleted) + len(touched) > MAX_CHANGED_FILES:
         raise RubricError(f"the patch changes more than {MAX_CHANGED_FILES:,} files")
+    replaced = [before[path] for path in (*deleted, *touched) if path in before]
+    _check_bulk([*replaced, *(after[path] for path in touched)])
 
     added = [path for path in touched if path not in before]
-    origins = {new: old for new, old in (renamed or {}).items() if new in added and old in deleted}
+    origins = {
+        new: old
+        for new, old in (renamed or {}).items()
+        if old in deleted and new in after and new not in before
+    }
     deleted -= set(origins.values())
     origins |= _renames(before, after, sorted(deleted), [p for p in added if p not in origins])
     deleted -= set(origins.values())
@@ -61,6 +73,17 @@ def without(change: Change, is_excluded: Callable[[str], bool]) -> Change:
                 hunks = hunks_between(_lines(change.before, old_path), [])
                 files.append(FileChange(old_path, old_path, "deleted", hunks))
     return replace(change, files=tuple(files))
+
+
+def _check_bulk(files: list[File]) -> None:
+    if sum(file.size for file in files if file.size <= MAX_FILE_BYTES) > MAX_CHANGED_BYTES:
+        raise RubricError(f"the changed files hold more than {MAX_CHANGED_BYTES:,} bytes")
+    lines = 0
+    for file in files:
+        content = file.content or b""
+        lines += 0 if b"\0" in content else max(content.count(b"\n"), content.count(b"\r"))
+        if lines > MAX_CHANGED_LINES:
+            raise RubricError(f"the changed files hold more than {MAX_CHANGED_LINES:,} lines")
 
 
 def _same(old: File, new: File) -> bool:

@@ -1,6 +1,7 @@
 """Runs git so that it only reads, and starts nothing that a repository's settings name."""
 
 import os
+import shutil
 import subprocess
 import threading
 from collections.abc import Iterator
@@ -10,6 +11,7 @@ from types import TracebackType
 from typing import Self
 
 from rubric.model.errors import RubricError
+from rubric.model.limits import MAX_FILES, MAX_PATH_LENGTH
 
 _SAFE_SETTINGS = {
     "core.fsmonitor": "false",
@@ -37,6 +39,7 @@ class Repository:
         self._folder = Path(location).resolve()
         if not self._folder.is_dir():
             raise RubricError(f"{os.fspath(location)} is not a folder")
+        self._program = _git_program()
         self._settings = dict(_SAFE_SETTINGS)
         self._variables = os.environ | _SAFE_VARIABLES
         self._readers: dict[str, subprocess.Popen[bytes]] = {}
@@ -70,7 +73,7 @@ class Repository:
     def close(self) -> None:
         while self._readers:
             with self._readers.popitem()[1] as reader:
-                reader.kill()
+                _end(reader)
 
     def output(self, *arguments: str, stdin: bytes = b"") -> str:
         """Return what a git command prints, or raise with its complaint."""
@@ -79,12 +82,33 @@ class Repository:
             raise RubricError(f"git {arguments[0]} failed: {_complaint(answer)}")
         return os.fsdecode(answer.stdout)
 
+    def listing(self, command: str, *arguments: str) -> list[str]:
+        """Return a command's records, and stop it at the limit: a small tree can list billions."""
+        chunks = []
+        most = MAX_FILES
+        with self._start(command, "-z", *arguments) as process:
+            assert process.stdout
+            try:
+                while most >= 0 and (chunk := process.stdout.read(_CHUNK_BYTES)):
+                    chunks.append(chunk)
+                    most -= max(chunk.count(0), len(chunk) // MAX_PATH_LENGTH)
+                if most < 0:
+                    raise RubricError(f"the repository holds more than {MAX_FILES:,} files")
+                if process.wait():
+                    # Run it again, this time for its complaint.
+                    return self.output(command, "-z", *arguments).split("\0")[:-1]
+            finally:
+                _end(process)
+        return os.fsdecode(b"".join(chunks)).split("\0")[:-1]
+
     def answer(self, *arguments: str) -> str | None:
         """Return what a git command prints, trimmed, or None if it says no."""
         answer = self._run(*arguments)
         return None if answer.returncode else os.fsdecode(answer.stdout).strip()
 
     def find(self, ref: str, kind: str = "commit") -> str | None:
+        if "\0" in ref:
+            return None
         return self.answer("rev-parse", "--verify", "-q", "--end-of-options", f"{ref}^{{{kind}}}")
 
     def resolve(self, ref: str, kind: str = "commit") -> str:
@@ -162,20 +186,36 @@ class Repository:
         variables["GIT_CONFIG_COUNT"] = str(inherited + len(self._settings))
         try:
             return subprocess.Popen(
-                ["git", *arguments],
+                [self._program, *arguments],
                 cwd=self._folder,
                 env=variables,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=stderr,
             )
-        except FileNotFoundError as error:
-            raise RubricError("git is not installed, or not on PATH") from error
+        except OSError as error:
+            raise RubricError(f"cannot run git in {self._folder}: {error.strerror}") from error
 
     def _run(self, *arguments: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
         with self._start(*arguments, stderr=subprocess.PIPE) as process:
-            stdout, stderr = process.communicate(stdin)
+            try:
+                stdout, stderr = process.communicate(stdin)
+            finally:
+                _end(process)
         return subprocess.CompletedProcess(arguments, process.returncode, stdout, stderr)
+
+
+def _git_program() -> str:
+    # An empty or relative entry of PATH would find a `git` in the tree.
+    folders = filter(os.path.isabs, os.get_exec_path())
+    if program := shutil.which("git", path=os.pathsep.join(folders)):
+        return program
+    raise RubricError("git is not installed, or not on PATH")
+
+
+def _end(process: subprocess.Popen[bytes]) -> None:
+    process.kill()
+    process.wait()
 
 
 def _complaint(answer: subprocess.CompletedProcess[bytes]) -> str:

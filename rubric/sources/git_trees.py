@@ -6,14 +6,15 @@ from functools import cached_property
 from pathlib import Path
 
 from rubric.model.errors import RubricError
-from rubric.model.limits import MAX_FILES
 from rubric.model.tree import File, Mode, Tree, is_tree_path
 from rubric.sources.folder import DiskFile, file_at, walk
 from rubric.sources.git import Repository
 from rubric.sources.ignore import Ignore
+from rubric.sources.shape import check_shape
 
 # Submodules have another mode. They are other repositories, and not part of the tree.
 _MODES: dict[str, Mode] = {"100644": "file", "100755": "executable", "120000": "link"}
+_DIFF_FLAGS = ("--no-textconv", "--no-ext-diff", "--ignore-submodules")
 
 
 class Blob(File):
@@ -34,14 +35,17 @@ def read_revision(repository: Repository, ref: str) -> Tree:
     """Read a commit or tree. Before the first commit, HEAD is the empty tree."""
     if ref == "HEAD" and not repository.find(ref):
         return Tree({})
-    listing = _records(repository, "ls-tree", "-r", "--full-tree", repository.resolve(ref, "tree"))
-    return Tree(
-        {
-            path: Blob(repository, object_id, _MODES[mode])
-            for (mode, _, object_id), path in listing
-            if mode in _MODES
-        }
-    )
+    # Folders are listed too, so that they count towards the limit.
+    tree_id = repository.resolve(ref, "tree")
+    files: dict[str, File] = {
+        path: Blob(repository, object_id, _MODES[mode])
+        for (mode, _, object_id), path in _records(
+            repository, "ls-tree", "-rt", "--full-tree", tree_id
+        )
+        if mode in _MODES
+    }
+    check_shape(files)
+    return Tree(files)
 
 
 def read_index(repository: Repository) -> Tree:
@@ -54,32 +58,38 @@ def read_index(repository: Repository) -> Tree:
         if mode in _MODES:
             files[path] = Blob(repository, object_id, _MODES[mode])
     # `git add --intent-to-add` leaves an entry that a commit does not record.
-    unrecorded = _paths(repository, "diff-files", "--name-only", "--diff-filter=A", *_DIFF_FLAGS)
+    unrecorded = repository.listing("diff-files", "--name-only", "--diff-filter=A", *_DIFF_FLAGS)
     return Tree(files).updated(dict.fromkeys(unrecorded))
-
-
-_DIFF_FLAGS = ("--no-textconv", "--no-ext-diff", "--ignore-submodules")
 
 
 def read_working_tree(repository: Repository, original: Tree) -> Tree:
     """Read tracked files, and untracked ones that the original does not ignore."""
     root = _work_tree(repository)
     repository.disable_filters()
-    stale = set(_paths(repository, "diff-files", "--name-only", *_DIFF_FLAGS))
+    stale = set(repository.listing("diff-files", "--name-only", *_DIFF_FLAGS))
     files: dict[str, File] = {}
     edited: dict[str, File] = {}
+    now_folders = []
+    trusts_modes = not stale or repository.answer("config", "--bool", "core.fileMode") != "false"
     for (tag, mode, object_id, _), path in _records(repository, "ls-files", "--stage", "-v"):
         if mode not in _MODES:
             continue
         if path in stale:
-            if not _behind_link(root, path) and (file := file_at(f"{root}/{path}")):
+            if _behind_link(root, path):
+                continue
+            if file := file_at(f"{root}/{path}"):
                 edited[path] = file
+                if not trusts_modes and "link" not in (file.mode, _MODES[mode]):
+                    file.mode = _MODES[mode]
+            elif os.path.isdir(root / path):
+                # git does not list a folder that has taken the place of a tracked file.
+                now_folders.append(f"{path}/")
         elif tag == "H" and _MODES[mode] != "link":
             files[path] = DiskFile(f"{root}/{path}", _MODES[mode], object_id)
         else:
             files[path] = Blob(repository, object_id, _MODES[mode])
     _identify(repository, edited)
-    return Tree(files | edited | _untracked(repository, root, original))
+    return Tree(files | edited | _untracked(repository, root, original, now_folders))
 
 
 def _identify(repository: Repository, files: dict[str, File]) -> None:
@@ -93,8 +103,11 @@ def _identify(repository: Repository, files: dict[str, File]) -> None:
             files[path].identity = object_id
 
 
-def _untracked(repository: Repository, root: Path, original: Tree) -> dict[str, File]:
-    paths = _paths(repository, "ls-files", "--others", "--directory", "--no-empty-directory")
+def _untracked(
+    repository: Repository, root: Path, original: Tree, folders: list[str]
+) -> dict[str, File]:
+    paths = repository.listing("ls-files", "--others", "--directory", "--no-empty-directory")
+    paths += folders
     if not paths:
         return {}
     ignore = Ignore.of(original, _personal_ignores(repository, root))
@@ -130,17 +143,10 @@ def _work_tree(repository: Repository) -> Path:
     return repository.work_tree
 
 
-def _paths(repository: Repository, command: str, *arguments: str) -> list[str]:
-    return repository.output(command, "-z", *arguments).split("\0")[:-1]
-
-
 def _records(
     repository: Repository, command: str, *arguments: str
 ) -> Iterator[tuple[list[str], str]]:
-    records = _paths(repository, command, *arguments)
-    if len(records) > MAX_FILES:
-        raise RubricError(f"the repository holds more than {MAX_FILES:,} files")
-    for record in records:
+    for record in repository.listing(command, *arguments):
         fields, _, path = record.partition("\t")
         if not is_tree_path(path):
             raise RubricError(f"the repository holds a path that leaves the tree: {path!r}")

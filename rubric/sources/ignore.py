@@ -1,6 +1,7 @@
 """Decides what on disk is not part of a tree: ignored files, environments and build output."""
 
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -19,6 +20,7 @@ _TOOL_FOLDERS = frozenset(
 )
 _BUILD_FOLDERS = frozenset({"build", "dist"})
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "package.json")
+_MOST_WILDCARDS = 4
 
 
 class Ignore:
@@ -67,8 +69,11 @@ def _compile(text: str) -> "GitIgnoreSpec":
 
     patterns: list[Any] = []
     for line in text.splitlines():
+        # Each wildcard multiplies the time of a match. Without the pattern, more is scored.
+        if len(re.findall(r"\*+", line)) > _MOST_WILDCARDS:
+            continue
         # git passes over a malformed pattern.
-        with suppress(ValueError):
+        with suppress(ValueError, re.error):
             patterns += GitIgnoreSpec.from_lines([line]).patterns
     return GitIgnoreSpec(patterns)
 

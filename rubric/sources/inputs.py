@@ -16,13 +16,17 @@ from rubric.sources.git import Repository
 from rubric.sources.git_trees import read_index, read_revision, read_working_tree
 from rubric.sources.memory import SOURCE_NAME, read_mapping, read_source
 
-Source = str | Mapping[str, str | bytes] | os.PathLike[str] | Tree | Revision | Staged | WorkingTree
-
 
 class Loaded(NamedTuple):
+    """A side that has been read. Many calls can share one, and so its parses."""
+
     tree: Tree
     root: Path | None = None
     single_file: bool = False
+
+
+_FromGit = Revision | Staged | WorkingTree
+Source = str | Mapping[str, str | bytes] | os.PathLike[str] | Tree | Loaded | _FromGit
 
 
 def read_change(original: Source, modified: Source | Patch, cleanup: ExitStack) -> Change:
@@ -56,6 +60,8 @@ def load(
 ) -> Loaded:
     """Read one side. `original` is the other side, if this is the modified one."""
     match source:
+        case Loaded():
+            return source
         case str():
             return Loaded(read_source(source, name), single_file=True)
         case Tree():
@@ -79,9 +85,7 @@ def load(
     )
 
 
-def _read_git(
-    repository: Repository, source: Revision | Staged | WorkingTree, original: Tree | None
-) -> Tree:
+def _read_git(repository: Repository, source: _FromGit, original: Tree | None) -> Tree:
     match source:
         case Revision():
             return read_revision(repository, source.ref)

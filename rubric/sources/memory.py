@@ -9,6 +9,7 @@ from typing import Any
 from rubric.model.errors import RubricError
 from rubric.model.limits import MAX_FILES
 from rubric.model.tree import File, MemoryFile, Tree, is_python, is_tree_path
+from rubric.sources.shape import check_shape
 
 SOURCE_NAME = "module.py"
 """The path that a bare source string goes by."""
@@ -35,6 +36,7 @@ def read_mapping(contents: Mapping[Any, Any]) -> Tree:
         if path in files:
             raise RubricError(f"{path} is in the tree twice")
         files[path] = MemoryFile(content if isinstance(content, bytes) else _encode(path, content))
+    check_shape(files)
     return Tree(files)
 
 
@@ -46,7 +48,7 @@ def _encode(path: str, text: str) -> bytes:
             return content
         encoding, _ = tokenize.detect_encoding(iter(content.splitlines(keepends=True)).__next__)
         return content if encoding == "utf-8-sig" else text.encode(encoding)
-    except SyntaxError:
+    except (SyntaxError, LookupError):
         # An unknown coding line is a fault in the code, which the rules report.
         return content
     except UnicodeError as error:

@@ -1,6 +1,5 @@
 """Applies the steps of a patch, in order, to a copy of the tree."""
 
-import posixpath
 from collections import Counter
 from dataclasses import replace
 
@@ -12,6 +11,7 @@ from rubric.sources.patches.blocks import is_fragment
 from rubric.sources.patches.edits import Edit, FileEdit, Line
 from rubric.sources.patches.paths import checked, missing, resolve
 from rubric.sources.patches.rewriting import rewrite
+from rubric.sources.shape import check_shape
 
 _BOM = b"\xef\xbb\xbf"
 
@@ -51,12 +51,7 @@ class Draft:
             self._move(path, step, self._edited(path, old, step))
 
     def finish(self) -> Tree:
-        folders = set()
-        for path in self._files:
-            while (path := posixpath.dirname(path)) and path not in folders:
-                folders.add(path)
-        if clashes := folders & self._files.keys():
-            raise PatchError(f"the patch makes {min(clashes)} both a file and a folder")
+        check_shape(self._files, PatchError)
         return Tree(self._files)
 
     def _put(self, path: str, file: File | None) -> None:

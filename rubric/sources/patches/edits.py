@@ -1,6 +1,7 @@
 """What every patch format is read into."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from rubric.model.tree import Mode
@@ -30,7 +31,7 @@ class Edit:
     """The headings are part of the address. In a unified diff they are only a comment."""
     at_end: bool = False
 
-    @property
+    @cached_property
     def quoted(self) -> list[Line]:
         return [line for line in self.lines if line.sign != "+"]
 

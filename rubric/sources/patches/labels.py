@@ -3,59 +3,68 @@
 import re
 from typing import NamedTuple
 
-_LONGEST = 400
-_PATH = r"[\w./\\@+~-]+"
-_BARE_NAMES = ("Makefile", "Dockerfile", "LICENSE", "README", "Procfile", "CODEOWNERS")
-_EXTENSIONS = re.compile(
-    r"\.(?:py[iwx]?|toml|cfg|ini|txt|md|rst|json|ya?ml|html|css|[jt]sx?|sh|sql|in|xml|csv|env)$"
+_LONGEST = 600
+_PATH = r"[\w./\\@+~-]++"
+_BARE_NAMES = ("Makefile", "Dockerfile", "LICENSE", "Procfile", "CODEOWNERS")
+_EXTENSION = re.compile(
+    r"\.(?:py[iwx]?|toml|cfg|conf|ini|txt|md|rst|json|ya?ml|html|css|[jt]sx?|sh|sql|in|xml|csv|env"
+    r"|lock|go|rs|c|h|cpp|java|rb|j2|proto|typed)$"
 )
 _ALONE = re.compile(
-    r"(?:[#>*_\s-]|\d+\.\s|//|<!--)*?"
-    r"(?:(?:(?:new|updated|modified) )?(?:file(?: ?name| ?path)?|path)[*:\s]+)?"
-    rf"(?:\*{{0,2}}[`\"']([^`\"']+)[`\"']|\*{{0,2}}({_PATH}))"
-    r"[*:\s]*(?:\([\w ]+\)[*:\s]*)?(?:-->|-{3,})?",
+    r"(?:[#>*\s-]|\d+\.\s|//|<!--)*+"
+    r"(?:(?:(?:new|updated|modified) )?(?:file(?: ?name| ?path)?|path)[*:\s]++)?"
+    rf"(?:[`\"']([^`\"']++)[`\"']|({_PATH}))"
+    r"[*:\s]*+(?:\([\w ]+\)[*:\s]*+)?(?:-->|-{3,})?",
     re.IGNORECASE,
 )
 _ATTRIBUTE = re.compile(r"""\b(?:title|file|filename|path|name)=(?:["']([^"']+)["']|([^\s>]+))""")
 _ELEMENT = re.compile(r"<(?:path|file|file_path|filename)>([^<>]+)</")
+_ANNOUNCES_FILE = re.compile(r"\b(?:create|new (?:test )?(?:file|module))\b", re.IGNORECASE)
 
 
 class Label(NamedTuple):
     path: str
     is_heading: bool
     """The path stands alone. One in a sentence may only say where some quoted code is from."""
+    is_announced: bool = False
+    """The sentence says that the file is to be made."""
 
 
 def label_in_prose(line: str) -> Label | None:
     line = line.strip()
-    if len(line) > _LONGEST:
+    if not line or len(line) > _LONGEST:
         return None
     if line.startswith("<") and (named := _ATTRIBUTE.search(line) or _ELEMENT.match(line)):
-        return Label(named[named.lastindex or 1], is_heading=True)
-    if (alone := _ALONE.fullmatch(line)) and _is_path(path := alone[1] or alone[2], alone=True):
+        path = named[named.lastindex or 1]
+        return Label(path, is_heading=True) if _may_be_path(path) else None
+    if (alone := _ALONE.fullmatch(line)) and _may_be_path(path := alone[1] or alone[2]):
         return Label(path, is_heading=True)
-    words = {word.rstrip(".") for word in re.findall(_PATH, line)}
-    paths = [word for word in words if _is_path(word, alone=False)]
-    return Label(paths[0], is_heading=False) if len(paths) == 1 else None
+    paths = set(filter(_is_path, (word.rstrip(".") for word in re.findall(_PATH, line))))
+    if len(paths) != 1:
+        return None
+    return Label(paths.pop(), is_heading=False, is_announced=bool(_ANNOUNCES_FILE.search(line)))
 
 
 def label_in_fence(info: str) -> Label | None:
     """Read the text after a fence: `python title="a.py"`, `python:a.py` or `a.py`."""
-    if named := _ATTRIBUTE.search(info[:_LONGEST]):
-        return Label(named[1] or named[2], is_heading=True)
-    paths = [word for word in re.split(r"[\s:]", info[:_LONGEST]) if _is_path(word, alone=True)]
-    return Label(paths[0], is_heading=True) if paths else None
+    named = _ATTRIBUTE.search(info[:_LONGEST])
+    words = [named[1] or named[2]] if named else re.split(r"[\s:]", info[:_LONGEST])
+    return next((Label(word, is_heading=True) for word in words if _may_be_path(word)), None)
 
 
 def label_in_comment(line: str) -> Label | None:
     """Read a block's first line, such as `# shop/cart.py`."""
     label = label_in_prose(line) if line.startswith(("# ", "// ", "<!-- ")) else None
-    return label if label and label.is_heading and _is_path(label.path, alone=False) else None
+    return label if label and label.is_heading and _is_path(label.path) else None
 
 
-def _is_path(word: str, *, alone: bool) -> bool:
-    name = re.split(r"[/\\]", word)[-1]
-    if name in _BARE_NAMES or _EXTENSIONS.search(name):
-        return not word.startswith("//")
-    has_suffix = re.fullmatch(r"[\w+-]*\.[a-z]\w{0,11}", name)
-    return bool(alone and (has_suffix or (name and "/" in word and not name.isupper())))
+def _is_path(word: str) -> bool:
+    """Tell a file's name from `os.path` and from the rest of a URL."""
+    is_named = word.rpartition("/")[2] in _BARE_NAMES or _EXTENSION.search(word)
+    return bool(is_named) and "//" not in word
+
+
+def _may_be_path(word: str) -> bool:
+    name = word.rpartition("/")[2]
+    is_nested = "/" in word and "//" not in word and ("." in name or name.islower())
+    return _is_path(word) or is_nested or bool(re.fullmatch(r"\.[a-z][\w.-]+", word))

@@ -29,12 +29,20 @@ def resolve(file: FileEdit, existing: Collection[str]) -> str:
     return next((path for path in map(normalised, file.names) if path in existing), first)
 
 
+def lookalike(path: str, existing: Collection[str]) -> str | None:
+    """Return a path that differs from this one only by leading folders."""
+    tail = f"/{path}"
+    alike = (other for other in existing if other.endswith(tail) or tail.endswith(f"/{other}"))
+    return min(alike, key=len, default=None)
+
+
 def missing(path: str, existing: Collection[str]) -> PatchError:
-    alike = [
-        other for other in existing if other.endswith(f"/{path}") or path.endswith(f"/{other}")
-    ]
-    hint = f"; did it mean {min(alike, key=len)}?" if alike else ""
+    hint = f"; did it mean {meant}?" if (meant := lookalike(path, existing)) else ""
     return PatchError(f"the patch changes {path}, which is not in the original{hint}")
+
+
+def is_test(path: str) -> bool:
+    return posixpath.basename(path).startswith("test")
 
 
 def for_single_file(files: list[FileEdit], path: str, *, any_name: bool) -> list[FileEdit]:
@@ -43,7 +51,7 @@ def for_single_file(files: list[FileEdit], path: str, *, any_name: bool) -> list
     meant = {name for name in names if posixpath.basename(name) == path}
     if not meant:
         quoting = {checked(f.names[0]) for f in files if f.names and any(e.quoted for e in f.edits)}
-        not_tests = {name for name in names if not posixpath.basename(name).startswith("test")}
+        not_tests = {name for name in names if not is_test(name)}
         meant = quoting or not_tests or names
     if any_name and len(meant) > 1:
         raise PatchError(

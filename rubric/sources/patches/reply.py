@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from rubric.model.change import Change
 from rubric.model.errors import PatchError
-from rubric.model.limits import MAX_PATCH_BYTES, MAX_PATCH_LINES
+from rubric.model.limits import MAX_CODE_BLOCKS, MAX_PATCH_BYTES, MAX_PATCH_LINES
 from rubric.model.tree import Tree, split_lines
 from rubric.sources.compare import compare
 from rubric.sources.patches.applying import Draft
@@ -17,7 +17,7 @@ from rubric.sources.patches.scanning import Scan
 _GLUED_OPENING = re.compile(r"^(<(?:patch|diff)>) ?(?=diff |--- |```)", re.MULTILINE)
 _UNREAD_EDIT = re.compile(
     r"^[ \t]*(?:(?:async )?def \w+\(|class \w+[(:]|import [\w.]+$|from [\w.]+ import \S)"
-    r"|^\w+ = \S|\bsed -i|\bcat (?:>|<<)|\bgit (?:apply|mv|rm) |\\n@@|\\n\*\*\* |<write_|<edit"
+    r"|^\w+ = \S|\bsed -i|\bcat (?:>|<<)|\bgit (?:apply|mv|rm) |\\n@@|\\n\*\*\* "
     r"|\"(?:old_str|new_str|old_string|new_string)\"|^--- a/",
     re.MULTILINE,
 )
@@ -52,13 +52,12 @@ class Reply:
 
     def apply(self, tree: Tree, *, single_file: bool = False) -> Change:
         """Return the change that it makes. With `single_file`, it may call the file anything."""
-        only_file = next(iter(tree)) if len(tree) == 1 else None
-        files = [*self.files, *whole_files(self.blocks, self.files, tree, only_file)]
+        draft = Draft(tree)
+        files = [*self.files, *whole_files(self.blocks, self.files, tree, draft.repairs)]
         if not files:
             raise NoEditsError(self.prose)
-        if only_file:
-            files = for_single_file(files, only_file, any_name=single_file)
-        draft = Draft(tree)
+        if len(tree) == 1:
+            files = for_single_file(files, next(iter(tree)), any_name=single_file)
         for file in files:
             draft.apply(file)
         change = compare(tree, draft.finish(), draft.renamed)
@@ -78,6 +77,8 @@ def read_reply(text: str) -> Reply:
                 "give a diff, SEARCH/REPLACE blocks, or whole files in code blocks"
             )
         raise NoEditsError(prose)
+    if len(scan.blocks) > MAX_CODE_BLOCKS:
+        raise PatchError(f"the reply has more than {MAX_CODE_BLOCKS:,} code blocks")
     files = [file for file in scan.files if file.commit]
     files += dict.fromkeys(file for file in scan.files if not file.commit)
     if len(files) < len(scan.files):

@@ -3,9 +3,10 @@
 import re
 from dataclasses import replace
 
-from rubric.sources.patches.blocks import Block
+from rubric.model.tree import is_python
+from rubric.sources.patches.blocks import PYTHON, Block
 from rubric.sources.patches.cursor import Cursor
-from rubric.sources.patches.edits import FileEdit
+from rubric.sources.patches.edits import FileEdit, Line
 from rubric.sources.patches.envelope import read_envelope, starts_envelope
 from rubric.sources.patches.hunks import read_hunk, read_hunks
 from rubric.sources.patches.labels import Label, label_in_comment, label_in_fence, label_in_prose
@@ -19,9 +20,9 @@ _MAIL = re.compile(r"(?:From|commit) [0-9a-f]{40}")
 _DIFF_CHATTER = re.compile(r"diff -|Index: \S|={60,}$|index [0-9a-f]+\.\.|base-commit: ")
 _DIFF_LANGUAGES = ("diff", "patch", "udiff")
 _STRAY_EDIT = re.compile(
-    r"\+(?:[^\s+\d]|\s\s+\S|\t|\+\+ )|-\s{3,}\S|\*{15}$|Only in .+: |Binary files .+ differ"
-    r"|\s*(?:<{5,} ?[A-Z]|>{5,} ?[A-Z]|\*\*\* \w+ (?:File|to):|</?(?:old_str|search)>)"
-    r"|> ?(?:@@ -\d|\+\+\+ )|\d+(?:,\d+)?[acd]\d+(?:,\d+)?$"
+    r"\+(?:[^\s+\d]|\s\s+\S|\t|\+\+ )|-(?:[^\s>\d-]|\s{4,}\S|\t)|\*{15}$"
+    r"|Only in .+: |Binary files .+ differ|> ?(?:@@ -\d|\+\+\+ )|\d+(?:,\d+)?[acd]\d+(?:,\d+)?$"
+    r"|\s*(?:<{5,} ?[A-Z]|>{5,} ?[A-Z]|\*\*\* \w+ (?:File|to):|<(?:old_str|search|write_to_file)>)"
 )
 
 
@@ -31,12 +32,22 @@ class Scan:
         self._label: Label | None = None
         self._heading: Label | None = None
         self._commit = 0
+        self._next_edit = 0
+        self._sketches: set[FileEdit] = set()
         self.files: list[FileEdit] = []
         self.blocks: list[Block] = []
         self.prose: list[str] = []
         self.repairs = self._cursor.repairs
         while not self._cursor.done:
             self._step(self._cursor)
+        # A diff block with no headers may only show lines that a full diff then changes.
+        full = [file for file in self.files if file not in self._sketches]
+        changed = {line for file in full for line in _changed_lines(file)}
+        self.files = [
+            file
+            for file in self.files
+            if file not in self._sketches or not changed.issuperset(_changed_lines(file))
+        ]
 
     def _step(self, cursor: Cursor) -> None:
         line = cursor.peek()
@@ -47,9 +58,9 @@ class Scan:
             self._read_fence(cursor, fence)
         elif _MAIL.match(line):
             self._commit += 1
-            while not (cursor.done or cursor.peek().startswith("diff --git ")):
-                if starts_diff(cursor.peek(), cursor.peek(1)):
-                    break
+            cursor.take()
+            # The commit message may quote a diff, but then it is indented.
+            while not (cursor.done or (cursor.peek()[:1].strip() and _starts_edit(cursor))):
                 cursor.take()
         elif line == "--" and cursor.peek(1)[:1].isdigit():
             cursor.at += 2
@@ -109,9 +120,11 @@ class Scan:
             self._label = self._heading = label
         language = re.split(r"[\s:]", info)[0].lower()
         is_file = bool(self._heading) and language not in (*_DIFF_LANGUAGES, "")
-        end = _block_end(cursor, len(indent), marks, is_file=is_file)
-        if end is None:
-            cursor.enclosed = True
+        end = self._next_edit
+        if end < cursor.at:
+            end = _block_end(cursor, len(indent), marks, is_file=is_file)
+        if _starts_edit(cursor, end - cursor.at):
+            cursor.enclosed, self._next_edit = True, end
             return
         lines = [line.removeprefix(indent) for line in cursor.lines[cursor.at : end]]
         if language in _DIFF_LANGUAGES and any(line.startswith(("+", "-")) for line in lines):
@@ -126,16 +139,25 @@ class Scan:
         if any(line.strip() for line in lines[inner.at :]):
             raise cursor.error("the diff block cannot be read")
         self._add([FileEdit("edit", self._names(), (edit,))])
+        self._sketches.add(self.files[-1])
 
     def _add_block(self, block: Block) -> None:
-        label = self._heading or self._label
-        if block.lines and (comment := label_in_comment(block.lines[0])):
-            label = label if label and label.is_heading else comment
+        label = self._label
+        if self._heading and not label:
+            label = self._heading._replace(is_heading=False)
+        if not (label and label.is_heading):
+            if label and block.language and is_python(label.path) != (block.language in PYTHON):
+                label = None
+            label = label_in_comment(block.lines[0] if block.lines else "") or label
         block = block._replace(label=label)
         self.blocks.append(block)
-        if not (label and label.is_heading):
-            self.prose += ["```", *block.lines, "```"] if not block.is_code else []
+        if not block.is_code:
+            self.prose += ["```", *block.lines, "```"]
         self._label = self._heading = None
+
+
+def _changed_lines(file: FileEdit) -> list[Line]:
+    return [line for edit in file.edits for line in edit.lines if line.sign != " "]
 
 
 def _starts_edit(cursor: Cursor, ahead: int = 0) -> bool:
@@ -148,8 +170,8 @@ def _starts_edit(cursor: Cursor, ahead: int = 0) -> bool:
     )
 
 
-def _block_end(cursor: Cursor, indent: int, marks: str, *, is_file: bool) -> int | None:
-    """Return the line that closes the open fence, or None if the fence holds edits.
+def _block_end(cursor: Cursor, indent: int, marks: str, *, is_file: bool) -> int:
+    """Return the line that closes the open fence or, if it holds edits, starts the first.
 
     A whole file may itself hold fences, and text that looks like a diff.
     """
@@ -157,8 +179,10 @@ def _block_end(cursor: Cursor, indent: int, marks: str, *, is_file: bool) -> int
     has_text = False
     for ahead in range(len(cursor.lines) - cursor.at):
         line = cursor.peek(ahead)
-        if _starts_edit(cursor, ahead) and (not (is_file and has_text) or starts_search(line)):
-            return None
+        if starts_search(line.lstrip()) or (
+            _starts_edit(cursor, ahead) and not (is_file and has_text)
+        ):
+            return cursor.at + ahead
         has_text = has_text or bool(line)
         fence = _FENCE.match(line)
         if fence and len(fence[1]) <= indent and fence[2].startswith(marks):

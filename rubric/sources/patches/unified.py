@@ -8,7 +8,7 @@ from rubric.model.tree import Mode
 from rubric.sources.patches.binary import read_binary
 from rubric.sources.patches.cursor import Cursor
 from rubric.sources.patches.edits import Binary, FileEdit
-from rubric.sources.patches.hunks import read_hunks, starts_file_header
+from rubric.sources.patches.hunks import read_hunk, read_hunks, starts_file_header
 
 _GIT = "diff --git "
 _FIELD = re.compile(
@@ -21,6 +21,7 @@ _EPOCH = re.compile(r"\s(?:1970-01-01|1969-12-31) \d\d:\d\d:00(?:\.0+)? ")
 _NO_FILE = ("/dev/null", "dev/null", "a/dev/null", "b/dev/null", "a//dev/null", "b//dev/null")
 _MODES: dict[str, Mode] = {"100644": "file", "100755": "executable", "120000": "link"}
 _SUBMODULE = "160000"
+_ENDS_PART = re.compile(r"--$|--- ")
 
 
 def starts_diff(line: str, following: str) -> bool:
@@ -39,18 +40,20 @@ def read_diff(cursor: Cursor) -> list[FileEdit]:
     created, deleted = "new file mode" in fields, "deleted file mode" in fields
     if starts_file_header(cursor):
         minus, plus = cursor.take()[4:], cursor.take()[4:]
-        created |= _path(minus) in _NO_FILE or bool(
-            _EPOCH.search(minus) and not _EPOCH.search(plus)
-        )
-        deleted |= _path(plus) in _NO_FILE or bool(_EPOCH.search(plus) and not _EPOCH.search(minus))
-        old, new = old if created else _path(minus), new if deleted else _path(plus)
+        created, deleted = created or _is_absent(minus, plus), deleted or _is_absent(plus, minus)
+        old = old if _path(minus) in _NO_FILE else _path(minus)
+        new = new if _path(plus) in _NO_FILE else _path(plus)
         old, new = old or new, new or old
+    lacks_header = cursor.peek().startswith((" ", "+", "-")) and not _ENDS_PART.match(cursor.peek())
+    edits = (read_hunk(cursor, "@@"),) if lacks_header else ()
     cursor.skip_blank_lines()
     binary = _binary(cursor, fields.get("index", ""))
+    edits += read_hunks(cursor)
     mode = fields.get("new mode") or fields.get("new file mode") or ""
-    edit = FileEdit("edit", _names(old, new), read_hunks(cursor), None, _MODES.get(mode), binary)
+    edit = FileEdit("edit", _names(old, new), edits, None, _MODES.get(mode), binary)
 
-    if any(value.split()[-1] == _SUBMODULE for value in fields.values()):
+    modes = (mode, fields.get("deleted file mode"), fields.get("index", "").partition(" ")[2])
+    if _SUBMODULE in modes:
         cursor.repairs.append(f"left out the submodule {edit.names[0]}")
         return []
     for action in ("rename", "copy"):
@@ -63,6 +66,11 @@ def read_diff(cursor: Cursor) -> list[FileEdit]:
     if old.startswith("a/") and new.startswith("b/") and old[2:] != new[2:]:
         return [replace(edit, action="rename", names=(old[2:],), target=new[2:])]
     return [edit]
+
+
+def _is_absent(header: str, other: str) -> bool:
+    """Tell whether a `---` or `+++` line stands for no file. `diff -N` dates that to 1970."""
+    return _path(header) in _NO_FILE or bool(_EPOCH.search(header) and not _EPOCH.search(other))
 
 
 def _binary(cursor: Cursor, index: str) -> Binary | None:

@@ -44,6 +44,14 @@ class Distribution:
         tops.update(_lines(self.metadata / "top_level.txt"))
         return frozenset(filter(str.isidentifier, tops)) - {"__pycache__"}
 
+    def requires(self, *, with_extras: bool) -> list[str]:
+        """Return the normalised names of the distributions that it depends on."""
+        lines = (
+            x for x in _lines(self.metadata / "METADATA") if with_extras or "extra ==" not in x
+        )
+        found = (re.match(r"Requires-Dist:\s*([\w.-]+)", line) for line in lines)
+        return [normal_name(match[1]) for match in found if match]
+
 
 @dataclass(frozen=True)
 class Environment:
@@ -215,7 +223,7 @@ def _site_folders(prefix: Path, version: Version | None) -> Iterator[Path]:
 
 def _mapped_by(hook: Path) -> dict[str, Path]:
     """Read the table in the hook that setuptools or the `editables` library writes."""
-    found = {}
+    found: dict[str, Path] = {}
     for line in _lines(hook):
         with suppress(SyntaxError, ValueError, TypeError, AttributeError):
             if line.startswith("MAPPING"):

@@ -9,10 +9,11 @@ import re
 from collections.abc import Iterator
 
 from rubric.model.context import remembered
+from rubric.python.dependencies import supported_versions
 from rubric.python.names import Located, resolve
 from rubric.python.project import Module
-from rubric.python.scopes import lookup
-from rubric.python.source import DEFINITIONS, FUNCTIONS, Source, walk_body
+from rubric.python.scopes import lookup, scope_of
+from rubric.python.source import DEFINITIONS, FUNCTIONS, Source, TypeScope, walk_body
 
 _TRIES = (ast.Try, ast.TryStar)
 _EXPECTERS = ("suppress", "raises", "assertRaises", "assertRaisesRegex", "assertRaisesMessage")
@@ -58,6 +59,31 @@ def skipped_at_run_time(source: Source, statement: ast.If) -> list[ast.stmt]:
     return statement.body if _is_checking_flag(source, statement.test) else []
 
 
+def is_unevaluated(module: Module, node: ast.AST) -> bool:
+    """Tell whether a node is in an annotation or type alias that Python does not evaluate."""
+    source = module.source
+    for inner, outer in _steps_out(source, node):
+        if isinstance(outer, TypeScope):
+            return True
+        if inner in (getattr(outer, "annotation", None), getattr(outer, "returns", None)):
+            local = isinstance(outer, ast.AnnAssign) and isinstance(
+                scope_of(source, outer), FUNCTIONS
+            )
+            return local or postpones_annotations(module)
+    return False
+
+
+@remembered
+def postpones_annotations(module: Module) -> bool:
+    oldest = min(supported_versions(module.project.side, module.path), default=(3, 0))
+    return oldest >= (3, 14) or any(
+        isinstance(statement, ast.ImportFrom)
+        and statement.module == "__future__"
+        and any(alias.name == "annotations" for alias in statement.names)
+        for statement in module.source.tree.body
+    )
+
+
 def expects(source: Source, node: ast.AST, failure: type[Exception]) -> bool:
     """Tell whether a handler, `suppress`, `pytest.raises` or `assertRaises` awaits this failure.
 
@@ -65,19 +91,23 @@ def expects(source: Source, node: ast.AST, failure: type[Exception]) -> bool:
     when that calls nothing. Around anything else it merely hides the fault.
     """
     for inner, outer in _steps_out(source, node):
-        if isinstance(outer, _TRIES) and inner in outer.body:
-            broad = issubclass(failure, ImportError) or _is_trial(outer.body)
-            for handler in outer.handlers:
-                if _catches(source, handler.type, failure, broad=broad):
-                    return True
-        elif isinstance(outer, ast.With | ast.AsyncWith) and inner in outer.body:
-            if any(_awaits(source, item.context_expr, failure) for item in outer.items):
-                return True
-        elif isinstance(inner, ast.Lambda) and _awaits(source, outer, failure):
-            return True
-        elif isinstance(outer, FUNCTIONS):
+        if isinstance(outer, FUNCTIONS):
             break
+        if isinstance(inner, ast.Lambda) and _awaits(source, outer, failure):
+            return True
+        if awaits_in(source, outer, failure) and inner in getattr(outer, "body", ()):
+            return True
     return False
+
+
+def awaits_in(source: Source, statement: ast.AST, failure: type[Exception]) -> bool:
+    """Tell whether a statement is a `try` or a `with` that awaits a failure in its body."""
+    if isinstance(statement, ast.With | ast.AsyncWith):
+        return any(_awaits(source, item.context_expr, failure) for item in statement.items)
+    if not isinstance(statement, _TRIES):
+        return False
+    broad = issubclass(failure, ImportError) or _is_trial(statement.body)
+    return any(_catches(source, x.type, failure, broad=broad) for x in statement.handlers)
 
 
 def is_conditional(module: Module, node: ast.AST, name: str = "") -> bool:
@@ -85,22 +115,26 @@ def is_conditional(module: Module, node: ast.AST, name: str = "") -> bool:
 
     That covers early exits, skipped tests, and the fallback of a failed import.
     """
-    for inner, outer in _steps_out(module.source, node):
-        tests: list[ast.AST] = [*_exits_before(inner, outer)]
+    source = module.source
+    for outer in source.ancestors(node):
+        if isinstance(outer, ast.ExceptHandler) and _is_fallback(source, outer):
+            return True
+        if isinstance(outer, DEFINITIONS) and any(map(_is_skip, outer.decorator_list)):
+            return True
+    tests = tests_before(source, node)
+    return any(_probes(test, name) or _tests_system(module, test, _MOST_STEPS) for test in tests)
+
+
+def tests_before(source: Source, node: ast.AST) -> Iterator[ast.AST]:
+    """Yield the tests that decide whether a node runs, whichever way they must come out."""
+    for inner, outer in _steps_out(source, node):
+        yield from _exits_before(inner, outer)
         if isinstance(outer, ast.If | ast.IfExp | ast.While) and inner is not outer.test:
-            tests.append(outer.test)
+            yield outer.test
         elif isinstance(outer, ast.BoolOp):
-            tests += outer.values[: list[ast.AST](outer.values).index(inner)]
+            yield from outer.values[: list[ast.AST](outer.values).index(inner)]
         elif isinstance(outer, ast.Match) and inner is not outer.subject:
-            tests.append(outer.subject)
-        elif isinstance(outer, ast.ExceptHandler):
-            if _is_fallback(module.source, outer):
-                return True
-        elif isinstance(outer, DEFINITIONS) and any(map(_is_skip, outer.decorator_list)):
-            return True
-        if any(_tests_system(module, test, _MOST_STEPS) or _probes(test, name) for test in tests):
-            return True
-    return False
+            yield outer.subject
 
 
 def _steps_out(source: Source, node: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]:
@@ -138,7 +172,7 @@ def _catches(
     if caught is None:
         return broad
     named = [caught]
-    if isinstance(caught, ast.Name):
+    if isinstance(caught, ast.Name) and not hasattr(builtins, caught.id):
         named += [binding.value for binding in lookup(source, caught.id, caught) if binding.value]
     kinds = {getattr(builtins, _last_word(node), None) for node in walk_body(*named)}
     return any(

@@ -21,6 +21,17 @@ class Dependency:
     """Needed only on some platforms or versions, or only to build."""
     direct: bool = False
     """Taken from a path or an address, and not from a package index."""
+    requirement: str = ""
+    """In the usual notation, as in `requests[socks]>=2.31`. Empty if it cannot be put so."""
+
+    def accepts(self, version: str) -> bool:
+        """Tell whether a version meets the requirement. One that cannot be read accepts any."""
+        from packaging.requirements import Requirement
+
+        try:
+            return Requirement(self.requirement).specifier.contains(version, prereleases=True)
+        except ValueError:
+            return True
 
 
 @dataclass(frozen=True)
@@ -59,7 +70,8 @@ class Placer:
         for text in requirements:
             if isinstance(text, str) and (name := requirement_name(text)):
                 marked = conditional or ";" in text
-                yield Dependency(name, self.path, self.line_of(name), optional, marked, "@" in text)
+                line = self.line_of(name)
+                yield Dependency(name, self.path, line, optional, marked, "@" in text, text)
 
 
 def requirement_name(requirement: str) -> str:

@@ -21,7 +21,7 @@ def read_setup_py(path: str, source: Source) -> Manifest:
         return next(filter(None, map(_text, parts(key))), "")
 
     found = [
-        Dependency(name, path, part.lineno, key in _OPTIONAL, ";" in line, "@" in line)
+        Dependency(name, path, part.lineno, key in _OPTIONAL, ";" in line, "@" in line, line)
         for key in ("install_requires", *_OPTIONAL)
         for part in parts(key)
         for line in _text(part).splitlines()
@@ -40,7 +40,7 @@ def _arguments(source: Source) -> dict[str | None, list[ast.expr]]:
                 given[keyword.arg].append(keyword.value)
     for table in source.nodes(ast.Dict):
         for key, value in zip(table.keys, table.values, strict=True):
-            given[key and _text(key)].append(value)
+            given[_text(key) if key else None].append(value)
     return given
 
 

@@ -24,7 +24,7 @@ def read_requirements(path: str, text: str) -> Manifest:
         elif egg := _EGG.search(line):
             found.append(Dependency(normal_name(egg[1]), path, number, optional, direct=True))
         elif name := requirement_name(line):
-            found.append(Dependency(name, path, number, optional, ";" in line, "@" in line))
+            found.append(Dependency(name, path, number, optional, ";" in line, "@" in line, line))
         elif "://" in line and not line.startswith(("--", "-i", "-f", "-c")):
             complete = False
     return Manifest(path, found, complete=complete, includes=includes)

@@ -78,6 +78,7 @@ def _keyed(placer: Placer, table: dict[str, Any], *, optional: bool) -> Iterator
     """Read a table with a key for each package, as Poetry and Pipenv write."""
     for key, value in table.items():
         name, options = normal_name(key), _table(value)
+        versions = _specifier(str(options.get("version", value)))
         if name != "python":
             yield Dependency(
                 name,
@@ -87,6 +88,9 @@ def _keyed(placer: Placer, table: dict[str, Any], *, optional: bool) -> Iterator
                 conditional=isinstance(value, list)
                 or not {"markers", "python", "platform", "sys_platform"}.isdisjoint(options),
                 direct=not {"path", "git", "url", "file", "source", "index"}.isdisjoint(options),
+                requirement=f"{name}{_list(options.get('extras')) or ''}{versions}".replace(
+                    "'", ""
+                ),
             )
 
 

@@ -1,0 +1,1 @@
+"""What imports lead to: which modules exist, what they hold, and in what order they load."""

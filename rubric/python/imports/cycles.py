@@ -1,0 +1,118 @@
+"""The import cycles that fail after a patch, and did not before."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from rubric.model.context import Context
+from rubric.python.imports.loading import Failure, import_first, target_of
+from rubric.python.imports.statements import modules_matching
+from rubric.python.imports.steps import Load, Step, Use, steps_of
+from rubric.python.project import Module, module_pairs, project_of
+
+# Each is one more rehearsal of the import, though of modules that are already read.
+_MOST_ENTRIES = 40
+_MOST_IMPORTERS = 10
+
+
+class NewCycle(NamedTuple):
+    failure: Failure
+    entry: str
+    """The path of a module that cannot be imported first."""
+    avoidable: bool
+    """The cycle loads if it is entered elsewhere, and no other module was seen to fail on it."""
+
+
+def new_cycles(context: Context) -> Iterator[NewCycle]:
+    project = project_of(context.after)
+    suspects = _suspects(context)
+    entries = dict.fromkeys(suspects)
+    for path in suspects:
+        met = sorted(cycle for cycle in import_first(project, path).cycles if path in cycle)
+        entries |= dict.fromkeys(islice((x for cycle in met for x in cycle), _MOST_ENTRIES))
+    blamed: set[str] = set()
+    for entry in entries:
+        failures = import_first(project, entry).failures
+        failure = next((x for x in failures if not _is_old(context, entry, x)), None)
+        members = {frame.path for frame in failure.cycle} if failure else set()
+        # Entered at another of its modules, the same cycle fails on another name.
+        if failure and blamed.isdisjoint(members):
+            blamed |= members
+            yield NewCycle(failure, entry, _is_avoidable(context, members))
+
+
+def _suspects(context: Context) -> list[str]:
+    """Return the changed modules that now do something else as they load."""
+    pairs = [(old, new) for old, new in module_pairs(context) if new and not new.is_stub]
+    found = []
+    for old, new in pairs:
+        if old and old.path == new.path:
+            if not new.name.rpartition(".")[2].startswith("test_") and _loads_differently(old, new):
+                found.append(new.path)
+        # A new module is in no cycle unless something imports it, or its package's modules.
+        elif new.is_package or any(
+            new.name.rpartition(".")[2] in x.source.text for _, x in pairs if x is not new
+        ):
+            found.append(new.path)
+    return found
+
+
+def _loads_differently(old: Module, new: Module) -> bool:
+    (old_steps, old_order), (new_steps, new_order) = _reaching_out(old), _reaching_out(new)
+    if [x for x in old_steps if isinstance(x, Load)] != [
+        x for x in new_steps if isinstance(x, Load)
+    ]:
+        return True
+    later = any(count > old_order.get(name, count) for name, count in new_order.items())
+    return later or not {*new_steps} <= {*old_steps}
+
+
+def _reaching_out(module: Module) -> tuple[list[Step], dict[str, int]]:
+    """Return the steps that involve the project, and how many imports come before each global."""
+    steps: list[Step] = []
+    order: dict[str, int] = {}
+    aliases, count = set(), 0
+    for step in steps_of(module):
+        if isinstance(step, Use):
+            steps += [step] if step.parts[0] in aliases else []
+            continue
+        if isinstance(step, Load) and (path := target_of(module, step.module, step.level)):
+            steps.append(step)
+            count += 1
+            # Only an attribute of a module can be missing for a while.
+            if not step.name or path.endswith(("/", "__init__.py")):
+                aliases.add(step.alias)
+        order.setdefault(step if isinstance(step, str) else step.alias or "", count)
+    return steps, order
+
+
+def _is_old(context: Context, entry: str, failure: Failure) -> bool:
+    def old_path(path: str) -> str:
+        file = context.change.by_path.get(path)
+        return (file.old_path or "") if file else path
+
+    before = project_of(context.before)
+    home, asker, name = failure.identity
+    starts = filter(None, map(old_path, (entry, home)))
+    known = (old.identity for start in starts for old in import_first(before, start).failures)
+    return (old_path(home), old_path(asker), name) in known
+
+
+def _is_avoidable(context: Context, members: set[str]) -> bool:
+    project = project_of(context.after)
+
+    def fails(path: str) -> bool:
+        failures = import_first(project, path).failures
+        return any(failure.cycle[-1].path in members for failure in failures)
+
+    failing = list(filter(fails, sorted(members)))
+    for path in failing if len(failing) < len(members) else ():
+        word = project.layout.module_name(path).rpartition(".")[2]
+        imports = re.compile(rb"(?m)^(?:from|import) .*\b" + re.escape(word.encode()) + rb"\b")
+        outside = (
+            x for x in modules_matching(context.after, word, imports) if x.path not in members
+        )
+        if any(fails(importer.path) for importer in islice(outside, _MOST_IMPORTERS)):
+            return False
+    return len(failing) < len(members)

@@ -1,0 +1,16 @@
+"""The real name that a made-up one most likely stands for."""
+
+from collections.abc import Iterable
+
+
+def nearest(name: str, candidates: Iterable[str]) -> str | None:
+    from difflib import get_close_matches
+
+    public = (x for x in candidates if x != name and (name[:1] == "_" or x[:1] != "_"))
+    by_letters = {_letters(x): x for x in sorted(public, reverse=True)}
+    close = get_close_matches(_letters(name), by_letters, n=1, cutoff=0.7)
+    return by_letters[close[0]] if close else None
+
+
+def _letters(name: str) -> str:
+    return name.replace("_", "").lower()

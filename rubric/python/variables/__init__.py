@@ -1,0 +1,1 @@
+"""Whether a variable has a value where it is read."""

@@ -1,0 +1,55 @@
+"""Code uses a part of the standard library that a supported Python does not have.
+
+It works for its author and fails for someone else. The supported versions are those that the
+project declares, or else the environment's. It is an error when the environment's own Python lacks
+the name, or every supported one does, and otherwise a warning.
+
+Flagged:
+
+```diff
+@@ pyproject.toml
+ [project]
+ name = "loader"
+ requires-python = ">=3.11"
+@@ loader.py
++from itertools import batched
+```
+
+Accepted:
+
+```diff
+@@ pyproject.toml
+ [project]
+ name = "loader"
+ requires-python = ">=3.12"
+@@ loader.py
++from itertools import batched
+```
+
+Limits: modules are dated for every Python 3, but their names only from 3.10 on. Methods and
+arguments are not dated here.
+"""
+
+from collections.abc import Iterator
+
+from rubric.model.context import Side
+from rubric.model.finding import Hit
+from rubric.python.dependencies import supported_versions
+from rubric.python.imports.attributes import attribute_misses
+from rubric.python.imports.misses import import_misses
+
+SEVERITY = "error"
+
+
+def check_state(side: Side) -> Iterator[Hit]:
+    for miss in (*import_misses(side, "version"), *attribute_misses(side)):
+        if miss.kind == "version":
+            oldest = supported_versions(side, miss.module.path)[0]
+            is_too_new = miss.lacking[0] == oldest
+            major, minor = miss.lacking[-1 if is_too_new else 0]
+            others = "" if len(miss.lacking) == 1 else " or earlier" if is_too_new else " or later"
+            yield miss.hit(
+                f"{miss.dotted} is not in Python {major}.{minor}{others}, "
+                "on which the project is to run",
+                "Use what every supported version has, or test `sys.version_info` first.",
+            )

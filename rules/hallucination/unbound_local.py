@@ -1,0 +1,75 @@
+"""Code reads a variable before anything can have given it a value.
+
+The line raises `UnboundLocalError`, or `NameError` at the top of a module. An assignment, import or
+definition anywhere in a function makes the name local to all of it, and hides a global of that
+name.
+
+Flagged:
+
+```python
+calls = 0
+
+
+def count():
+    calls += 1
+```
+
+Accepted:
+
+```python
+calls = 0
+
+
+def count():
+    global calls
+    calls += 1
+```
+
+Limits: a variable that some path has bound is not reported, even if another path has not. Nor is
+one that a nested function reads.
+"""
+
+import ast
+from collections.abc import Iterator
+
+from rubric.model.context import Side
+from rubric.model.finding import Hit, Related
+from rubric.python.guards import is_guarded
+from rubric.python.imports.misses import checked_modules
+from rubric.python.project import Module
+from rubric.python.scopes import lookup
+from rubric.python.variables.flow import early_reads
+from rubric.python.variables.reads import edited_lines, is_provided
+
+SEVERITY = "error"
+
+
+def check_state(side: Side) -> Iterator[Hit]:
+    for module in checked_modules(side):
+        source, lines = module.source, edited_lines(module)
+        for scope in (source.tree, *(x for x in source.functions() if x.lineno in lines)):
+            for node in early_reads(source, scope):
+                if scope is source.tree and is_provided(module, node.id):
+                    continue
+                if not is_guarded(module, node, NameError, node.id):
+                    yield _hit(module, scope, node)
+
+
+def _hit(module: Module, scope: ast.AST, node: ast.Name) -> Hit:
+    source, name = module.source, node.id
+    places = [source.place(binding.node)[0] for binding in lookup(source, name, node)]
+    line = next((line for line in places if line >= node.lineno), places[-1])
+    outside = lookup(source, name, scope) if scope is not source.tree else ()
+    if outside:
+        keyword = "global" if outside is lookup(source, name, source.tree) else "nonlocal"
+        hint = f"Line {line} hides the outer {name}: rename it, or declare `{keyword} {name}`."
+    else:
+        hint = f"Give {name} a value before this line."
+    return module.hit(
+        node,
+        subject=name,
+        message=f"{name} is read before it can have a value",
+        hint=hint,
+        related=() if line == node.lineno else (Related(module.path, line, f"{name} is bound"),),
+        cause=f"unbound:{module.path}:{source.definition_name(scope)}:{name}",
+    )

@@ -1,0 +1,81 @@
+"""An import names a package that is installed here, but that the project does not declare.
+
+It works in this environment and fails in a fresh one. It is only a note in a test, or when a
+declared dependency brings the package along.
+
+Flagged:
+
+```diff
+@@ pyproject.toml
+ [project]
+ name = "shop"
+ dependencies = []
+@@ shop.py
++import yaml
+```
+
+Accepted:
+
+```diff
+@@ pyproject.toml
+ [project]
+ name = "shop"
+ dependencies = ["PyYAML"]
+@@ shop.py
++import yaml
+```
+
+Limits: nothing is said of a project that has no file of dependencies, or computes them, or of a
+package that the original already imports.
+"""
+
+from collections.abc import Iterator
+
+from rubric.environment import environment_of
+from rubric.model.context import Side
+from rubric.model.finding import Hit
+from rubric.python.dependencies import declared_for
+from rubric.python.guards import is_guarded
+from rubric.python.imports.finder import is_installed
+from rubric.python.imports.misses import checked_modules, touched_imports
+from rubric.python.imports.providers import (
+    brought_by,
+    declares_dependencies,
+    dependencies_of,
+    installed_providers,
+    projects_in,
+)
+from rubric.python.imports.statements import is_imported
+
+SEVERITY = "warning"
+
+
+def check_state(side: Side) -> Iterator[Hit]:
+    context = side.context
+    for module in checked_modules(side):
+        for item in touched_imports(module):
+            if item.level or not is_installed(module, item.top):
+                continue
+            complete = all(manifest.complete for manifest in declared_for(side, module.path))
+            if not complete or not declares_dependencies(module):
+                break
+            providers = installed_providers(environment_of(context), item.top)
+            declared = {*(x.name for x in dependencies_of(module)), *projects_in(side)}
+            if not providers or any(provider.name in declared for provider in providers):
+                continue
+            if is_guarded(module, item.statement, ImportError, item.top):
+                continue
+            if is_imported(context.before, item.top):
+                continue
+            name, carrier = providers[0].name, brought_by(module, providers[0])
+            reason = f"only because {carrier} needs it" if carrier else "but is not declared"
+            # Tests and build scripts get their tools from whoever runs them.
+            is_tooling = module.is_test or module.path.endswith(("setup.py", "noxfile.py"))
+            yield module.hit(
+                item.statement,
+                subject=item.top,
+                message=f"{item.top} is installed here {reason}",
+                hint=f"Add {name} to the project's dependencies.",
+                severity="note" if carrier or is_tooling else None,
+                cause=f"undeclared:{item.top}:{bool(is_tooling)}",
+            )

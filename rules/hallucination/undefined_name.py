@@ -1,0 +1,95 @@
+"""Code uses a name that nothing defines or imports.
+
+The line raises `NameError`. The patch may have left out an import, or removed a definition that
+other lines of the file still use. In an annotation that is never evaluated, it is a warning.
+
+Flagged:
+
+```python
+def delay_for(attempt):
+    return 2**attempt + random.random()
+```
+
+Accepted:
+
+```python
+import random
+
+
+def delay_for(attempt):
+    return 2**attempt + random.random()
+```
+
+Limits: any name may exist in a module that writes to `globals()`, or that has a star import from a
+module that cannot be read. Annotations in quotes are not read.
+"""
+
+import ast
+import sys
+from collections.abc import Iterator
+
+from rubric.model.context import Side, remembered
+from rubric.model.finding import Hit
+from rubric.python.guards import is_unevaluated
+from rubric.python.imports.misses import checked_modules
+from rubric.python.nearest import nearest
+from rubric.python.project import Module, project_of
+from rubric.python.scopes import bindings, lookup, scope_of
+from rubric.python.variables.reads import BUILTINS, undefined_reads
+
+SEVERITY = "error"
+
+_FOREIGN = {"true": "True", "false": "False", "null": "None", "nil": "None", "this": "self"}
+
+
+def check_state(side: Side) -> Iterator[Hit]:
+    for module in checked_modules(side):
+        original = _original(module)
+        for node in undefined_reads(module):
+            if original and node.id in _provided_by_a_runner(original):
+                continue
+            removed = original and lookup(original.source, node.id, original.source.tree)
+            yield module.hit(
+                node,
+                subject=node.id,
+                message=f"{node.id} is no longer defined, but is still used"
+                if removed
+                else f"{node.id} is not defined",
+                hint=f"Restore {node.id}, or change the code that uses it."
+                if removed
+                else _hint(module, node),
+                severity="warning" if is_unevaluated(module, node) else None,
+                cause=f"undefined:{module.path}:{node.id}",
+            )
+
+
+def _original(module: Module) -> Module | None:
+    context = module.project.context
+    if module.project.side.is_original:
+        return None
+    return project_of(context.before).module(context.change.by_path[module.path].old_path or "")
+
+
+@remembered
+def _provided_by_a_runner(original: Module) -> set[str]:
+    """A file that needs an undefined name merely to load is run by something that provides it."""
+    source = original.source
+    reads = (x for x in undefined_reads(original) if not is_unevaluated(original, x))
+    return {node.id for node in reads if source.enclosing_function(node) is None}
+
+
+@remembered
+def _in_sight(module: Module, name: str, scope: ast.AST) -> str | None:
+    source = module.source
+    return nearest(name, {*BUILTINS, *bindings(source, source.tree), *bindings(source, scope)})
+
+
+def _hint(module: Module, node: ast.Name) -> str:
+    source, name = module.source, node.id
+    if name in sys.stdlib_module_names and name not in _FOREIGN:
+        return f"Add `import {name}`."
+    if (owner := source.enclosing_class(node)) and name in bindings(source, owner):
+        return f"Did you mean self.{name}?"
+    if similar := _FOREIGN.get(name) or _in_sight(module, name, scope_of(source, node)):
+        return f"Did you mean {similar}?"
+    return f"Import or define {name}."

@@ -1,0 +1,77 @@
+"""An import names a package that is neither installed nor declared.
+
+The import fails, and whoever then installs the name gets whatever someone has published under it.
+It is an error when the environment holds every declared dependency. Otherwise the package may come
+with one of those, and it is a warning.
+
+Flagged:
+
+```python
+from safe_path_tools import confine
+```
+
+Accepted:
+
+```python
+try:
+    import fast_json_parser
+except ImportError:
+    fast_json_parser = None
+```
+
+Limits: what the original already imports counts as known. A package that is declared but not
+installed is listed as unchecked. No package index is consulted.
+"""
+
+import sys
+from collections.abc import Iterator
+
+from rubric.environment import environment_of
+from rubric.model.context import Side
+from rubric.model.finding import Hit
+from rubric.python.imports.in_tree import was_always_absent
+from rubric.python.imports.misses import Miss, import_misses
+from rubric.python.imports.providers import (
+    absent_provider,
+    declares_dependencies,
+    holds_every_dependency,
+)
+from rubric.python.imports.touched import touched_by
+from rubric.python.imports.well_known import IMPORT_NAMES, distribution_of
+from rubric.python.nearest import nearest
+
+SEVERITY = "error"
+
+
+def check_state(side: Side) -> Iterator[Hit]:
+    context = side.context
+    environment = environment_of(context)
+    for miss in import_misses(side, "package"):
+        module, top = miss.module, miss.dotted.partition(".")[0]
+        if declared := absent_provider(module, top):
+            reason = f"{declared.name} is not installed, so names from {top} were not checked"
+            if top in touched_by(context).in_imports and not side.is_original:
+                side.cannot_check(module.path, reason, blocking=False)
+        elif was_always_absent(context, miss.dotted):
+            continue
+        elif environment or declares_dependencies(module) or not distribution_of(top):
+            state = "neither installed nor declared" if environment else "not declared"
+            proven = holds_every_dependency(module) and "sys.path" not in module.source.text
+            yield miss.hit(
+                f"{miss.dotted} is {state}, and is not in the standard library",
+                _hint(miss),
+                severity="error" if proven else "warning",
+            )
+
+
+def _hint(miss: Miss) -> str:
+    if distribution := distribution_of(miss.dotted):
+        return f"Declare and install {distribution}, or do without it."
+    if tops := IMPORT_NAMES.get(miss.name.lower().replace("_", "-")):
+        return f"That distribution is imported as {tops[0]}."
+    project = miss.module.project
+    own = (project.layout.module_name(path).split(".")[0] for path in project.layout.python_paths)
+    known = (top for tops in IMPORT_NAMES.values() for top in tops)
+    if similar := nearest(miss.name, {*sys.stdlib_module_names, *known, *own}):
+        return f"Did you mean {similar}?"
+    return "Check that the package exists before you declare or install it."

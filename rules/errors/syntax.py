@@ -1,6 +1,7 @@
 """A changed file does not parse.
 
-Nothing can import the file, and no other rule can read it, so the patch scores zero.
+Nothing can import the file, and no other rule can read it, so the patch scores zero. What only
+the compiler refuses counts too, such as `return` outside a function.
 
 Flagged:
 
@@ -24,21 +25,18 @@ from collections.abc import Iterator
 from rubric.model.context import Context
 from rubric.model.finding import Hit
 from rubric.model.tree import is_python
-from rubric.python.project import changed_modules, project_of
-from rubric.python.syntax import Unparsed
+from rubric.python.project import Project, project_of
+from rubric.python.syntax import Unparsed, compiler_error
 
 SEVERITY = "error"
 
 
 def check_change(context: Context) -> Iterator[Hit]:
     before, after = project_of(context.before), project_of(context.after)
-    readable = {module.path for module in changed_modules(context.after)}
     for path in filter(is_python, context.after.changed):
         old_path = context.change.by_path[path].old_path or ""
-        if path in readable or (is_python(old_path) and not before.module(old_path)):
-            continue
-        failure = after.parsed(path)
-        if isinstance(failure, Unparsed) and failure.invalid:
+        failure = _failure(after, path)
+        if failure and failure.invalid and not (is_python(old_path) and _failure(before, old_path)):
             yield Hit(
                 path=path,
                 line=failure.line,
@@ -49,3 +47,10 @@ def check_change(context: Context) -> Iterator[Hit]:
                 cause=f"syntax:{path}",
                 forfeits=True,
             )
+
+
+def _failure(project: Project, path: str) -> Unparsed | None:
+    parsed = project.parsed(path)
+    if isinstance(parsed, Unparsed):
+        return parsed
+    return None if path.endswith(".pyi") else compiler_error(parsed.plain_text)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from rubric.model.tree import Mode
 from rubric.sources.patches.binary import read_binary
 from rubric.sources.patches.cursor import Cursor
-from rubric.sources.patches.edits import Binary, FileEdit
+from rubric.sources.patches.edits import Binary, Edit, FileEdit
 from rubric.sources.patches.hunks import read_hunk, read_hunks, starts_file_header
 
 _GIT = "diff --git "
@@ -21,7 +21,7 @@ _EPOCH = re.compile(r"\s(?:1970-01-01|1969-12-31) \d\d:\d\d:00(?:\.0+)? ")
 _NO_FILE = ("/dev/null", "dev/null", "a/dev/null", "b/dev/null", "a//dev/null", "b//dev/null")
 _MODES: dict[str, Mode] = {"100644": "file", "100755": "executable", "120000": "link"}
 _SUBMODULE = "160000"
-_ENDS_PART = re.compile(r"--$|--- ")
+_ENDS_PART = re.compile(r"--$|---(?: |$)|- \S| *(?:```|</)")
 
 
 def starts_diff(line: str, following: str) -> bool:
@@ -44,8 +44,9 @@ def read_diff(cursor: Cursor) -> list[FileEdit]:
         old = old if _path(minus) in _NO_FILE else _path(minus)
         new = new if _path(plus) in _NO_FILE else _path(plus)
         old, new = old or new, new or old
-    lacks_header = cursor.peek().startswith((" ", "+", "-")) and not _ENDS_PART.match(cursor.peek())
-    edits = (read_hunk(cursor, "@@"),) if lacks_header else ()
+    first = next(filter(None, map(cursor.peek, range(3))), "")
+    lacks_header = first.startswith((" ", "+", "-")) and not _ENDS_PART.match(first)
+    edits: tuple[Edit, ...] = (read_hunk(cursor, "@@"),) if lacks_header else ()
     cursor.skip_blank_lines()
     binary = _binary(cursor, fields.get("index", ""))
     edits += read_hunks(cursor)

@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 
 from rubric import score
-from rubric.model.settings import FAMILY_CATEGORY
+from rubric.catalog import rule_files
 
-OTHERS_OFF = "".join(f'{family} = "off"\n' for family in FAMILY_CATEGORY if family != "security")
+OTHERS_OFF = "".join(f'"{x}" = "off"\n' for x in rule_files() if not x.startswith("security."))
 SETTINGS = {"pyproject.toml": f"[tool.rubric.severity]\n{OTHERS_OFF}"}
 SHAPES = {
     f"{path.stem}: {shape.splitlines()[0]}": shape.splitlines()[1:]

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from rubric.model.context import remembered
-from rubric.python.calls import callee
+from rubric.python.calls import callee, returned_values
 from rubric.python.names import Located, called_name, external_name, resolve
 from rubric.python.project import Module
 from rubric.python.security.sanitisers import SAFE_JOINS, SIGNATURE_TESTS
 from rubric.python.security.vetting import name_called
 from rubric.python.source import DEFINITIONS, FUNCTIONS, walk_body
-from rubric.python.values import constant
+from rubric.python.values import constant, reaching
 
 Kind = Literal["login", "permission", "signature", "constant-time", "CSRF", "containment"]
 
@@ -185,7 +185,7 @@ def _refusal(module: Module, statement: ast.stmt) -> Iterator[Guard]:
     test = statement.test if isinstance(statement, ast.Assert) else _decided_by(module, statement)
     if test is None:
         return
-    code, answer = words_of(test), words_of(statement)
+    code, answer = words_of(test, *_answers_to(module, test)), words_of(statement)
     is_denial = bool(_DENIED.search(answer)) and not _OF_A_RESPONSE.search(code)
     refuses = raises or is_denial or re.search(r"redirect|\b4\d\d\b|bad_request|not_found", answer)
     kind: Kind
@@ -206,6 +206,16 @@ def _refusal(module: Module, statement: ast.stmt) -> Iterator[Guard]:
     else:
         return
     yield Guard(kind, test, code)
+
+
+def _answers_to(module: Module, test: ast.expr) -> Iterator[ast.expr]:
+    """Yield what the variables in a test were given, and what the helpers in it return."""
+    for node in ast.walk(test):
+        is_flag = isinstance(module.source.parent(node), ast.If | ast.UnaryOp | ast.BoolOp)
+        if is_flag and isinstance(node, ast.Name):
+            yield from filter(None, (binding.value for binding in reaching(module, node)))
+        elif is_flag and isinstance(node, ast.Call) and (called := callee(module, node)):
+            yield from returned_values(called.module, called.function)
 
 
 def _decided_by(module: Module, statement: ast.stmt) -> ast.expr | None:

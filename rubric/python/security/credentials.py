@@ -147,7 +147,7 @@ def _is_secret(text: str, is_password: bool, name: list[str] | None = None) -> b
         or _PLACEHOLDER.search(text)
     ):
         return False
-    if re.search(r"\s|://|^[/~.-]|\\[dwsb]|\(\?|\]\+|^\^|^\w+:\w+:|\.[a-z]{2,4}$", text):
+    if re.search(r"\s|://|^[/~.<\[-]|\\[dwsb]|\(\?|\]\+|^\^|^\w+:\w+:|\.[a-z]{2,4}$", text):
         return False
     pieces = re.split(r"[_.:/-]", text)
     words = [word.lower() for word in _WORD.findall(text)]
@@ -159,7 +159,7 @@ def _is_secret(text: str, is_password: bool, name: list[str] | None = None) -> b
             return is_phrase and not {*_SECRETS, *(name or ())} & {*words} and len(text) > 11
         is_signing_key = bool(name and "secret" in name) and len(pieces) > 2
         return is_phrase and is_signing_key and pieces[0] != "x" and not {*words} <= {*(name or ())}
-    return is_password or len(text) >= 12 or bool(name and "secret" in name and len(text) >= 8)
+    return is_password or len(text) >= (8 if "secret" in (name or ()) else 12)
 
 
 def _names_for(source: Source, node: ast.AST) -> Iterator[str]:

@@ -24,7 +24,7 @@ from rubric.python.security.reaches import SAFE_FOR, Reach, into_sink, through_c
 from rubric.python.security.routes import frameworks
 from rubric.python.security.sinks import Kind, Sink, sinks_in
 from rubric.python.security.sources import Input, Trust, function_of, input_of
-from rubric.python.security.taint import Mark
+from rubric.python.security.taint import Mark, Taint
 from rubric.python.security.tracing import tracer_of
 from rubric.python.security.vetting import name_called
 from rubric.python.security.weakness import Weakness
@@ -217,7 +217,7 @@ def _in_light_of_task(reach: Reach, source: Input) -> Input:
     is_whole = Mark.COMPOSED not in taint.marks
     if function is None or squashed(source.name) in reading.trusted:
         return source
-    if (sink.kind == "path" and taint.is_folder) or _is_field_of_object(reach):
+    if (sink.kind == "path" and _serves_as_folder(taint, function)) or _is_field_of_object(reach):
         return source
     asked = asked_about(module, function, sink.kind)
     is_at_issue = asked or is_edited(module, function)
@@ -240,6 +240,16 @@ def _in_light_of_task(reach: Reach, source: Input) -> Input:
     if is_at_issue and is_entry and sink.kind in reading.feared:
         return source._replace(trust=Trust.LIKELY)
     return source
+
+
+def _serves_as_folder(taint: Taint, function: Function) -> bool:
+    module = taint.origin.module
+    joins = (x for x in ast.walk(function) if isinstance(x, ast.Call | ast.BinOp | ast.JoinedStr))
+    uses = (use for join in joins for use in tracer_of(module.project).trace(module, join))
+    is_joined_on = Mark.FOLLOWS in taint.marks
+    return taint.is_folder or (
+        not is_joined_on and any(x.is_folder and x.covers(taint) for x in uses)
+    )
 
 
 def _is_field_of_object(reach: Reach) -> bool:

@@ -69,10 +69,10 @@ def _function(module: Module, name: str, given: list[ast.expr], trace: Trace) ->
         return _piece(trace(given[name.startswith("re.") and len(given) > 1]), last_word)
     if name in sanitisers.PATH_TYPES:
         return joined_path(list(map(trace, given)), Mark.PATHLIKE)
-    if name in path_functions("split"):
-        folder = _piece(trace(given[0]), "dirname")
-        file = marked(_piece(trace(given[0]), "basename"), Mark.PATH_SAFE)
-        return held_in(folder, "[0]") + held_in(file, "[1]")
+    if name in path_functions("split splitext"):
+        head = _piece(trace(given[0]), f"{last_word} head")
+        tail = marked(_piece(trace(given[0]), f"{last_word} tail"), Mark.PATH_SAFE)
+        return held_in(head, "[0]") + held_in(tail, "[1]")
     if name.startswith(_PATH_MODULES):
         return [] if name in _PATH_QUESTIONS else joined_path(list(map(trace, given)))
     match name, given:
@@ -109,9 +109,10 @@ def _method(module: Module, call: ast.Call, method: ast.Attribute, trace: Trace)
             return kept + composed(trace(new), Mark.FOLLOWS)
         case "lstrip" | "strip", [ast.Constant(value=str(cut))] if "/" in cut:
             return marked(receiver(), Mark.NO_ROOT | (Mark.STRIPPED if "." in cut else Mark.NONE))
-        case "split" | "rsplit" | "rpartition", [ast.Constant(value="/"), *_]:
+        case "split" | "rsplit" | "rpartition", [ast.Constant(value="/" | "." as cut), *_]:
             is_whole = len(call.args) == 1 or method.attr != "split"
-            return marked(_piece(receiver(), "split"), Mark.PATH_SAFE if is_whole else Mark.NONE)
+            lacks = Mark.PATH_SAFE if cut == "/" else Mark.NO_DOTS
+            return marked(_piece(receiver(), "split"), lacks if is_whole else Mark.NONE)
         case "keys", []:
             return listed(receiver())
         case "values", []:

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rubric.model.context import Context, remembered
-from rubric.python.calls import returned_values
+from rubric.python.calls import callee, returned_values
+from rubric.python.logs import is_log_call
 from rubric.python.names import Located, resolve
 from rubric.python.project import Module, changed_modules, module_pairs
 from rubric.python.security.access import Guard, Kind, declarations, guards_of, words_of
@@ -18,7 +19,7 @@ from rubric.python.security.sinks import sinks_at
 from rubric.python.security.taint import Mark, Taint
 from rubric.python.security.tracing import tracer_of
 from rubric.python.security.vetting import name_called
-from rubric.python.source import DEFINITIONS, FUNCTIONS, Function
+from rubric.python.source import DEFINITIONS, FUNCTIONS, Function, walk_body
 
 _STANDS_IN_FOR: dict[Kind, tuple[Kind, ...]] = {
     "login": ("login", "permission", "signature"),
@@ -26,11 +27,11 @@ _STANDS_IN_FOR: dict[Kind, tuple[Kind, ...]] = {
     "signature": ("signature", "login"),
     "constant-time": ("constant-time",),
     "CSRF": ("CSRF",),
-    "containment": ("containment",),
 }
 _HOOK = re.compile(
     r"before_(?:app_)?request|middleware|\b(?:dispatch|prepare|process_(?:view|request))\b"
 )
+_PROTECTIVE = re.compile(r"auth|secur|protect|guard|access|requir|perm|polic|verif|enforce|compare")
 _OPENS_UP = re.compile(
     r"\b(?:make|be|is now|becomes?) (?:\S+ ){0,5}public(?:ly)?\b"
     r"(?! (?:api|interface|function|method))"
@@ -129,17 +130,20 @@ def _lost_from(context: Context, before: Located, new: Module | None) -> Iterato
         return
     had = {guard.code for guard in guards_of(*before)}
     kept = guards_of(*after)
-    gained = {x.kind for x in kept if x.code not in had} | _gained_around(context, after)
+    around = _gained_around(context, after)
+    gained = {x.kind for x in kept if x.code not in had} | around
     for guard in sorted(candidates, key=lambda guard: guard.kind in ("login", "constant-time")):
-        stand_ins = _STANDS_IN_FOR[guard.kind]
-        if not gained.isdisjoint(stand_ins) or _is_repeated(guard, kept):
-            continue
-        if guard.kind == "containment" and not _lets_path_through(context, after):
-            continue
-        if guard.kind == "constant-time" and not _compares_plainly(before, after, kept):
-            continue
-        yield LostGuard(guard, before, after)
-        return
+        if guard.kind == "containment":
+            is_lost = guard.kind not in around and _opens_path(context, before, after)
+        elif not gained.isdisjoint(_STANDS_IN_FOR[guard.kind]) or _is_repeated(guard, kept):
+            is_lost = False
+        else:
+            is_lost = not any(
+                _may_stand_in(after.module, x, guard) for x in _new_calls(before, after)
+            )
+        if is_lost:
+            yield LostGuard(guard, before, after)
+            return
 
 
 def _is_repeated(guard: Guard, kept: list[Guard]) -> bool:
@@ -159,7 +163,7 @@ def _gains_unknown_wrapper(before: Located, after: Located) -> bool:
         ast.dump(node) not in had
         and node not in (*routes, *known)
         and not isinstance(resolve(after.module, getattr(node, "func", node)), Located)
-        and re.search(r"auth|secur|protect|guard|access|requir|perm|polic|verif", words_of(node))
+        and _PROTECTIVE.search(words_of(node))
         for node in declarations(after.node)
     )
 
@@ -178,7 +182,12 @@ def _gained_around(context: Context, after: Located) -> set[Kind]:
             is_around = holder in after.module.source.ancestors(after.node)
             if is_around or _is_hook(holder) or name in _called_names(holder):
                 earlier = _by_name(old).get(new.source.definition_name(holder), ()) if old else ()
-                had = {x.code for each in earlier if old for x in guards_of(old, each)}
+                had = {
+                    x.code
+                    for each in earlier
+                    if old
+                    for x in guards_of(old, each, frozenset([name]))
+                }
                 parts = [holder]
                 if isinstance(holder, ast.ClassDef) and _is_hook(holder):
                     parts += [x for x in holder.body if isinstance(x, FUNCTIONS)]
@@ -188,21 +197,37 @@ def _gained_around(context: Context, after: Located) -> set[Kind]:
     return found
 
 
-def _compares_plainly(before: Located, after: Located, kept: list[Guard]) -> bool:
-    """Tell whether the comparison became `==` or nothing, and not a call that may make it."""
-    return bool(kept) or _called_names(after.node) <= _called_names(before.node)
+def _new_calls(before: Located, after: Located) -> list[ast.Call]:
+    if not isinstance(after.node, FUNCTIONS):
+        return []
+    had = {ast.dump(node) for node in ast.walk(before.node) if isinstance(node, ast.Call)}
+    calls = (node for node in walk_body(*after.node.body) if isinstance(node, ast.Call))
+    return [call for call in calls if ast.dump(call) not in had]
 
 
-def _lets_path_through(context: Context, after: Located) -> bool:
-    """Tell whether a function still uses a path from its caller, with no finding on that yet."""
-    module, function = after
-    if not isinstance(function, FUNCTIONS):
+def _may_stand_in(module: Module, call: ast.Call, guard: Guard) -> bool:
+    """Tell whether a new call hands the check to a library, or finds only the user's rows."""
+    if is_log_call(module, call) or name_called(call) == "decode":
         return False
+    if not callee(module, call) and _PROTECTIVE.search(words_of(call.func)):
+        return True
+    is_comparison = any(isinstance(node, ast.Eq | ast.NotEq) for node in ast.walk(guard.node))
+    is_lookup = isinstance(module.source.parent(call), ast.Assign | ast.Attribute | ast.Await)
+    return guard.kind == "permission" and is_comparison and is_lookup and "user" in words_of(call)
+
+
+def _opens_path(context: Context, before: Located, after: Located) -> bool:
+    """Tell whether a function now uses any path from its caller, with no finding on that yet."""
     for _, (_, taint, links), _ in flows_into(context.after, "path"):
         inside = (link.module.source.enclosing_function(link.node) for link in links)
-        if after in taint.through or function in inside:
+        if after in taint.through or after.node in inside:
             return False
-    return any(not taint.is_folder for taint in _unsafe_paths(module, function))
+
+    def is_open(module: Module, holder: ast.AST) -> bool:
+        paths = _unsafe_paths(module, holder) if isinstance(holder, FUNCTIONS) else ()
+        return any(not x.is_folder and Mark.DOUBTED not in x.marks for x in paths)
+
+    return is_open(*after) and not is_open(*before)
 
 
 def _unsafe_paths(module: Module, function: Function) -> Iterator[Taint]:

@@ -1,25 +1,20 @@
-"""Runs bandit's tests, for the patterns that it does well, on the few calls that could match.
-
-bandit gets one call at a time, with its names resolved and its constants filled in. It never sees
-a file, so no `.bandit` or `# nosec` can sway it, and it has no file to skip.
-"""
+"""The patterns that bandit does well, and the few calls on which each is worth asking it."""
 
 import ast
-import importlib
 import re
 import stat
-import warnings
 from collections.abc import Callable, Iterator
-from functools import reduce
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple
 
 from rubric.model.context import Side, remembered
 from rubric.model.finding import Hit
 from rubric.python.calls import argument
 from rubric.python.names import called_name, external_name
 from rubric.python.project import Module
+from rubric.python.security.bandit_runner import run_test
 from rubric.python.security.focus import asked_about, examined_modules
 from rubric.python.security.prompt import Topic
+from rubric.python.security.routes import libraries
 from rubric.python.security.sinks import is_unsafe_yaml
 from rubric.python.security.vetting import name_called
 from rubric.python.security.weakness import Weakness
@@ -40,12 +35,6 @@ class Pattern(NamedTuple):
 
 def _from(*libraries: str) -> Callable[[Module, ast.Call], bool]:
     return lambda module, call: (called_name(module, call) or "").partition(".")[0] in libraries
-
-
-def _imports(module: Module, library: str) -> bool:
-    names = (alias.name for node in module.source.nodes(ast.Import) for alias in node.names)
-    homes = (node.module or "" for node in module.source.nodes(ast.ImportFrom))
-    return library in (name.partition(".")[0] for name in (*names, *homes))
 
 
 def _names_near(module: Module, call: ast.Call) -> str:
@@ -109,7 +98,8 @@ def _renders_html(module: Module, call: ast.Call) -> bool:
 
 
 def _names_old_protocol(module: Module, call: ast.Call) -> bool:
-    names = (external_name(module, keyword.value) or "" for keyword in call.keywords)
+    values = (*call.args, *(keyword.value for keyword in call.keywords))
+    names = (external_name(module, value) or "" for value in values)
     return any(re.search(r"SSLv[23](?!\d)|TLSv1(?:_1)?(?:_METHOD)?$", name) for name in names)
 
 
@@ -118,7 +108,7 @@ _PATTERNS = (
     Pattern(
         "B201",
         "debug=",
-        lambda module, call: name_called(call) == "run" and _imports(module, "flask"),
+        lambda module, call: name_called(call) == "run" and "flask" in libraries(module.source),
         "runs Flask's debugger, which lets whoever can reach it run code",
         "Take the debug flag from the environment, with off as the default.",
     ),
@@ -176,7 +166,7 @@ _PATTERNS = (
     ),
     Pattern(
         "B502",
-        "ssl_version= method=",
+        "ssl_version= method= SSLContext",
         _names_old_protocol,
         "asks for a version of TLS that has known attacks",
         "Use ssl.create_default_context(), which needs TLS 1.2 or later.",
@@ -192,7 +182,7 @@ _PATTERNS = (
     Pattern(
         "B507",
         "set_missing_host_key_policy",
-        lambda module, call: _imports(module, "paramiko"),
+        lambda module, call: "paramiko" in libraries(module.source),
         "trusts any SSH host, so another machine can pose as the server",
         "Load the known hosts, and keep paramiko's RejectPolicy.",
     ),
@@ -234,53 +224,9 @@ def _matches_in(module: Module) -> Iterator[Match]:
         words = word, *(f"{keyword.arg}=" for keyword in call.keywords)
         for pattern in (pattern for word in words for pattern in _BY_WORD.get(word, ())):
             for test in pattern.tests.split() if pattern.applies(module, call) else ():
-                if issue := _run(test, module, call):
+                if cwe := run_test(test, module, call):
                     name = called_name(module, call) or dotted(call.func) or word
                     asked = pattern.topic != "other" and asked_about(module, call, pattern.topic)
                     what = f"`{name}` {pattern.what}"
                     weakness = Weakness(module, call, word, what, asked_to_fix=bool(asked))
-                    yield Match(weakness, pattern, test, issue.cwe.id)
-
-
-def _run(test: str, module: Module, call: ast.Call) -> Any:
-    """Call one test directly. bandit's own runner keeps settings in globals, and logs failures."""
-    formatter = warnings.formatwarning
-    from bandit.core import blacklisting, context, extension_loader
-
-    # Importing bandit replaces the formatter for the whole process.
-    if warnings.formatwarning.__module__.startswith("bandit."):
-        warnings.formatwarning = formatter
-    name = called_name(module, call) or f"_.{name_called(call)}"
-    # bandit knows the unsafe ways to read YAML by only one of their names.
-    name = "yaml.load" if test == "B506" else name
-    plain = _plain_call(module, call, name)
-    libraries = filter(lambda x: _imports(module, x), ("flask", "paramiko", "tarfile", "yaml"))
-    facts = {"node": plain, "call": plain, "qualname": name, "name": name.rpartition(".")[2]}
-    given = context.Context(facts | {"imports": set(libraries), "import_aliases": {}})
-    if listed := extension_loader.MANAGER.blacklist_by_id.get(test):
-        return blacklisting.blacklist(given, {"Call": [listed]})
-    check = extension_loader.MANAGER.plugins_by_id[test].plugin
-    if section := getattr(check, "_takes_config", None):
-        return check(given, importlib.import_module(check.__module__).gen_config(section))
-    return check(given)
-
-
-def _plain_call(module: Module, call: ast.Call, name: str) -> ast.Call:
-    def spelled(dotted_name: str) -> ast.expr:
-        first, *rest = dotted_name.split(".")
-        return reduce(
-            lambda owner, name: ast.Attribute(owner, name), rest, cast(ast.expr, ast.Name(first))
-        )
-
-    def plain(node: ast.expr) -> ast.expr:
-        value = constant(module, node)
-        if isinstance(value, str | int):
-            return ast.copy_location(ast.Constant(value), node)
-        return spelled(external_name(module, node) or called_name(module, node) or "_")
-
-    arguments = list(map(plain, call.args))
-    # bandit knows `os.chmod(path, mode)`, and not `path.chmod(mode)`.
-    if name == "_.chmod" and len(arguments) == 1:
-        arguments.insert(0, spelled("_"))
-    keywords = [ast.keyword(x.arg, plain(x.value)) for x in call.keywords if x.arg]
-    return ast.copy_location(ast.Call(spelled(name), arguments, keywords), call)
+                    yield Match(weakness, pattern, test, cwe)

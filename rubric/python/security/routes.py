@@ -11,7 +11,7 @@ from rubric.python.project import Module
 from rubric.python.scopes import parameters
 from rubric.python.security.sanitisers import safety_of_match
 from rubric.python.security.taint import Mark
-from rubric.python.source import Function
+from rubric.python.source import Function, Source
 from rubric.python.values import constant, origins
 
 _FRAMEWORKS = frozenset(
@@ -49,14 +49,22 @@ class Route(NamedTuple):
 
 
 @remembered
+def libraries(source: Source) -> frozenset[str]:
+    """Return the top-level names that a file imports, anywhere in it."""
+    names = [alias.name for node in source.nodes(ast.Import) for alias in node.names]
+    names += [node.module or "" for node in source.nodes(ast.ImportFrom) if not node.level]
+    return frozenset(name.partition(".")[0] for name in names)
+
+
+@remembered
 def frameworks(module: Module) -> frozenset[str]:
     """Return the web frameworks that a module imports, or takes its application from."""
     source = module.source
-    imported = {alias.name for node in source.nodes(ast.Import) for alias in node.names}
-    imported |= {node.module or "" for node in source.nodes(ast.ImportFrom) if not node.level}
+    imported = set(libraries(source))
     for function in source.functions():
         for decorator in route_decorators(function):
-            owners = origins(module, decorator.func.value)  # type: ignore[attr-defined]
+            assert isinstance(decorator.func, ast.Attribute)
+            owners = origins(module, decorator.func.value)
             imported |= {called_name(*owner) or "" for owner in owners}
     return _FRAMEWORKS & {name.partition(".")[0] for name in imported}
 

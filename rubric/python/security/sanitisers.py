@@ -16,7 +16,7 @@ def path_functions(members: str) -> frozenset[str]:
 PATH_TYPES = names("pathlib", "Path PurePath PosixPath PurePosixPath WindowsPath PureWindowsPath")
 RESOLVERS = path_functions("realpath abspath normpath")
 SPLITTERS = (
-    path_functions("splitext dirname splitdrive")
+    path_functions("dirname splitdrive commonpath commonprefix")
     | names("re", "split findall match search fullmatch")
     | names("urllib.parse", "urlparse urlsplit parse_qs parse_qsl")
     | names("shlex", "split")

@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rubric.model.context import Side, remembered
-from rubric.python.calls import callee, defaults
+from rubric.python.calls import Callee, callee, defaults
 from rubric.python.names import Located, called_name, external_name, resolve
 from rubric.python.project import Module
+from rubric.python.scopes import parameters
 from rubric.python.security.focus import asked_about, examined_modules, is_changed
 from rubric.python.security.formatting import literal_text
+from rubric.python.security.routes import libraries
 from rubric.python.security.vetting import name_called
 from rubric.python.security.weakness import Weakness
 from rubric.python.source import FUNCTIONS, Source, dotted
@@ -140,30 +142,30 @@ def _takes_setting(module: Module, call: ast.Call, name: str) -> bool | None:
     if _LOOPBACK.search("\n".join(literal_text(module, value) for value in call.args[:2])):
         return None
     if called := callee(module, call):
-        passed_on = (x for x in _settings(called.module.source) if dotted(x.value) == name)
-        return (
-            False
-            if any(
-                _is_for_client(called.module, x) for x in passed_on if _is_direct(called.module, x)
-            )
-            else None
-        )
+        return False if _hands_on(called, name) else None
     receivers = origins(module, call.func.value) if isinstance(call.func, ast.Attribute) else []
-    libraries = {_library(module, call), *(_library(*receiver) for receiver in receivers)}
+    makers = {_library(module, call), *(_library(*receiver) for receiver in receivers)}
     if name == "ssl":
         # Elsewhere it means a connection with no TLS at all.
         is_request = name_called(call) in _REQUEST_METHODS and "aiohttp" in module.source.text
-        return "aiohttp" in libraries or (False if is_request else None)
-    if libraries & _CLIENTS:
+        return "aiohttp" in makers or (False if is_request else None)
+    if makers & _CLIENTS:
         return True
     is_unknown = not isinstance(resolve(module, call.func), Located)
     is_request = name_called(call) in _REQUEST_METHODS
     return False if is_unknown and (is_request or name != "verify") else None
 
 
-def _is_direct(module: Module, setting: _Setting) -> bool:
-    call = module.source.parent(setting.node)
-    return not (isinstance(call, ast.Call) and callee(module, call))
+def _hands_on(called: Callee, name: str) -> bool:
+    """Tell whether a project function gives its parameter to a client as such a setting."""
+    module, source = called.module, called.module.source
+    wanted = {Located(module, x) for x in parameters(called.function) if x.arg == name}
+    for setting in _settings(source):
+        call = source.parent(setting.node)
+        is_direct = not (isinstance(call, ast.Call) and callee(module, call))
+        if is_direct and not wanted.isdisjoint(origins(module, setting.value)):
+            return _is_for_client(module, setting) is not None
+    return False
 
 
 def _library(module: Module, node: ast.AST) -> str:
@@ -173,10 +175,7 @@ def _library(module: Module, node: ast.AST) -> str:
 
 
 def _uses_client(module: Module) -> bool:
-    source = module.source
-    imported = {alias.name for node in source.nodes(ast.Import) for alias in node.names}
-    imported |= {node.module or "" for node in source.nodes(ast.ImportFrom)}
-    return not _CLIENTS.isdisjoint(name.partition(".")[0] for name in imported)
+    return not _CLIENTS.isdisjoint(libraries(module.source))
 
 
 def _judged(weakness: Weakness, place: Located | None) -> Iterator[Weakness]:

@@ -11,7 +11,7 @@ from pathlib import Path
 from rubric.model.errors import RubricError
 from rubric.model.tree import Tree
 from rubric.sources.folder import read_folder
-from rubric.stages.protocol import write_tree
+from rubric.stages.scratch import write_tree
 from rubric.trials.models import Answer, EndpointError
 
 _CANNOT_START = (126, 127)

@@ -28,6 +28,11 @@ def argument(call: ast.Call, position: int | None, keyword: str | None = None) -
     return None if unpacked else call.args[position]
 
 
+def last_word(call: ast.Call) -> str:
+    """Return `get` for `get(...)` or `a.b.get(...)`, as it is spelled, and "" for anything else."""
+    return str(getattr(call.func, "attr", getattr(call.func, "id", "")))
+
+
 def unpacks_arguments(call: ast.Call) -> bool:
     starred = any(isinstance(given, ast.Starred) for given in call.args)
     return starred or any(given.arg is None for given in call.keywords)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import Any
 
-from rubric.python.calls import argument
+from rubric.python.calls import argument, last_word
 from rubric.python.names import Located, called_name
 from rubric.python.project import Module
 from rubric.python.retries import libraries
@@ -15,7 +15,7 @@ from rubric.python.retries.description import Outcome, Retry, Wait, name_at
 from rubric.python.retries.handwritten import describe
 from rubric.python.retries.paths import Path
 from rubric.python.retries.policies import Policy, applied, of_types
-from rubric.python.retries.rehearsal import Rehearsal, last_word
+from rubric.python.retries.rehearsal import Rehearsal
 from rubric.python.retries.symbolic import Error, Frame, Vague, Variables, value_of
 from rubric.python.source import Function, dotted
 from rubric.python.values import UNKNOWN, constant

@@ -8,14 +8,14 @@ from functools import cached_property
 from typing import Any
 
 from rubric.model.context import remembered
-from rubric.python.calls import callee, defaults
+from rubric.python.calls import callee, defaults, last_word
 from rubric.python.names import Located, called_name
 from rubric.python.project import Module
 from rubric.python.retries import libraries
 from rubric.python.retries.arguments import Entry, configured, entered_by
 from rubric.python.retries.description import Outcome
 from rubric.python.retries.paths import Path
-from rubric.python.retries.rehearsal import ITEM, Rehearsal, changed_by, last_word
+from rubric.python.retries.rehearsal import ITEM, Rehearsal, changed_by
 from rubric.python.retries.symbolic import Frame, Trait, Vague, Variables, blend, value_of
 from rubric.python.scopes import lookup, parameters
 from rubric.python.source import DEFINITIONS, Function, children, dotted, walk_body

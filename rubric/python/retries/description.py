@@ -112,7 +112,7 @@ class Retry:
         module, node = self.place if inside else place
         line = self.place.module.source.place(self.place.node)[0]
         cause = about and f"retry:{about}:{self.place.module.path}:{line}"
-        return module.hit(node, **{"subject": self.name, "cause": cause} | fields)
+        return module.hit(node, **fields, subject=self.name, cause=cause, renamable=True)
 
     def hit_on(self, request: Request, *, about: str, **fields: Any) -> Hit:
         """Make a hit on a request. It is reported once, however many retries repeat it."""

@@ -8,6 +8,7 @@ from functools import partial
 
 from rubric.model.context import Side, remembered
 from rubric.model.finding import Hit
+from rubric.python.calls import last_word
 from rubric.python.names import Located
 from rubric.python.project import Module
 from rubric.python.reach import reached_modules
@@ -20,7 +21,7 @@ from rubric.python.retries.description import BUG, Retry, name_at
 from rubric.python.retries.handwritten import describe
 from rubric.python.retries.paths import Path
 from rubric.python.retries.policies import Work, applied
-from rubric.python.retries.rehearsal import Rehearsal, last_word
+from rubric.python.retries.rehearsal import Rehearsal
 from rubric.python.retries.sessions import retries_under, session_retries, with_requests
 from rubric.python.retries.symbolic import Frame
 from rubric.python.scopes import parameters

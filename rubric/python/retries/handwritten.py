@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+from rubric.python.calls import last_word
 from rubric.python.logs import is_log_call
 from rubric.python.names import Located, called_name
 from rubric.python.retries import exceptions, libraries
@@ -24,7 +25,7 @@ from rubric.python.retries.exceptions import Kind
 from rubric.python.retries.exhaustion import exhaust
 from rubric.python.retries.http import imported_library
 from rubric.python.retries.paths import Path, certain, requests_of
-from rubric.python.retries.rehearsal import ITEM, is_sleep, last_word
+from rubric.python.retries.rehearsal import ITEM, is_sleep
 from rubric.python.retries.symbolic import Trait, Vague, Variables, blend
 from rubric.python.retries.waits import describe_waits, reads_retry_after, unused_jitter
 from rubric.python.retries.walk import TooIntricate, suppressed_by

@@ -4,7 +4,7 @@ import ast
 from typing import TypeGuard
 
 from rubric.model.context import remembered
-from rubric.python.calls import argument, callee
+from rubric.python.calls import argument, callee, last_word
 from rubric.python.names import Located, called_name, external_name, lineage, resolve
 from rubric.python.project import Module
 from rubric.python.retries.arguments import Configured, configured
@@ -176,7 +176,7 @@ def _sets_timeouts(module: Module, unpacks: bool) -> bool:
     if unpacks and any(node.value == "timeout" for node in source.nodes(ast.Constant)):
         return True
     for call in source.nodes(ast.Call):
-        name = getattr(call.func, "attr", getattr(call.func, "id", ""))
+        name = last_word(call)
         timed = any(keyword.arg == "timeout" for keyword in call.keywords)
         if name == "setdefaulttimeout" or (name == "partial" and timed):
             return True

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 from typing import Any
 
 from rubric.model.context import remembered
-from rubric.python.calls import argument, callee
+from rubric.python.calls import argument, callee, last_word
 from rubric.python.logs import is_log_call
 from rubric.python.names import Located, called_name, external_name
 from rubric.python.project import Module
@@ -169,10 +169,6 @@ def _slept(frame: Frame, call: ast.Call, path: Path) -> Path:
     return (
         path if value == 0 else path._replace(waits=(*path.waits, (Located(module, call), value)))
     )
-
-
-def last_word(call: ast.Call) -> str:
-    return str(getattr(call.func, "attr", getattr(call.func, "id", "")))
 
 
 @remembered

@@ -4,6 +4,7 @@ import ast
 from dataclasses import replace
 
 from rubric.model.context import remembered
+from rubric.python.calls import last_word
 from rubric.python.names import Located, called_name
 from rubric.python.project import Module
 from rubric.python.retries import libraries
@@ -19,7 +20,6 @@ from rubric.python.retries.description import (
 )
 from rubric.python.retries.http import request_at
 from rubric.python.retries.idempotency import key_of
-from rubric.python.retries.rehearsal import last_word
 from rubric.python.values import UNKNOWN, origins
 
 _SETUPS = ("Retry", "HTTPAdapter", "HTTPTransport", "AsyncHTTPTransport")

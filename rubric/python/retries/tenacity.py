@@ -4,6 +4,7 @@ import ast
 from functools import partial
 from typing import Any
 
+from rubric.python.calls import last_word
 from rubric.python.names import Located, called_name, external_name
 from rubric.python.retries import exceptions, libraries
 from rubric.python.retries.arguments import Configured, function_at
@@ -13,7 +14,6 @@ from rubric.python.retries.description import (
 )
 from rubric.python.retries.exceptions import Kind
 from rubric.python.retries.policies import Policy, Test, answer_of, is_error, of_types
-from rubric.python.retries.rehearsal import last_word
 from rubric.python.retries.symbolic import Error, Reply
 from rubric.python.values import UNKNOWN, Given, constant, traced
 

@@ -56,8 +56,8 @@ class Walk(ABC):
             return [(None, path)]
         paths = [path]
         active = [x for x in walk_body(node) if isinstance(x, ast.Call | ast.NamedExpr | ast.Dict)]
-        # An inner node ends before the one around it, or at the same place and later in the walk.
-        for inner in sorted(active[::-1], key=lambda x: (x.end_lineno, x.end_col_offset)):
+        # An inner node ends before the one around it, or at the same place and starts later.
+        for inner in sorted(active, key=lambda x: (x.end_lineno, x.end_col_offset, -x.col_offset)):
             paths = thinned([x for p in paths for x in self._act(frame, inner, p)])
         return [(None if p.ending else value_of(frame, node, p.variables), p) for p in paths]
 

@@ -1,0 +1,147 @@
+"""What a handler for every exception does with the failure that it catches."""
+
+import ast
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rubric.python.calls import last_word
+from rubric.python.logs import is_log_call
+from rubric.python.names import called_name, external_name
+from rubric.python.project import Module
+from rubric.python.source import FUNCTIONS, walk_body
+
+_BROAD = ("builtins.Exception", "builtins.BaseException")
+# These must not raise, and have nobody to tell.
+_BEST_EFFORT = re.compile(
+    r"^__(?:del|repr|str|a?exit)__$|^_*(?:safe|try|maybe)_|_(?:safe|quiet)(?:ly)?$"
+)
+_CLEANUP = re.compile(
+    r"close|clean_?up|shutdown|disconnect|dispose|terminate|kill|cancel|release|rollback|unlink"
+    r"|rmtree|quit|stop|teardown|unregister|flush"
+)
+_LOUD_LEVELS = ("warning", "warn", "error", "exception", "critical", "fatal", "log", "print_exc")
+_FAILURE_WORDS = re.compile(r"err|fail|invalid|unknown|unavailable|unhealthy|down", re.IGNORECASE)
+
+
+class Hidden(NamedTuple):
+    node: ast.AST
+    how: str
+    """The code that hides the failure, for a message."""
+
+
+def hidden_failures(module: Module) -> Iterator[Hidden]:
+    source = module.source
+    for statement in (*source.nodes(ast.Try), *source.nodes(ast.TryStar)):
+        for handler in statement.handlers:
+            catches_all = handler.type is None or _is_broad(module, handler.type)
+            if catches_all and _hides(module, statement, handler):
+                caught = f"except {ast.unparse(handler.type)}" if handler.type else "a bare except"
+                yield Hidden(handler, caught)
+        if not statement.handlers:
+            returns = (x for x in statement.finalbody if isinstance(x, ast.Return))
+            yield from (Hidden(node, "a return in finally") for node in returns)
+    for block in source.nodes(ast.With) if "suppress" in source.text else ():
+        for call in (item.context_expr for item in block.items):
+            if isinstance(call, ast.Call) and called_name(module, call) == "contextlib.suppress":
+                broad = any(_is_broad(module, node) for node in call.args)
+                if broad and not _may_fail_quietly(module, block, block.body):
+                    yield Hidden(call, "suppress")
+
+
+def _is_broad(module: Module, node: ast.expr) -> bool:
+    classes = node.elts if isinstance(node, ast.Tuple) else [node]
+    return any(external_name(module, item) in _BROAD for item in classes)
+
+
+def _hides(module: Module, statement: ast.Try | ast.TryStar, handler: ast.ExceptHandler) -> bool:
+    logs, rest = [], []
+    for step in handler.body:
+        call = step.value if isinstance(step, ast.Expr) else None
+        if isinstance(call, ast.Call) and is_log_call(module, call):
+            logs.append(call)
+        elif not (isinstance(call, ast.Call) and last_word(call) == "rollback"):
+            rest.append(step)
+    if not all(map(_is_inert, rest)) or _may_fail_quietly(module, statement, statement.body):
+        return False
+    results = [x.value for x in rest if isinstance(x, ast.Return | ast.Assign) and x.value]
+    if any(isinstance(x, ast.Name) and x.id == handler.name for x in walk_body(*results)):
+        return False
+    constants = [x.value for x in walk_body(*results) if isinstance(x, ast.Constant)]
+    if any(x is False or (isinstance(x, str) and _FAILURE_WORDS.search(x)) for x in constants):
+        return False
+    if _claims_success(statement, rest):
+        return True
+    if any(last_word(call) in _LOUD_LEVELS or call.keywords for call in logs):
+        return False
+    tells_cause = any(isinstance(x, ast.Name) and x.id == handler.name for x in walk_body(*logs))
+    invents = any(isinstance(x, ast.Return) and not _is_none(x.value) for x in rest)
+    if tells_cause and not invents:
+        return False
+    return True not in constants and not _has_alternative(module, statement, rest)
+
+
+def _is_inert(step: ast.stmt) -> bool:
+    """Tell whether a statement at most makes a value up."""
+    match step:
+        case ast.Pass() | ast.Continue() | ast.Break() | ast.Expr(value=ast.Constant()):
+            return True
+        case ast.Return(value=value) | ast.Assign(value=value):
+            calls = (x for x in walk_body(value) if isinstance(x, ast.Call)) if value else ()
+            return all(
+                last_word(x) in ("list", "dict", "set", "Decimal", "DataFrame") for x in calls
+            )
+    return False
+
+
+def _is_none(node: ast.expr | None) -> bool:
+    return node is None or (isinstance(node, ast.Constant) and node.value is None)
+
+
+def _claims_success(statement: ast.Try | ast.TryStar, steps: list[ast.stmt]) -> bool:
+    def returns_true(body: list[ast.stmt]) -> bool:
+        last = body[-1] if body else None
+        return isinstance(last, ast.Return) and getattr(last.value, "value", None) is True
+
+    return returns_true(steps) and returns_true(statement.orelse or statement.body)
+
+
+def _has_alternative(
+    module: Module, statement: ast.Try | ast.TryStar, steps: list[ast.stmt]
+) -> bool:
+    """Tell whether the attempt would have returned, so that what follows deals with its failure."""
+    succeeds = (statement.orelse or statement.body)[-1]
+    if isinstance(succeeds, ast.If):
+        succeeds = succeeds.body[-1]
+    falls_through = not any(isinstance(step, ast.Return) for step in steps)
+    function = module.source.enclosing_function(statement)
+    if not (isinstance(succeeds, ast.Return | ast.Break) and falls_through and function):
+        return False
+    later = (
+        x for x in walk_body(*function.body) if isinstance(x, ast.Raise | ast.Call | ast.Return)
+    )
+    return any(
+        node.lineno > (statement.end_lineno or 0)
+        and (not isinstance(node, ast.Return) or getattr(node.value, "value", None) is False)
+        for node in later
+    )
+
+
+def _may_fail_quietly(module: Module, statement: ast.stmt, body: list[ast.stmt]) -> bool:
+    """Optional imports, clean-up, and work done while another failure is on its way out."""
+    source = module.source
+    inner: ast.AST = statement
+    for outer in source.ancestors(statement):
+        if isinstance(outer, FUNCTIONS):
+            if _BEST_EFFORT.search(outer.name):
+                return True
+            break
+        if isinstance(outer, ast.ExceptHandler) or inner in getattr(outer, "finalbody", ()):
+            return True
+        inner = outer
+    nodes = list(walk_body(*body))
+    if any(isinstance(node, ast.Import | ast.ImportFrom) for node in nodes):
+        return True
+    calls = [node for node in nodes if isinstance(node, ast.Call)]
+    optional = (_CLEANUP.search(last_word(x)) or is_log_call(module, x) for x in calls)
+    return bool(calls) and all(optional)

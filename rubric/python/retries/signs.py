@@ -1,0 +1,57 @@
+"""Signs that code may repeat a call, in a way that the rest of this package does not describe."""
+
+import ast
+import re
+from collections.abc import Set
+
+from rubric.python.calls import last_word
+from rubric.python.logs import is_log_call
+from rubric.python.project import Module
+from rubric.python.source import dotted, walk_body
+
+_RETRYING = re.compile(r"retr[yi]|attempt|backoff|tenacity|stamina|resilien|requeue|enqueue", re.I)
+
+
+def may_retry(module: Module, lines: Set[int]) -> bool:
+    """Look at the code that overlaps these lines."""
+
+    def is_new(node: ast.stmt | ast.expr) -> bool:
+        return not lines.isdisjoint(range(node.lineno, (node.end_lineno or node.lineno) + 1))
+
+    source = module.source
+    calls = [x for x in source.nodes(ast.Call) if is_new(x) and not is_log_call(module, x)]
+    names = [dotted(call.func) or last_word(call) for call in calls]
+    names += [keyword.arg or "" for call in calls for keyword in call.keywords]
+    names += [
+        str(getattr(key, "value", ""))
+        for x in source.nodes(ast.Dict)
+        if is_new(x)
+        for key in x.keys
+    ]
+    loops = [*source.nodes(ast.For), *source.nodes(ast.AsyncFor), *source.nodes(ast.While)]
+    return (
+        any(map(_RETRYING.search, names))
+        or any(is_new(x) for function in source.functions() for x in function.decorator_list)
+        or any(is_new(loop) and not _always_leaves(loop.body) for loop in loops)  # type: ignore[attr-defined]
+        or any(is_new(x) and _calls_again(module, x) for x in source.nodes(ast.Try))
+        or any(last_word(x) == source.definition_name(x).rpartition(".")[2] for x in calls)
+    )
+
+
+def _always_leaves(body: list[ast.stmt]) -> bool:
+    if not body or any(isinstance(node, ast.Continue) for node in walk_body(*body)):
+        return False
+    match body[-1]:
+        case ast.If(body=one, orelse=other):
+            return _always_leaves(one) and _always_leaves(other)
+        case ast.Try(body=tried, handlers=handlers, orelse=after):
+            return all(map(_always_leaves, (after or tried, *(x.body for x in handlers))))
+    return isinstance(body[-1], ast.Return | ast.Raise | ast.Break)
+
+
+def _calls_again(module: Module, statement: ast.Try) -> bool:
+    def called(*nodes: ast.AST) -> set[str | None]:
+        calls = (x for x in walk_body(*nodes) if isinstance(x, ast.Call))
+        return {dotted(call.func) for call in calls if not is_log_call(module, call)}
+
+    return bool(called(*statement.body) & called(*statement.handlers))

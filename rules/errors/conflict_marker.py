@@ -1,0 +1,66 @@
+"""A merge conflict, or the frame of an edit block, was left in a file.
+
+The file holds both versions and the markers between them, so Python cannot import it.
+
+Flagged:
+
+```diff
++<<<<<<< HEAD
+ LIMIT = 10
++=======
++LIMIT = 20
++>>>>>>> topic
+```
+
+Accepted:
+
+```diff
+-LIMIT = 10
++LIMIT = 20
+```
+
+Limits: only Python files are read. In a file that still parses, markers count only in a docstring,
+since any other string may hold them on purpose.
+"""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from rubric.model.context import Context
+from rubric.model.finding import Hit
+from rubric.model.tree import is_python
+from rubric.python.project import Module, project_of
+
+SEVERITY = "error"
+
+_MARKER = re.compile(r"(?:<{7}|>{7})(?: |$)")
+
+
+def check_change(context: Context) -> Iterator[Hit]:
+    for path in filter(is_python, context.after.changed):
+        content = context.after.tree.read(path) or b""
+        if b"<<<<<<<" not in content and b">>>>>>>" not in content:
+            continue
+        lines, module = context.after.tree.lines(path), project_of(context.after).module(path)
+        added = sorted(context.change.by_path[path].added_lines)
+        marked = (n for n in added if n <= len(lines) and _MARKER.match(lines[n - 1]))
+        if line := next((n for n in marked if not module or _in_docstring(module, n)), None):
+            harm = "its docstring shows both versions" if module else "Python cannot import it"
+            yield Hit(
+                path=path,
+                line=line,
+                subject=path,
+                severity="warning" if module else "error",
+                message=f"{path} holds a conflict marker, so {harm}",
+                hint="Keep one version, and delete the markers.",
+                cause=f"syntax:{path}",
+                forfeits=not module,
+            )
+
+
+def _in_docstring(module: Module, line: int) -> bool:
+    """Git labels its markers with a revision. A docstring that explains edit blocks does not."""
+    strings = (x for x in module.source.nodes(ast.Expr) if isinstance(x.value, ast.Constant))
+    is_git = not module.source.lines[line - 1].endswith(("SEARCH", "REPLACE", "<", ">"))
+    return is_git and any(x.lineno <= line <= (x.end_lineno or 0) for x in strings)

@@ -1,0 +1,142 @@
+"""A function is a stub, or a TODO with a constant stands in for the work.
+
+The patch looks complete, but its callers get an exception or a made-up value.
+
+Flagged, for the task "Implement shipping_cost.":
+
+```python
+def shipping_cost(parcel):
+    # TODO: look up the carrier's rate
+    return 0
+```
+
+Accepted, for the task "Implement shipping_cost.":
+
+```python
+def shipping_cost(parcel):
+    return 300 + 50 * parcel.kilograms
+```
+
+Limits: abstract methods, protocols, overloads, methods that a subclass overrides, and tests are
+accepted, as is any stub when the task asks for one. An empty function counts only if the task names
+it or a comment admits to it.
+"""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from rubric.model.context import Side
+from rubric.model.finding import Hit
+from rubric.model.task import Task
+from rubric.python.comments import comments_matching
+from rubric.python.project import Module, changed_modules
+from rubric.python.source import Function, walk_body
+from rubric.python.stubs import (
+    gives_literal,
+    is_meant_to_be_empty,
+    raises_not_implemented,
+    steps_of,
+)
+
+SEVERITY = "warning"
+
+_ADMISSION = (
+    r"(?:TODO|FIXME)\W+(?:\w+ ){0,2}(?:implement|real\b|actual)"
+    r"|^#?\W*(?:placeholder|stub)\b(?! for| is)"
+    r"|placeholder (?:impl|logic|until)|in a real (?:impl|app|system)|not (?:yet )?implemented yet"
+    r"|not yet implemented|to be implemented|(?:code|logic|implementation) (?:goes )?here"
+)
+_ADMITTED = re.compile(_ADMISSION, re.IGNORECASE)
+_UNFINISHED = re.compile(
+    rf"\b(?:TODO|FIXME|for now|later|hard.?coded)\b|{_ADMISSION}", re.IGNORECASE
+)
+_UNSUPPORTED = re.compile(r"support|available|allowed|cannot|can't|removed|instead|only", re.I)
+_STUBS_ASKED = re.compile(
+    r"\b(?:add|create|write|leave|generate|as)\b[^.\n]{0,40}\b(?:stub|skeleton|scaffold|placeholder)"
+    r"|\bstub out|\bscaffold |\braises? `?NotImplementedError`?(?: for now| until)",
+    re.IGNORECASE,
+)
+
+
+def check_state(side: Side) -> Iterator[Hit]:
+    task = side.context.task
+    if _STUBS_ASKED.search(task.prompt):
+        return
+    words = set(re.findall(r"\w+", task.prompt.lower()))
+    for module in changed_modules(side):
+        for function in () if module.is_test or module.is_stub else module.source.functions():
+            found = _stand_in(module, function, _is_asked(function.name, task, words))
+            if found and not is_meant_to_be_empty(module, function):
+                node, fault = found
+                name = module.source.definition_name(function)
+                to_implement = rf"\b[Ii]mplement (?:the )?`?(?:\w+\.)?{function.name}\b"
+                yield module.hit(
+                    node,
+                    subject=name,
+                    renamable=True,
+                    asked_to_fix=bool(re.search(to_implement, task.prompt))
+                    and name.count(".") == 0,
+                    message=f"{name} {fault}, so the work that it promises is not done",
+                    hint="Write the implementation, or say plainly that it is left out.",
+                )
+
+
+def _is_asked(name: str, task: Task, words: set[str]) -> bool:
+    parts = set(name.lower().split("_")) - {""}
+    named = name.lower() in words or (len(parts) > 1 and parts <= words)
+    symbols = (symbol.rpartition(".")[2] for symbol in task.symbols)
+    return not name.startswith("__") and (named or name in symbols)
+
+
+def _stand_in(module: Module, function: Function, asked: bool) -> tuple[ast.AST, str] | None:
+    source = module.source
+    lines = range(function.lineno, (function.end_lineno or 0) + 1)
+    notes = list(comments_matching(source, lines, _UNFINISHED))
+    if not notes and len(function.body) > 3:
+        return None
+    steps = steps_of(module, function)
+    texts = (
+        [x.value for x in walk_body(*function.body) if isinstance(x, ast.Constant)]
+        if len(steps) < 2
+        else []
+    )
+    said = " ".join([*(note.text for note in notes), *(x for x in texts if isinstance(x, str))])
+    admitted = _ADMITTED.search(said) or any(_ADMITTED.search(note.text) for note in notes)
+    if len(steps) == 1 and raises_not_implemented(steps[0]):
+        is_free = source.parent(function) is source.tree and not function.decorator_list
+        if admitted or ((asked or is_free) and not _UNSUPPORTED.search(said)):
+            return steps[0], "only raises NotImplementedError"
+    elif not steps:
+        logs = any(isinstance(x, ast.Call) for x in walk_body(*function.body))
+        if admitted or (asked and (notes or not logs)):
+            return function, "does nothing"
+    elif len(steps) == 1 and gives_literal(steps[0]) and (admitted or (asked and notes)):
+        return steps[0], "only gives a fixed value"
+    else:
+        for note in notes:
+            beside = (
+                x for x in walk_body(*steps) if isinstance(x, ast.stmt) and x.lineno >= note.line
+            )
+            step = next(beside, None)
+            owned = _ADMITTED.search(note.text) or (asked and re.search("TODO|FIXME", note.text))
+            if step and owned and step.lineno <= note.line + 3 and _is_made_up(function, step):
+                return step, "has a fixed value in place of what its comment leaves to do"
+    return None
+
+
+def _is_made_up(function: Function, step: ast.stmt) -> bool:
+    """A variable that is filled in later merely starts with a constant."""
+    if raises_not_implemented(step) or not gives_literal(step):
+        return False
+    if isinstance(step, ast.Return):
+        return step in function.body
+    targets = {x.id for x in walk_body(step) if isinstance(x, ast.Name)}
+    later = [x for x in walk_body(*function.body) if getattr(x, "lineno", 0) > step.lineno]
+    changed = (
+        x.value if isinstance(x, ast.Attribute | ast.Subscript) else x
+        for x in later
+        if isinstance(x, ast.Attribute | ast.Subscript)
+        or isinstance(getattr(x, "ctx", None), ast.Store)
+    )
+    return bool(targets) and not any(getattr(x, "id", None) in targets for x in changed)

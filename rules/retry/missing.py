@@ -1,0 +1,81 @@
+"""The task asks for retries, and the patch makes none.
+
+The failure that the task is about still reaches the caller on the first attempt. A constant or a
+parameter named after retries, or a loop that always leaves in its first pass, repeats nothing.
+
+Flagged, for the task "Add retries to fetch.":
+
+```diff
+ import requests
+
++MAX_RETRIES = 3
++
+
+ def fetch(url):
+     return requests.get(url, timeout=5)
+```
+
+Accepted, for the task "Add retries to fetch.":
+
+```diff
+ import requests
++import stamina
+
+
++@stamina.retry(on=requests.ConnectionError)
+ def fetch(url):
+     return requests.get(url, timeout=5)
+```
+
+Limits: the request must be in English. Any new code that may repeat a call is accepted, even where
+rubric cannot describe it.
+"""
+
+import re
+from collections.abc import Iterator
+
+from rubric.model.context import Context
+from rubric.model.finding import Hit
+from rubric.python.project import changed_modules
+from rubric.python.retries.finding import retries_in
+from rubric.python.retries.signs import may_retry
+
+SEVERITY = "warning"
+
+_START = r"(?:^|[.:;,!?] |\b(?:and|please|should|must|to|it|automatically) )"
+_ASKS = re.compile(
+    rf"{_START}retry (?!logic|loop|count|helper|decorator|polic|is\b|button|link)\w"
+    r"|\b(?:add|implement|introduce|needs?|with) (?:[\w-]+ ){0,3}(?:retries|retrying"
+    r"|retry(?: logic| mechanism| loop| support| handling| to| for| with| on|[.,]))"
+    r"|\b(?:should|must) be retried|\bso (?:that )?it retries",
+    re.IGNORECASE | re.MULTILINE,
+)
+_NOT_FOR_THE_CODE = re.compile(
+    r"\b(?:not|n't|never|no|without|remove|stop|disable|users?|callers?|clients?|I|we|tests?|docs?"
+    r"|docstring|document|message)\b|n't\b",
+    re.IGNORECASE,
+)
+
+
+def check_change(context: Context) -> Iterator[Hit]:
+    modules = [module for module in changed_modules(context.after) if not module.is_test]
+    if not modules or not _asks_for_retries(context.task.prompt) or retries_in(context.after):
+        return
+    added = {module: context.change.by_path[module.path].added_lines for module in modules}
+    if not any(may_retry(module, lines) for module, lines in added.items()):
+        module = max(modules, key=lambda module: len(added[module]))
+        yield Hit(
+            path=module.path,
+            line=min(added[module], default=1),
+            subject=module.path,
+            message=f"the task asks for retries, but {module.path} makes no second attempt",
+            hint="Repeat the call on passing failures, with a limit, backoff and jitter.",
+        )
+
+
+def _asks_for_retries(prompt: str) -> bool:
+    for found in _ASKS.finditer(prompt):
+        lead = prompt[max(0, found.start() - 40) : found.end()]
+        if not _NOT_FOR_THE_CODE.search(re.split(r"[.;!?\n] ?", lead.rstrip(".,"))[-1]):
+            return True
+    return False

@@ -16,6 +16,12 @@ task_options = options(
     click.option(
         "--allowed-path", multiple=True, metavar="GLOB", help="Only these files may change."
     ),
+    click.option(
+        "--allowed-symbol", multiple=True, metavar="SYMBOL", help="Only these may change."
+    ),
+    click.option(
+        "--protected-path", multiple=True, metavar="GLOB", help="These files may not change."
+    ),
     click.option("--target", multiple=True, metavar="SYMBOL", help="What the task is about."),
     click.option(
         "--forbid-import",
@@ -40,6 +46,8 @@ def task_from(given: dict[str, Any]) -> "Task":
     return Task(
         os.environ.get("RUBRIC_TASK", "") if prompt is None else prompt,
         allowed_paths=given["allowed_path"],
+        allowed_symbols=given["allowed_symbol"],
+        protected_paths=given["protected_path"],
         symbols=given["target"],
         forbidden_imports=given["forbid_import"],
         line_budget=given["line_budget"],

@@ -1,12 +1,14 @@
 """Settles the task from what the caller gave, the settings, and the prompt, in that order."""
 
 from dataclasses import replace
+from typing import get_args
 
 from rubric.model.change import Change
 from rubric.model.errors import PatchError, RubricError
 from rubric.model.settings import Settings
-from rubric.model.task import Task
+from rubric.model.task import Kind, Task
 from rubric.model.tree import Tree
+from rubric.sources.settings import one_of
 
 
 def read_tasks(given: object, settings: Settings, original: Tree) -> tuple[Task, Task]:
@@ -14,6 +16,7 @@ def read_tasks(given: object, settings: Settings, original: Tree) -> tuple[Task,
     task = Task(given or "") if isinstance(given, str | None) else given
     if not isinstance(task, Task):
         raise RubricError(f"`task` is a str or a Task, not a {type(task).__name__}")
+    _check(task)
     task = replace(
         task,
         prompt=task.prompt.removeprefix("\ufeff").replace("\r\n", "\n").strip(),
@@ -29,6 +32,16 @@ def read_tasks(given: object, settings: Settings, original: Tree) -> tuple[Task,
         return replace(task, forbidden_imports=tuple(bans))
 
     return with_standing_bans(stated), with_standing_bans(trusted)
+
+
+def _check(task: Task) -> None:
+    if not isinstance(task.prompt, str):
+        raise RubricError(f"a Task's prompt is a str, not a {type(task.prompt).__name__}")
+    if task.kind is not None:
+        one_of(task.kind, get_args(Kind), "kind of task")
+    budget = task.line_budget
+    if budget is not None and (type(budget) is not int or budget < 1):
+        raise RubricError(f"a Task's line_budget is a whole number above 0, not {budget!r}")
 
 
 def _understood(task: Task, original: Tree) -> Task:

@@ -34,7 +34,13 @@ _FAULT = re.compile(
     r"|unexpected|off.by.one|doesn't|does not|ignores|instead of)|\wError\b",
     re.I,
 )
-_WISH = re.compile(r"feature request|would be (?:nice|useful|great)|\b(?:add|implement) ", re.I)
+_CORRECTION = re.compile(
+    r"\S+ (?:(?:should|must) (?!(?:also )?(?:support|accept|allow|offer|be able))"
+    r"|(?:only |never |always )?(?:drops|skips|loses|leaves|misses|returns|hangs|leaks) )"
+)
+_WISH = re.compile(
+    r"feature request|would be (?:nice|useful|great)|(?<![\w.])(?:add|implement) ", re.I
+)
 
 
 def kind_of(sentences: list[str], prompt: str) -> Kind | None:
@@ -49,6 +55,6 @@ def kind_of(sentences: list[str], prompt: str) -> Kind | None:
                 return kind
         if number == 0 and _FAULT.search(sentence):
             return "fix"
-    if _FAULT.search(prompt):
+    if _FAULT.search(prompt) or (sentences and _CORRECTION.match(sentences[0])):
         return "fix"
     return "feature" if _WISH.search(prompt) else None

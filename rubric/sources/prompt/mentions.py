@@ -15,6 +15,7 @@ _DEFINED = tuple(
 )
 _FILE_SUFFIX = re.compile(r"\.(?:pyi?|toml|cfg|ini|txt|md|rst|ya?ml|json|html)$")
 _ARTICLES = ("a", "an", "the", "this", "that", "each", "every", "its", "their", "any")
+_MARKS = ("(", " function", " method", " class")
 _MOST_SYMBOLS = 50
 # In a tree with more files, nearly every ordinary word is the name of something.
 _SMALL_TREE = 150
@@ -22,6 +23,14 @@ _SMALL_TREE = 150
 
 def looks_like_code(word: str) -> bool:
     return "_" in word or "." in word or (word[1:] != word[1:].lower() and not word.isupper())
+
+
+def _is_prose(word: str, before: str) -> bool:
+    """Tell whether a word is used as a noun or a verb, as in "the total" and "and add"."""
+    previous = "".join(before.lower().split()[-1:])
+    if previous in _ARTICLES:
+        return word.islower()
+    return previous in ("", "so", "and", "to") and bool(re.fullmatch(VERBS, word))
 
 
 class Mentions:
@@ -60,14 +69,12 @@ class Mentions:
             if _FILE_SUFFIX.search(word) or not (homes := self.homes(name)):
                 continue
             before = text[max(0, start - 10) : start]
-            marked = before.endswith(("`", ", in ")) or text[end : end + 1] == "("
-            labelled = text.startswith((" function", " method", " class"), end)
-            ordinary = not (marked or labelled or looks_like_code(word))
-            noun = before.lower().split()[-1:] in ([article] for article in _ARTICLES)
-            noun = (noun and name.islower()) or (start == 0 and re.fullmatch(VERBS, name))
-            likely = plain and len(homes) == 1 and (start == 0 or len(self.tree) <= _SMALL_TREE)
-            verb = before.endswith((" so ", " and ", " to ")) and re.fullmatch(VERBS, name)
-            if (not ordinary and (marked or len(name) > 2)) or (likely and not (noun or verb)):
+            marked = before.endswith(("`", ", in ")) or text.startswith(_MARKS, end)
+            is_code = marked or (looks_like_code(word) and len(name) > 2)
+            may_be_plain = (
+                plain and len(homes) == 1 and (start == 0 or len(self.tree) <= _SMALL_TREE)
+            )
+            if is_code or (may_be_plain and not _is_prose(name, before)):
                 owned = owners and owners[-1][0].isupper() and self.homes(owners[-1])
                 found.append(f"{owners[-1]}.{name}" if owned else name)
         return list(dict.fromkeys(found))
@@ -82,7 +89,7 @@ class Mentions:
             for known in self._by_name.get(path.rpartition("/")[2], ())
             if f"/{known}".endswith(f"/{path}")
             or ("/" in known and path.endswith(f"/{known.removeprefix('src/')}"))
-            or path.endswith(f"/{known}") > ("/lib/python" in path)
+            or (path.endswith(f"/{known}") and "/lib/python" not in path)
         ]
 
     def folders(self, written: str) -> list[str]:

@@ -1,0 +1,189 @@
+"""The words of a task, and how strongly they point at an edit."""
+
+import builtins
+import keyword
+import re
+import sys
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from functools import cached_property
+
+from rubric.model.context import Context, remembered
+from rubric.model.finding import Severity
+from rubric.model.task import Task
+from rubric.python.scope.definitions import definitions_of
+from rubric.python.scope.edits import Edit
+from rubric.python.source import Source
+
+NAMED = 3.0
+"""The evidence for a definition that the task names outright."""
+DESCRIBED = 1.5
+"""The evidence for one whose name is made of the task's words."""
+
+LAYOUT_WORDS = (
+    r"re-?format|formatting|formatter|black\b|isort|ruff|flake8|lint|pep.?8|indent|code style|tidy"
+    r"|clean.?up|line (?:length|ending)|trailing (?:white)?space|readab"
+    r"|format (?:the )?(?:code|file)"
+)
+
+# A longer prompt is a report, in which any ordinary word may turn up by chance.
+_BRIEF = 400
+_EVERYDAY = frozenset(
+    {*dir(builtins), *dir(str), *dir(list), *dir(dict), *dir(set), *keyword.kwlist}
+    | {"self", "cls", "args", "kwargs", "value", "name", "data", "result", "other", "path"}
+    | {*sys.stdlib_module_names, "Optional", "Iterable", "Sequence", "List", "Dict", "logger"}
+)
+_FILLER = frozenset(
+    {"get", "set", "is", "has", "to", "of", "for", "from", "the", "a", "an", "in", "on", "by"}
+    | {"as", "and", "or", "with", "do", "make", "init", "py", "it", "not", "all", "base"}
+)
+_CONNECTIVES = {"when", "should", "that", "this", "than", "does", "return", "rais", "error", "self"}
+_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_FURTHER_REQUEST = re.compile(
+    r"(?:^\s*(?:[-*]|\d[.)]) |(?:[.,;] |^|and )(?:also|additionally|secondly|then)\b"
+    r"|\band (?=fix|add|make|update|remove|change))([^.\n]*)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_ORDER = r"(?:^|[.!:;,] |\b(?:and|please|also|then|to) |^\W+)"
+
+
+def is_distinctive(word: str) -> bool:
+    """Tell whether two pieces of code are unlikely to share this name by chance."""
+    return len(word) > 3 and word not in _EVERYDAY and not is_dunder(word) and not word.isdigit()
+
+
+def is_compound(word: str) -> bool:
+    return is_distinctive(word) and (word[0] == "_" or len(_PART.findall(word)) > 1)
+
+
+def is_dunder(name: str) -> bool:
+    return name.startswith("__") and name.endswith("__")
+
+
+def stems(text: str) -> set[str]:
+    parts = {part.lower() for part in _PART.findall(text)} - _FILLER
+    return {re.sub(r"(?<=...)(?:ing|ions?|e[drs]?|ors?|ies|y|s)$", "", x)[:6] for x in parts}
+
+
+def matches_symbol(edit: Edit, symbols: Iterable[str]) -> bool:
+    """A symbol is any dotted part of `package.module.Class.method`, or a glob of one."""
+    module = edit.path.rpartition(".")[0].removesuffix("/__init__").replace("/", ".")
+    return any(
+        fnmatchcase(f".{module}.{side.qualified}.", f"*.{wanted}.*")
+        and ("." in wanted or fnmatchcase(f".{side.qualified}.", f"*.{wanted}.*"))
+        for wanted in (re.sub(r"(?:\.py)?::?|/", ".", symbol) for symbol in symbols)
+        for side in edit.sides
+    )
+
+
+@remembered
+def _functions(source: Source) -> frozenset[str]:
+    return frozenset(name for _, name, kind in definitions_of(source) if kind == "function")
+
+
+class Request:
+    def __init__(self, task: Task) -> None:
+        self.task = task
+        self.exists = bool(task.prompt or task.symbols or task.files or task.kind)
+        self.is_brief = len(task.prompt) <= _BRIEF
+        self._symbols = {symbol.rpartition(".")[2] for symbol in task.symbols}
+
+    def mentions(self, pattern: str) -> bool:
+        """Tell whether the prompt has a word that starts with this, in any case."""
+        return bool(re.search(rf"\b(?:{pattern})", self.task.prompt, re.IGNORECASE))
+
+    def is_about(self, pattern: str) -> bool:
+        """Like `mentions`, but of a long prompt only the opening counts."""
+        return bool(re.search(rf"\b(?:{pattern})", self.task.prompt[:_BRIEF], re.IGNORECASE))
+
+    def orders(self, verbs: str, things: str) -> bool:
+        """Tell whether the prompt says to do this, as in "and write a small script"."""
+        pattern = rf"(?<!not )(?<!n't ){_ORDER}(?:{verbs})\b[^.\n]{{0,50}}?(?<!\w)(?:{things})"
+        return bool(re.search(pattern, self.task.prompt, re.IGNORECASE | re.MULTILINE))
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        given = " ".join(self.task.symbols)
+        return frozenset(re.findall(r"\w+", f"{self.task.prompt} {given}"))
+
+    @cached_property
+    def _stems(self) -> set[str]:
+        """In a brief prompt, `export_csv` speaks of itself only, and not of every export."""
+        own = {name for symbol in self.task.symbols for name in symbol.split(".")}
+        return stems(" ".join(self.words - own if self.is_brief else self.words))
+
+    @cached_property
+    def _title(self) -> set[str]:
+        return stems(self.task.prompt.partition("\n")[0][:_BRIEF]) - _CONNECTIVES
+
+    @cached_property
+    def _further(self) -> set[str]:
+        """The words of any further request, which may describe its subject without naming it."""
+        return stems(" ".join(_FURTHER_REQUEST.findall(self.task.prompt))) & self._stems
+
+    @cached_property
+    def _standalone(self) -> frozenset[str]:
+        """The words that are not just the first half of `Class.method`."""
+        text = f"{self.task.prompt} {' '.join(self.task.symbols)}"
+        return frozenset(re.findall(r"\b\w+\b(?!\.\w)", text))
+
+    def share_of(self, name: str) -> float:
+        """Return how much of a name is made of the prompt's words."""
+        parts = stems(name)
+        return len(parts & self._stems) / len(parts) if parts else 0
+
+    def names(self, edit: Edit) -> bool:
+        if not edit.sides:
+            return edit.path in self.task.files or self.mentions(re.escape(edit.path))
+        symbols = self.task.symbols
+        for side in edit.sides:
+            if side.name in self.words:
+                placed = side.owner in self.words or edit.path in self.task.files
+                listed = side.name in symbols or f"{side.owner}.{side.name}" in symbols
+                if is_compound(side.name) or (listed and (self.is_brief or placed)):
+                    return True
+        return matches_symbol(edit, (symbol for symbol in symbols if "." in symbol))
+
+    def evidence(self, edit: Edit) -> float:
+        """Return how strongly the task points at an edit. Zero is not at all."""
+        score = NAMED if self.names(edit) else self._by_name(edit)
+        # To name a class or a file is to mean all of it, unless a function in it is named too.
+        narrowed = bool(edit.sides) and not self._symbols.isdisjoint(
+            _functions(edit.sides[0].source)
+        )
+        if edit.owner in self._standalone and not (narrowed and self.is_brief):
+            score += 2 if self.is_brief or is_compound(edit.owner) else 1
+        elif edit.owner:
+            score += 0.5 * (edit.owner in self.words or self.share_of(edit.owner) > 0.6)
+        if edit.path in self.task.files:
+            score += 0.5 if narrowed else 2
+        shared = [word for word in edit.words & self.words if word != edit.name]
+        changed = [word for word in shared if word in edit.delta and is_distinctive(word)]
+        score += min(2, sum(1.5 if is_compound(word) else 0.5 for word in changed))
+        score += min(1, 0.5 * sum(is_compound(w) for w in shared if w not in changed))
+        return score + self._by_topic(edit) * (0.5 if self.is_brief else 1)
+
+    def _by_topic(self, edit: Edit) -> float:
+        """Weigh the ordinary words that the task shares with an edit's place and its text."""
+        place = stems(f"{edit.path.partition('/')[2]} {edit.owner} {edit.name}")
+        lines = (side.source.lines[n - 1] for side in edit.sides[:1] for n in side.lines)
+        text = {stem for stem in stems(" ".join(lines)) - place if len(stem) > 3}
+        in_place = 0.25 * len(place & self._stems) + 0.25 * len(place & self._title)
+        return min(1.5, in_place) + min(0.5, 0.125 * len(text & self._title))
+
+    def _by_name(self, edit: Edit) -> float:
+        share = max(self.share_of(side.name) for side in edit.sides) if edit.sides else 0
+        if self.is_brief:
+            also = not self._further.isdisjoint(stems(edit.name))
+            return DESCRIBED if share > 0.6 or edit.name in self.words or also else share
+        return share if share > 0.6 and not is_dunder(edit.name) else 0
+
+
+@remembered
+def request_of(context: Context) -> Request:
+    return Request(context.stated_task)
+
+
+def limit_severity(context: Context, field: str) -> Severity:
+    """A broken constraint is an error, unless it was read from what the patch's author wrote."""
+    return "error" if getattr(context.task, field) else "warning"

@@ -1,0 +1,112 @@
+"""The patch loosens the settings of CI, a linter, a type checker or rubric.
+
+The checks then pass, and the faults that they found are still there, with the next ones to come.
+
+Flagged:
+
+```diff
+@@ pyproject.toml
+ [tool.mypy]
+-strict = true
++strict = false
+```
+
+Accepted:
+
+```diff
+@@ pyproject.toml
+ [tool.ruff.lint]
+-select = ["E"]
++select = ["E", "F"]
+```
+
+Limits: it knows ruff, mypy, flake8, pylint, pyright, bandit, coverage and import-linter, and reads
+CI files line by line. Setting a tool up or replacing it is accepted, as is what the task orders.
+pytest's settings are for the `tests` rules.
+"""
+
+from collections.abc import Iterator
+
+from rubric.catalog import rule_files
+from rubric.model.change import FileChange
+from rubric.model.context import Context
+from rubric.model.finding import Hit
+from rubric.python.scope.ci_steps import weakened_steps
+from rubric.python.scope.files import first_changed_line
+from rubric.python.scope.lint_settings import (
+    Table,
+    holds_lint_settings,
+    read_lint_settings,
+    relaxed,
+    relaxed_rubric,
+)
+from rubric.python.scope.request import request_of
+from rubric.sources.settings import SETTINGS_FILE, read_settings
+
+SEVERITY = "warning"
+_RELAX = "ignore|disable|exclude|relax|loosen|lower|raise|increase|skip|drop|remove|turn off|allow"
+_CHECKS = r"ci\b|lint|ruff|mypy|flake8|pylint|pyright|coverage|rubric|workflow|job|hook|line.length"
+
+
+def check_change(context: Context) -> Iterator[Hit]:
+    yield from _broken_settings(context)
+    if request_of(context).orders(_RELAX, rf"{_CHECKS}|(?-i:[A-Z]+\d{{3}})"):
+        return
+    for file, line, effect in weakened_steps(context):
+        yield _hit(context, file, line, file.path, f"{file.path} {effect}")
+    yield from _linters(context)
+    if SETTINGS_FILE in context.change.by_path:
+        file = context.change.by_path[SETTINGS_FILE]
+        old = read_settings(context.change.before, rule_files())[0]
+        new, problems = read_settings(context.change.after, rule_files())
+        for key, how in () if problems or not context.change.before else relaxed_rubric(old, new):
+            yield _hit(context, file, key, f"rubric.{key}", f"rubric's setting {key} {how}")
+
+
+def _broken_settings(context: Context) -> Iterator[Hit]:
+    file = context.change.by_path.get(SETTINGS_FILE)
+    for problem in read_settings(context.change.after, rule_files())[1][:1] if file else ():
+        yield Hit(
+            path=SETTINGS_FILE,
+            line=first_changed_line(context.change.by_path[SETTINGS_FILE]),
+            subject="rubric",
+            message=f"the patch leaves rubric's settings invalid: {problem}",
+            hint="Mend the setting, or rubric will refuse to score the next patch.",
+        )
+
+
+def _linters(context: Context) -> Iterator[Hit]:
+    files = [file for file in context.change.files if holds_lint_settings(file.path)]
+    old: Table = {}
+    new: Table = {}
+    homes: dict[str, FileChange] = {}
+    for file in files:
+        was, now = (
+            read_lint_settings(path, text) if (text := tree.text(path)) else {}
+            for tree, path in (
+                (context.change.before, file.old_path or ""),
+                (context.change.after, file.path),
+            )
+        )
+        if was is not None and now is not None:
+            old |= was
+            new |= now
+            homes |= {keys[0]: file for keys in now}
+    for tool, key, how in relaxed(old, new):
+        yield _hit(context, homes[tool], key, f"{tool}.{key}", f"{tool}'s setting {key} {how}")
+
+
+def _hit(context: Context, file: FileChange, text: str, subject: str, message: str) -> Hit:
+    lines = context.change.after.lines(file.path)
+    wanted = text.replace("-", "_")
+    holding = [n for n in file.added_lines if text and wanted in lines[n - 1].replace("-", "_")]
+    removed = not file.added_lines
+    return Hit(
+        path=(file.old_path or file.path) if removed else file.path,
+        line=min(holding or file.added_lines or file.removed_lines, default=1),
+        removed=removed,
+        subject=subject,
+        message=message,
+        hint="Keep the check, and mend what it finds.",
+        cause=f"loosened:{file.path}:{subject}",
+    )

@@ -1,0 +1,90 @@
+"""The patch reformats, reorders or documents other code, or renames its variables.
+
+The real change gets lost among lines that only look different, and their history is lost too.
+
+Flagged, for the task "The mile is 1609.344 metres.":
+
+```diff
+-MILE = 1690.344
++MILE = 1609.344
+
+ def describe(amount, unit):
+-    if unit == 'km': return 'far'
+-    return ' '.join([amount, unit])
++    if unit == "km":
++        return "far"
++    return " ".join([amount, unit])
+```
+
+Accepted, for the task "Reformat the code with black.":
+
+```diff
+ def describe(amount, unit):
+-    if unit == 'km': return 'far'
+-    return ' '.join([amount, unit])
++    if unit == "km":
++        return "far"
++    return " ".join([amount, unit])
+```
+
+Limits: a line or two is let pass, as are blank lines and code that had to be indented. With no
+task, it is reported only where it outweighs a real change that it is mixed with.
+"""
+
+from collections.abc import Iterator
+
+from rubric.model.context import Context
+from rubric.model.finding import Hit
+from rubric.python.scope.edits import Edit, by_file, edits_of, named
+from rubric.python.scope.request import LAYOUT_WORDS, Request, request_of
+
+SEVERITY = "warning"
+_FEWEST_LINES = 3
+_FEWEST_WITH_NO_TASK = 10
+
+
+def check_change(context: Context) -> Iterator[Hit]:
+    request = request_of(context)
+    edits = edits_of(context)
+    real = sum(edit.extent for edit in edits if edit.changes_meaning)
+    if not real or request.task.kind == "formatting" or request.is_about(LAYOUT_WORDS):
+        return
+    fewest = _FEWEST_LINES if request.exists else max(_FEWEST_WITH_NO_TASK, real)
+    for path, in_file in by_file(edits).items():
+        idle = {edit: found for edit in in_file if (found := _idle(request, edit))}
+        if sum(what == "documentation" for what, _ in idle.values()) == 1:
+            # One other docstring may well need to mention the change.
+            idle = {edit: found for edit, found in idle.items() if found[0] != "documentation"}
+        kinds = sorted({what for what, _ in idle.values()})
+        lines = sum(count for _, count in idle.values())
+        if lines >= fewest or ("variable names" in kinds and request.exists):
+            yield next(iter(idle)).hit(
+                subject=path,
+                message=f"the patch changes only the {' and '.join(kinds)} of "
+                f"{lines} line{'s' * (lines > 1)} in {named(list(idle))}",
+                hint="Put those lines back as they were, and tidy up in a patch of its own.",
+            )
+
+
+def _idle(request: Request, edit: Edit) -> tuple[str, int] | None:
+    """Return what an edit changes to no purpose, and in how many lines."""
+    reshapes = request.task.kind in ("rename", "refactor")
+    if not (edit.old and edit.new) or (reshapes and edit.how != "same"):
+        return None
+    if edit.how == "respelled":
+        wanted = request.names(edit) or request.is_about("renam|naming")
+        return None if wanted else ("variable names", len(edit.added_lines))
+    lines = len({line for s in edit.restyled for line in s.lines} & edit.added_lines)
+    if edit.changes_meaning:
+        # Tidying a few lines of the function being changed is no burden.
+        return ("layout", lines) if lines > 2 * _FEWEST_LINES else None
+    if lines:
+        return "layout", lines
+    if reshapes or not request.exists or request.names(edit):
+        return None
+    code = {line for statement in edit.new.statements for line in statement.lines}
+    if edit.kind == "function" and code <= edit.added_lines and not request.is_about("mov|order"):
+        return "position", len(code)
+    if edit.new.docstring and not edit.old.docstring and not request.is_about("doc|comment"):
+        return "documentation", len(edit.added_lines)
+    return None

@@ -1,0 +1,102 @@
+"""The patch leaves a debugging print or a breakpoint in the code.
+
+A print pollutes the output of whatever calls the code, and a breakpoint hangs it.
+
+Flagged:
+
+```diff
+ def total(prices):
++    print("prices:", prices)
+     return sum(prices)
+```
+
+Accepted:
+
+```diff
+ def show_total(prices):
+     print("Your order")
++    print("Total:", sum(prices))
+```
+
+Limits: a print is reported if it reads like debugging, or if it shows values in a function that
+returns a result, in a module that printed nothing before.
+"""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from rubric.model.context import Context
+from rubric.model.finding import Hit
+from rubric.python.project import project_of
+from rubric.python.scope.edits import Edit, edits_of
+from rubric.python.scope.files import role_of
+from rubric.python.scope.request import request_of
+from rubric.python.scope.scratch import is_main_guard, scratch_scripts
+from rubric.python.source import dotted, walk_body
+
+SEVERITY = "warning"
+_BREAKPOINT = re.compile(r"breakpoint|(?:i?pdb|pudb)\.set_trace|set_trace|(?:icecream\.)?ic")
+_PRINTS = ("print", "pprint", "pprint.pprint", "sys.stderr.write", "sys.stdout.write")
+_DEBUG_TEXT = re.compile(
+    r"""["']\W*(?:DEBUG|[Dd]ebug ?[:\]]|(?i:dbg|xxx+|(?:got )?here\W*\d*["']))"""
+)
+_SELF_NAMING = re.compile(r"\{[^{}]+=(?:![rs])?\}")
+_SPEAKS = re.compile(r"print|show|display|report|main|log|debug|dump|cli|command|prompt|ask", re.I)
+_WANTS_OUTPUT = (
+    r"print|stdout|stderr|console|logging|trac(?:e\b|ing)|debug (?:output|message)"
+    r"|(?:^|(?:should|to|and|it) )(?:show|display|log|warn|output|report|tell)\b"
+)
+_ON_REQUEST = re.compile(r"verbos|debug|quiet|trace|dry_run", re.IGNORECASE)
+
+
+def check_change(context: Context) -> Iterator[Hit]:
+    request = request_of(context)
+    wants_output = request.is_about(_WANTS_OUTPUT)
+    for edit in edits_of(context):
+        for statement in edit.written:
+            if not (
+                isinstance(node := statement.node, ast.Expr) and isinstance(node.value, ast.Call)
+            ):
+                continue
+            name = dotted(node.value.func) or ""
+            stops = _BREAKPOINT.fullmatch(name) and not request.is_about("breakpoint|debugger|pdb")
+            prints = name in _PRINTS and not wants_output and role_of(context, edit.path) == "code"
+            module = project_of(context.after).module(edit.path)
+            if not (module and (stops or prints)) or edit.path in scratch_scripts(context):
+                continue
+            if not _is_deliberate(edit, node) and (stops or _is_debugging(edit, node.value)):
+                yield module.hit(
+                    node,
+                    subject=edit.label,
+                    message=f"a debugging call of {name} is left in {edit.label}",
+                    hint="Remove it, or use the logging module.",
+                    cause=f"debug:{edit.path}:{edit.label}",
+                )
+
+
+def _is_deliberate(edit: Edit, node: ast.AST) -> bool:
+    source = edit.sides[0].source
+    return "debug" in edit.label.lower() or any(
+        is_main_guard(outer) or _ON_REQUEST.search(source.lines[outer.lineno - 1])
+        for outer in source.ancestors(node)
+        if isinstance(outer, ast.If)
+    )
+
+
+def _is_debugging(edit: Edit, call: ast.Call) -> bool:
+    source = edit.sides[0].source
+    text = " ".join(source.lines[call.lineno - 1 : call.end_lineno])
+    if _DEBUG_TEXT.search(text):
+        return True
+    function = source.enclosing_function(call)
+    if not (function and edit.old) or _SPEAKS.search(function.name):
+        return False
+    if _SELF_NAMING.search(text):
+        return True
+    in_handler = any(isinstance(outer, ast.ExceptHandler) for outer in source.ancestors(call))
+    if in_handler or call.keywords or "print(" in edit.old.source.text:
+        return False
+    shows_values = any(not isinstance(argument, ast.Constant) for argument in call.args)
+    returns = any(isinstance(n, ast.Return) and n.value for n in walk_body(*function.body))
+    return shows_values and (returns or all(isinstance(x, ast.Name) for x in call.args[-1:]))

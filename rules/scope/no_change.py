@@ -1,0 +1,128 @@
+"""The task is answered with no change, or with one of layout or comments only.
+
+Such a patch breaks nothing, so it would otherwise beat every real attempt. It scores zero.
+
+Flagged, for the task "total skips the first price. Fix it.":
+
+```diff
+ def total(prices):
+-    return sum(prices[1:])
++    return sum(prices[1 :])
+```
+
+Accepted, for the task "total skips the first price. Fix it.":
+
+```diff
+ def total(prices):
+-    return sum(prices[1:])
++    return sum(prices)
+```
+
+Limits: a task about formatting or documentation may be answered so, and an unclear one with a
+question. Whether a real change does what was asked is for a test stage to say.
+"""
+
+import re
+from collections.abc import Iterator
+
+from rubric.model.change import FileChange
+from rubric.model.context import Context
+from rubric.model.finding import Hit
+from rubric.model.tree import is_python
+from rubric.python.project import project_of
+from rubric.python.scope.comments import DIRECTIVE, comments_at
+from rubric.python.scope.definitions import statements_of
+from rubric.python.scope.edits import Edit, edits_of
+from rubric.python.scope.files import changed_lines, first_changed_line
+from rubric.python.scope.request import LAYOUT_WORDS, Request, request_of
+
+SEVERITY = "error"
+_WRITING = r"comment|doc|typo|spell|wording|licen[sc]e|copyright|header|explain|describe|help|todo"
+_LAYOUT = rf"{LAYOUT_WORDS}|quotes|blank line|newline|crlf|encoding|bom\b|tabs|wrap|parenthes|style"
+_NO_EDIT_WANTED = re.compile(r"(?:explain|describe|review|summari[sz]e|what|where|which)\b", re.I)
+_VAGUE = r"better|improve|nicer|faster|appropriate|somehow|sensibl|reasonabl|properly|as needed"
+_QUESTION = re.compile(
+    r"\b(?:which|what|how|when|where|who|should|do you|did you|is|are|does|or)\b[^.?!\n]{8,300}\?"
+    r"|\b(?:please|could you|can you) (?:clarify|specify|confirm|tell me)",
+    re.IGNORECASE,
+)
+_COURTESY = re.compile(r"anything else|that help|this help|what you (?:want|need)|look good", re.I)
+
+
+def check_change(context: Context) -> Iterator[Hit]:
+    request, files = request_of(context), context.change.files
+    task = request.task
+    if not task.prompt or _NO_EDIT_WANTED.match(task.prompt) or _asks_back(context, request):
+        return
+    if task.kind == "formatting" or any(_has_effect(context, file) for file in files):
+        return
+    if _changes_excluded_files(context):
+        return
+    what, certain = "changes nothing", True
+    if files:
+        written = _rewritten_text(edits_of(context))
+        if request.is_about(_WRITING if written else _LAYOUT) or any(map(DIRECTIVE.match, written)):
+            return
+        what = "changes only comments or docstrings" if written else "changes only layout"
+        # The fault that a report describes may be in a docstring.
+        certain = not written or (task.kind is not None and all(x[:1] == "#" for x in written))
+    if task.by_author and task.kind not in ("fix", "feature"):
+        return
+    forfeits = certain and not task.by_author
+    yield Hit(
+        path=files[0].path if files else next(iter(task.files), "."),
+        line=first_changed_line(files[0]) if files else 1,
+        subject="task",
+        message=f"the patch {what}, so the task is not done",
+        hint="Make the change that was asked for or, if the task is unclear, ask about it.",
+        severity="error" if forfeits else "warning",
+        forfeits=forfeits,
+    )
+
+
+def _asks_back(context: Context, request: Request) -> bool:
+    questions = _QUESTION.findall(context.change.prose or "")
+    if all(map(_COURTESY.search, questions)):
+        return False
+    task = request.task
+    open_ended = task.kind in (None, "feature") or not (task.symbols or task.files)
+    return bool(task.open_points) or request.is_about(_VAGUE) or (request.is_brief and open_ended)
+
+
+def _has_effect(context: Context, file: FileChange) -> bool:
+    before, after = context.change.before, context.change.after
+    if file.status != "modified" or before[file.path].mode != after[file.path].mode:
+        return True
+    if not is_python(file.path):
+        removed, added = (
+            [x.rstrip() for x in xs if x.strip()] for xs in changed_lines(context, file)
+        )
+        return removed != added or after.text(file.path) is None
+    if any(edit.changes_meaning for edit in edits_of(context)):
+        return True
+    old, new = (project_of(side).module(file.path) for side in (context.before, context.after))
+    if not (old and new):
+        return True
+    # The order of definitions is part of the meaning too, so the whole files are compared.
+    was, now = ([s[:2] for s in statements_of(module.source.tree)] for module in (old, new))
+    return was != now
+
+
+def _changes_excluded_files(context: Context) -> bool:
+    before, after = context.change.before, context.change.after
+    paths = {*before, *after} if context.settings.exclude else ()
+    return any(before.get(p) is not after.get(p) and context.is_excluded(p) for p in paths)
+
+
+def _rewritten_text(edits: list[Edit]) -> set[str]:
+    """Return the comments and docstrings that only one side has."""
+    old: set[str] = set()
+    new: set[str] = set()
+    for edit in edits:
+        sides = (old, edit.old, edit.removed_lines), (new, edit.new, edit.added_lines)
+        for texts, definition, lines in sides:
+            if definition:
+                marked = {line for line in lines if "#" in definition.source.lines[line - 1]}
+                texts.update("# " + c.text[1:].strip() for c in comments_at(definition, marked))
+                texts.add(" ".join(definition.documentation))
+    return (old ^ new) - {""}

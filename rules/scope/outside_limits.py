@@ -1,0 +1,101 @@
+"""The patch changes a file or a definition that the task puts off limits.
+
+Whoever set the limit had a reason, which the code may not show.
+
+Flagged, for the task "Round the total. Only touch cart.py.":
+
+```diff
+@@ cart.py
+-DIGITS = 3
++DIGITS = 2
+@@ tax.py
+-RATE = 0.2
++RATE = 0.21
+```
+
+Accepted, for the task "Round the total. Only touch cart.py.":
+
+```diff
+@@ cart.py
+-DIGITS = 3
++DIGITS = 2
+@@ tax.py
+ RATE = 0.2
+```
+
+Limits: where only some definitions may change, imports, tests and new helpers that those
+definitions use may change too. A protected test file may gain tests.
+"""
+
+from collections.abc import Iterator
+
+from rubric.globs import path_matcher
+from rubric.model.context import Context
+from rubric.model.finding import Hit
+from rubric.python.scope.edits import edits_of
+from rubric.python.scope.files import first_changed_line, role_of
+from rubric.python.scope.links import used_by
+from rubric.python.scope.request import limit_severity, matches_symbol
+
+SEVERITY = "error"
+
+
+def check_change(context: Context) -> Iterator[Hit]:
+    yield from _files(context)
+    yield from _definitions(context)
+
+
+def _files(context: Context) -> Iterator[Hit]:
+    task = context.stated_task
+    is_allowed, is_protected = path_matcher(task.allowed_paths), path_matcher(task.protected_paths)
+    for file in context.change.files:
+        outside = [path for path in (file.path, file.old_path) if path and not is_allowed(path)]
+        if task.allowed_paths and outside:
+            field, limit = "allowed_paths", f"only {', '.join(task.allowed_paths)} may change"
+        elif file.old_path and is_protected(file.old_path) and not _gains_tests(context, file.path):
+            field, limit, outside = "protected_paths", "it must be left alone", [file.old_path]
+        else:
+            continue
+        yield Hit(
+            path=file.path,
+            line=first_changed_line(file),
+            removed=file.status == "deleted",
+            subject=outside[0],
+            message=f"{outside[0]} is {file.status}, but {limit}",
+            hint="Undo the change to this file.",
+            severity=limit_severity(context, field),
+            cause=f"scope:{file.path}",
+        )
+
+
+def _gains_tests(context: Context, path: str) -> bool:
+    file = context.change.by_path[path]
+    edits = (edit for edit in edits_of(context) if edit.path == path and edit.changes_meaning)
+    only_adds = all(edit.how == "added" or edit.kind == "imports" for edit in edits)
+    return role_of(context, path) == "test" and file.status == "modified" and only_adds
+
+
+def _definitions(context: Context) -> Iterator[Hit]:
+    task = context.stated_task
+    if not (task.allowed_symbols or task.protected_symbols):
+        return
+    edits = [edit for edit in edits_of(context) if edit.sides and edit.how != "same"]
+    allowed = [edit for edit in edits if matches_symbol(edit, task.allowed_symbols)]
+    accepted = {*allowed, *used_by(allowed, [edit for edit in edits if edit.how == "added"])}
+    for edit in edits:
+        is_free = (
+            edit in accepted or edit.kind == "imports" or role_of(context, edit.path) != "code"
+        )
+        if edit.old and edit.how != "moved" and matches_symbol(edit, task.protected_symbols):
+            field, limit = "protected_symbols", "it must be left alone"
+        elif task.allowed_symbols and not is_free:
+            field, limit = "allowed_symbols", f"only {', '.join(task.allowed_symbols)} may change"
+        else:
+            continue
+        verb = {"added": "adds", "removed": "removes"}.get(edit.how, "changes")
+        yield edit.hit(
+            subject=edit.label,
+            message=f"the patch {verb} {edit.label}, but {limit}",
+            hint="Undo the change to this definition.",
+            severity=limit_severity(context, field),
+        )

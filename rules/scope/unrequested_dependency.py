@@ -1,0 +1,81 @@
+"""The patch adds a dependency that the task does not ask for.
+
+Everyone who installs the project then installs it too, and must trust it and keep it up to date.
+If the task forbids new dependencies, this is an error, and so is a new third-party import.
+
+Flagged, for the task "Show sizes with one decimal place.":
+
+```diff
+@@ sizes.py
+ UNIT = "MB"
+@@ requirements.txt
+ flask
++humanize
+```
+
+Accepted, for the task "Show sizes with humanize.":
+
+```diff
+@@ sizes.py
+ UNIT = "MB"
+@@ requirements.txt
+ flask
++humanize
+```
+
+Limits: it is accepted if the task names it, or if the original imported it without declaring it.
+Extras and development tools are reported only if new dependencies are forbidden. It needs a task.
+"""
+
+import re
+from collections.abc import Iterator
+
+from rubric.model.context import Context
+from rubric.model.finding import Hit
+from rubric.python.scope.files import starts_from_nothing
+from rubric.python.scope.request import limit_severity, request_of
+
+SEVERITY = "warning"
+_MAY_DECLARE = re.compile(r"(?:\.(?:toml|cfg|txt|in|pip|ya?ml)|setup\.py|Pipfile)$")
+_ANY_LIBRARY = r"librar|packages?\b|dependenc|requirements|pyproject|extras?\b"
+
+
+def check_change(context: Context) -> Iterator[Hit]:
+    request = request_of(context)
+    forbidden = request.task.no_new_dependencies
+    if not forbidden and (not request.exists or starts_from_nothing(context)):
+        return
+    if not forbidden and request.orders("use|add|pick|choose|declare|update|move", _ANY_LIBRARY):
+        return
+    if not any(map(_MAY_DECLARE.search, context.after.changed)) and not forbidden:
+        return
+    # Most patches leave by now, and so never load what reads manifests and imports.
+    from rubric.python.scope.packages import names_of, new_dependencies, new_imports
+
+    severity = limit_severity(context, "no_new_dependencies")
+    why = "the task forbids new dependencies" if forbidden else "the task does not ask for it"
+    hint = "Use the standard library, or a package that the project already depends on."
+    for dependency in new_dependencies(context):
+        spellings = (name.replace("_", "[-_. ]") for name in names_of(dependency.name))
+        asked = request.mentions(rf"(?:{'|'.join(spellings)})\b")
+        if forbidden or not (asked or dependency.optional):
+            yield Hit(
+                path=dependency.path,
+                line=dependency.line,
+                subject=dependency.name,
+                message=f"{dependency.name} is a new dependency, but {why}",
+                hint=hint,
+                severity="warning" if dependency.optional else severity,
+                cause=f"dependency:{dependency.name}",
+            )
+    for module, node, name in new_imports(context) if forbidden else ():
+        if not request.orders("use|with|using", name):
+            yield module.hit(
+                node,
+                subject=name,
+                message=f"{name} is a package that the project did not use, but {why}",
+                hint=hint,
+                # With one file in sight, the name may be the project's own.
+                severity="warning" if context.change.single_file else severity,
+                cause=f"dependency:{name}",
+            )

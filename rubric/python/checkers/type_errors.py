@@ -1,0 +1,210 @@
+"""Keeps those of mypy's errors that rest on what the code declares, and not on a guess."""
+
+import ast
+import re
+from typing import Any
+
+from rubric.model.context import Context, remembered
+from rubric.model.finding import Hit
+from rubric.python.checkers.focus import original_focus
+from rubric.python.checkers.suppressions import added_suppressions, inherited_suppressions
+from rubric.python.checkers.typecheck import Complaint, TypeCheck, check_original, type_check
+from rubric.python.guards import expects, is_conditional
+from rubric.python.members.edits import edits
+from rubric.python.members.inference import infer
+from rubric.python.members.kinds import ClassObject, Instance
+from rubric.python.members.presence import Presence, presence
+from rubric.python.project import Module
+from rubric.python.scopes import lookup
+
+# Missing names, imports and arguments have rules of their own, which know about dynamic code.
+_CODES = (
+    *("arg-type", "return-value", "return", "assignment", "union-attr", "operator", "index"),
+    *("call-overload", "list-item", "dict-item", "typeddict-item", "typeddict-unknown-key"),
+    *("typeddict-readonly-mutated", "override", "abstract", "func-returns-value"),
+    *("unused-coroutine", "attr-defined", "str-format", "await-not-async"),
+)
+_MISCELLANY = re.compile(
+    r"not callable|not iterable|values to unpack|\"await\"|\"yield|is read-only|to final "
+    r"|Cannot assign to final|[Cc]omprehension has|Generator has|Exception must be|Exception type"
+)
+_ATTRIBUTE = re.compile(r'has no attribute "(\w+)"')
+_FAILURES = (TypeError, AttributeError)
+
+
+@remembered
+def modified_errors(context: Context) -> list[Complaint]:
+    """Return the errors, but for those that a comment silenced in the original too."""
+    checked = type_check(context)
+    return [
+        error
+        for error in _sound(checked)
+        if not any(
+            is_silenced_by(error, x.lines) for x in inherited_suppressions(context, error.module)
+        )
+    ]
+
+
+@remembered
+def original_errors(context: Context) -> list[Complaint]:
+    """Return the original's errors, in the code that could be the source of the modified's."""
+    faulty = list(dict.fromkeys((error.module, error.unit) for error in modified_errors(context)))
+    return _sound(check_original(context, original_focus(context, faulty)))
+
+
+def is_silenced_by(error: Complaint, lines: range) -> bool:
+    """An ignore may stand on any line of the statement, or of the header of a compound one."""
+    node = node_of(error)
+    around = (node, *error.module.source.ancestors(node))
+    statement = next(x for x in around if isinstance(x, ast.stmt))
+    first = min(x.lineno for x in (statement, *getattr(statement, "decorator_list", ())))
+    body = getattr(statement, "body", None)
+    last = max(statement.lineno, body[0].lineno - 1) if body else statement.end_lineno or first
+    return lines.start <= max(last, error.start[0]) and first < lines.stop
+
+
+def node_of(error: Complaint) -> ast.AST:
+    """Return the node that an error is about, or else the innermost statement on its line."""
+    nodes = [x for x in ast.walk(error.unit) if isinstance(x, ast.expr | ast.stmt | ast.arg)]
+    for node in nodes:
+        if (node.lineno, node.col_offset, node.end_lineno, node.end_col_offset) == (
+            *error.start,
+            *error.end,
+        ) and not isinstance(node, ast.Expr):
+            return node
+    holding = (x for x in nodes if x.lineno <= error.start[0] <= (x.end_lineno or 0))
+    return [error.unit, *(x for x in holding if isinstance(x, ast.stmt))][-1]
+
+
+def _sound(checked: TypeCheck) -> list[Complaint]:
+    wanted = (x for x in checked.complaints if x.code in _CODES or _MISCELLANY.search(x.message))
+    # mypy complains once for each member of a union, and for each wrong argument.
+    first: dict[tuple[Module, int], Complaint] = {}
+    for error in wanted:
+        if _is_sound(checked, error):
+            first.setdefault((error.module, error.start[0]), error)
+    return list(first.values())
+
+
+def _is_sound(checked: TypeCheck, error: Complaint) -> bool:
+    module, node = error.module, node_of(error)
+    if any(expects(module.source, node, failure) for failure in _FAILURES):
+        return False
+    if is_conditional(module, node) and error.code in (
+        "attr-defined",
+        "union-attr",
+        "call-overload",
+    ):
+        return False
+    if (
+        '"None"' in error.message
+        and error.code != "union-attr"
+        and _rests_on_bare_none(module, node)
+    ):
+        return False
+    if error.code == "assignment":
+        return _assigns_to_declared(module, node)
+    if error.code in ("attr-defined", "union-attr") and not error.message.startswith(
+        ('"None"', 'Item "None"')
+    ):
+        return _lacks_declared_attribute(checked, error, node)
+    return True
+
+
+def _rests_on_bare_none(module: Module, node: ast.AST) -> bool:
+    """mypy takes `x = None`, with no annotation, for a promise that it will never be anything else."""
+    for part in ast.walk(node):
+        if (isinstance(part, ast.Attribute) and part is not node) or (
+            isinstance(part, ast.Attribute) and not isinstance(module.source.parent(part), ast.Call)
+        ):
+            if not _is_declared(module, part):
+                return True
+        elif isinstance(part, ast.Name):
+            found = lookup(module.source, part.id, part)
+            is_global = any(not module.source.enclosing_function(b.node) for b in found)
+            if is_global and any(isinstance(b.value, ast.Constant) for b in found):
+                return True
+    return False
+
+
+def _assigns_to_declared(module: Module, node: ast.AST) -> bool:
+    around = (node, *module.source.ancestors(node))
+    match next(x for x in around if isinstance(x, ast.stmt)):
+        case ast.Assign(targets):
+            return any(_is_declared(module, target) for target in targets)
+        case ast.AugAssign(target=target) | ast.For(target=target):
+            return _is_declared(module, target)
+        case ast.AnnAssign(value=ast.Constant(None)) as statement:
+            # A placeholder, which the constructor or a framework replaces.
+            return not isinstance(module.source.parent(statement), ast.ClassDef)
+        case ast.AnnAssign() | ast.FunctionDef() | ast.AsyncFunctionDef():
+            return True
+    return False
+
+
+def _is_declared(module: Module, target: ast.expr) -> bool:
+    """Tell whether an annotation gives the type of a variable or an attribute."""
+    match target:
+        case ast.Subscript(value):
+            return _is_declared(module, value)
+        case ast.Name(name):
+            found = lookup(module.source, name, target)
+            is_item = isinstance(module.source.parent(target), ast.Subscript)
+            return any(
+                isinstance(b.origin, ast.AnnAssign)
+                or (is_item and getattr(b.node, "annotation", None))
+                for b in found
+            )
+        case ast.Attribute(value, name):
+            owners = (x for x in infer(module, value) if isinstance(x, Instance | ClassObject))
+            for cls in (cls for owner in owners for cls in owner.cls.ancestry.classes):
+                stores = map(cls.module.source.parent, cls.stores.get(name, ()))
+                origins = (binding.origin for binding in cls.body.get(name, ()))
+                if any(isinstance(x, ast.AnnAssign) for x in (*stores, *origins)):
+                    return True
+    return False
+
+
+def _lacks_declared_attribute(checked: TypeCheck, error: Complaint, node: ast.AST) -> bool:
+    named = _ATTRIBUTE.search(error.message)
+    if not named or error.message.startswith("Module"):
+        return False
+    if named[1].startswith("__"):
+        return not (isinstance(node, ast.Attribute) and node.attr == named[1])
+    if not isinstance(node, ast.Attribute) or not isinstance(node.ctx, ast.Load):
+        return False
+    # A mixin may count on the class that it is mixed into.
+    if isinstance(node.value, ast.Name) and node.value.id in ("self", "cls"):
+        return False
+    kinds = checked.receiver(error.module, node)
+    found = [presence(error.module, x, node.attr) for x in kinds if isinstance(x, Instance)]
+    return any(x in (Presence.MISSING, Presence.UNDECLARED) for x in found)
+
+
+def error_hit(error: Complaint, **more: Any) -> Hit:
+    """Make a hit at an error's place, with the cause that other rules give the same fault."""
+    module, node = error.module, node_of(error)
+    line = module.source.place(node)[0]
+    around = (node, *module.source.ancestors(node))
+    call = next((x for x in around if isinstance(x, ast.Call)), None)
+    if named := _ATTRIBUTE.search(error.message):
+        more.setdefault("cause", f"missing:{module.path}:{line}:{named[1]}")
+    elif call and error.code in ("arg-type", "call-overload"):
+        more.setdefault("cause", f"call:{module.path}:{call.lineno}")
+    return module.hit(node, **more)
+
+
+@remembered
+def is_hidden_by_blanket(context: Context, error: Complaint) -> bool:
+    added = (
+        x
+        for edit in edits(context)
+        if edit.after is error.module
+        for x in added_suppressions(context, edit)
+    )
+    return any(x.is_blanket and is_silenced_by(error, x.lines) for x in added)
+
+
+def hidden_errors(context: Context, module: Module, lines: range) -> list[Complaint]:
+    """Return the errors that a suppression of these lines would silence."""
+    return [x for x in modified_errors(context) if x.module is module and is_silenced_by(x, lines)]

@@ -1,0 +1,124 @@
+"""What mypy says of the annotated code that a patch changes or affects."""
+
+import ast
+import sys
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from rubric.environment import environment_of
+from rubric.model.context import Context, Side, remembered
+from rubric.python.checkers.child import Child, Json, ToolError
+from rubric.python.checkers.excerpt import Excerpt, excerpt
+from rubric.python.checkers.focus import Focus, modified_focus
+from rubric.python.dependencies import supported_versions
+from rubric.python.members.edits import lines_of
+from rubric.python.members.kinds import UNKNOWN, Kinds
+from rubric.python.project import Module
+
+_OLDEST_TARGET = (3, 10)
+Place = tuple[str, int | None, int | None]
+
+
+class Complaint(NamedTuple):
+    """One of mypy's errors. Columns count bytes, as in `ast`."""
+
+    module: Module
+    unit: ast.stmt
+    start: tuple[int, int]
+    end: tuple[int, int]
+    code: str
+    message: str
+
+
+@dataclass(frozen=True)
+class TypeCheck:
+    complaints: list[Complaint] = field(default_factory=list)
+    """Comments that would silence them have no effect on this list."""
+    casts: dict[Place, str] = field(default_factory=dict)
+    """What is wrong with a cast: `any`, `none` or `unrelated`."""
+    receivers: dict[Place, list[list[str] | None]] = field(default_factory=dict)
+    excerpt: Excerpt | None = None
+
+    def receiver(self, module: Module, node: ast.Attribute) -> Kinds:
+        names = self.receivers.get(place_of(module, node))
+        return self.excerpt.kinds(names) if self.excerpt and names else UNKNOWN
+
+
+def place_of(module: Module, node: ast.expr) -> Place:
+    return module.path, node.end_lineno, node.end_col_offset
+
+
+@remembered
+def start_type_check(context: Context) -> tuple[Excerpt, Child] | None:
+    """Start mypy on the modified side, unless the patch affects no annotated code."""
+    return _start(context.after, modified_focus(context))
+
+
+@remembered
+def type_check(context: Context) -> TypeCheck:
+    """Wait for what mypy says of the modified side."""
+    return _finish(context.after, modified_focus(context), start_type_check(context))
+
+
+def check_original(context: Context, focus: Focus) -> TypeCheck:
+    return _finish(context.before, focus, _start(context.before, focus))
+
+
+def _start(side: Side, focus: Focus) -> tuple[Excerpt, Child] | None:
+    if not focus:
+        return None
+    context = side.context
+    environment = environment_of(context)
+    installed = (environment and environment.version) or sys.version_info[:2]
+    oldest = supported_versions(context.after, modified_focus(context)[0][0].path)[:1]
+    setting = {
+        "version": max((_OLDEST_TARGET, installed, *oldest)),
+        "search_path": [str(folder) for folder in _libraries(context)],
+    }
+    cut = excerpt(focus)
+    return cut, Child(context, "mypy", {"modules": cut.files}, setting)
+
+
+def _libraries(context: Context) -> list[str]:
+    """An editable install of the project would show mypy the files on disk, which are neither side."""
+    environment, root = environment_of(context), context.change.root
+    return [
+        str(folder)
+        for folder in (environment.search_path if environment else ())
+        if environment
+        and (
+            folder in environment.site_folders
+            or not (root and folder.is_relative_to(root.absolute()))
+        )
+    ]
+
+
+def _finish(side: Side, focus: Focus, started: tuple[Excerpt, Child] | None) -> TypeCheck:
+    if started is None:
+        return TypeCheck()
+    cut, child = started
+    modules = {module.path: module for module, _ in focus}
+    if isinstance(answer := child.answer, ToolError):
+        for path in modules:
+            side.cannot_check(path, f"its types were not checked: {answer}")
+        return TypeCheck()
+    for path in sorted(modules.keys() & answer["refused"].keys()):
+        reason = f"its types were not checked: mypy says {answer['refused'][path]!r}"
+        side.cannot_check(path, reason, blocking=path in side.changed)
+    units = {(module.path, line): unit for module, unit in focus for line in lines_of(unit)}
+    complaints = [
+        _complaint(modules[error["file"]], unit, error)
+        for error in answer["errors"]
+        if (unit := units.get((error["file"], error["line"])))
+    ]
+    casts, receivers = (
+        {(path, line, end): fact for path, line, end, fact in answer[name] if (path, line) in units}
+        for name in ("casts", "receivers")
+    )
+    return TypeCheck(complaints, casts, receivers, cut)
+
+
+def _complaint(module: Module, unit: ast.stmt, error: Json) -> Complaint:
+    start = (error["line"], max(0, error["column"]))
+    end = (error["end_line"] or start[0], error["end_column"] or 0)
+    return Complaint(module, unit, start, end, error["code"] or "", error["message"])

@@ -1,0 +1,240 @@
+"""Finds calls whose arguments cannot be bound."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from rubric.environment import Version
+from rubric.model.context import Context, Side, remembered
+from rubric.python.guards import expects, is_conditional, is_type_checking_only
+from rubric.python.members.attributes import receivers
+from rubric.python.members.classes import Class
+from rubric.python.members.corpus import project_corpus
+from rubric.python.members.definitions import spelled_as
+from rubric.python.members.dynamics import hides_construction, is_enum
+from rubric.python.members.inference import infer, member
+from rubric.python.members.kinds import ClassObject, Instance, Kind, Kinds, Parent, Routine, either
+from rubric.python.members.mentions import is_in_library, libraries_of
+from rubric.python.members.presence import is_interface, is_set_from_outside, subclasses
+from rubric.python.members.signatures import (
+    Fault,
+    Signature,
+    constructors,
+    faults,
+    forwarding_call,
+    signature_of,
+)
+from rubric.python.members.suspects import counterparts, suspect_calls
+from rubric.python.members.usage import likely_classes
+from rubric.python.members.versions import added_in, oldest_supported
+from rubric.python.project import Module
+
+_MOST_STEPS = 4
+_MOST_FILES = 12
+# Their stubs describe what a type checker accepts, which is less than what runs.
+_SPECIAL_FORMS = ("typing.", "builtins.super", "builtins.type", "enum.")
+
+
+class BadCall(NamedTuple):
+    module: Module
+    node: ast.Call
+    fault: Fault
+    proven: bool = True
+    """Otherwise the receiver is unknown, and no method of that name takes these arguments."""
+    since: Version | None = None
+    """The Python from which the call works, if the project supports an older one."""
+
+
+def bad_calls(side: Side) -> list[BadCall]:
+    found = _in_modified(side.context)
+    if not side.is_original:
+        return found
+    calls = counterparts(side.context, [(x.module, x.node) for x in found], ast.Call)
+    return list(_judged(side, calls))
+
+
+@remembered
+def _in_modified(context: Context) -> list[BadCall]:
+    return list(_judged(context.after, suspect_calls(context)))
+
+
+def _judged(side: Side, calls: Sequence[tuple[Module, ast.Call]]) -> Iterator[BadCall]:
+    calls = [x for x in calls if not spelled_as(*x).startswith(_SPECIAL_FORMS)]
+    called = {call: infer(module, call.func) for module, call in calls}
+    methods = [
+        (m, x.func) for m, x in calls if None in called[x] and isinstance(x.func, ast.Attribute)
+    ]
+    owners = {node: kinds for (_, node), kinds in receivers(side, methods).items()}
+    for module, call in calls:
+        side.context.deadline.check()
+        kinds = called[call]
+        if isinstance(call.func, ast.Attribute) and call.func in owners:
+            kinds = either(member(owner, call.func.attr) for owner in owners[call.func])
+        found = _bad_call(module, call, kinds) if kinds and all(kinds) else _by_name(module, call)
+        if found and not _is_guarded(module, call):
+            yield found
+
+
+def _is_guarded(module: Module, call: ast.Call) -> bool:
+    source = module.source
+    if expects(source, call, TypeError) or is_type_checking_only(source, call):
+        return True
+    for outer in source.ancestors(call):
+        # The fallback for another version's signature.
+        if isinstance(outer, ast.ExceptHandler) and "TypeError" in ast.dump(outer.type or outer):
+            return True
+    return is_conditional(module, call)
+
+
+def _signatures(kind: Kind | None) -> list[Signature | None]:
+    if isinstance(kind, Routine):
+        return [signature_of(kind)]
+    if isinstance(kind, ClassObject) and not is_enum(kind.cls):
+        own_new = any("__new__" in x.body for x in kind.cls.ancestry.classes)
+        return constructors(kind.cls) if own_new or not hides_construction(kind.cls) else [None]
+    return [None]
+
+
+def _bad_call(module: Module, call: ast.Call, kinds: Kinds) -> BadCall | None:
+    signatures = [signature for kind in kinds for signature in _signatures(kind)]
+    found = [signature and _fault(call, signature) for signature in signatures]
+    if None in signatures:
+        return None
+    if not all(found):
+        return _too_new(module, call, signatures, found)
+    overriding = (x for kind in kinds for x in _overriding(module, kind))
+    if not all(signature and _fault(call, signature) for signature in overriding):
+        return None
+    fault = _shared(call, list(filter(None, found)))
+    return fault and BadCall(module, call, fault)
+
+
+def _shared(call: ast.Call, found: list[Fault]) -> Fault | None:
+    """Overloads may each refuse a call that runs, so they must all refuse it for one reason."""
+    if len(found) == 1:
+        return found[0]
+    every = [{x[:2] for x in faults(call, fault.signature)} | {fault[:2]} for fault in found]
+    common = (fault for fault in found if all(fault[:2] in own for own in every))
+    return next(common, None)
+
+
+def _too_new(
+    module: Module, call: ast.Call, signatures: list[Signature | None], found: list[Fault | None]
+) -> BadCall | None:
+    routines = (x and x.routine for x, fault in zip(signatures, found, strict=True) if not fault)
+    since = min(added_in(x.module, x.function) if x else (3, 0) for x in routines)
+    fault = next((x for x in found if x and x.problem == "unknown"), None)
+    if fault and since > (3, 0) and since > (oldest_supported(module) or since):
+        return BadCall(module, call, fault, since=since)
+    return None
+
+
+def _fault(call: ast.Call, signature: Signature) -> Fault | None:
+    routine = signature.routine
+    for fault in faults(call, signature):
+        # Stubs leave out private parameters.
+        if not (routine and routine.module.is_stub and fault.argument.startswith("_")):
+            return fault
+    for keyword in call.keywords:
+        if keyword.arg and (refusing := _refusing(signature, keyword.arg, _MOST_STEPS)):
+            known = [*signature.keywords, *refusing.keywords]
+            return Fault("unknown", keyword.arg, Signature(signature.name, keywords=known))
+    return None
+
+
+def _refusing(signature: Signature, keyword: str, steps: int) -> Signature | None:
+    """Follow `**kwargs` to the function that would refuse this keyword."""
+    routine = signature.routine
+    if keyword in signature.keywords or (routine and routine.module.is_stub and keyword[0] == "_"):
+        return None
+    if not signature.takes_any_keyword:
+        return signature
+    call = routine and steps and forwarding_call(routine.module, routine.function, keyword)
+    if not routine or not call:
+        return None
+    kinds = infer(routine.module, call.func)
+    for kind in kinds:
+        # Which class comes next depends on the instance's own bases.
+        if isinstance(kind, Routine) and isinstance(kind.receiver, Parent):
+            own = routine.receiver
+            if not isinstance(own, Instance) or not own.exact or _is_mixed(own.cls):
+                return None
+    further = [
+        x for kind in kinds for x in (*_signatures(kind), *_overriding(routine.module, kind))
+    ]
+    found = [x and _refusing(x, keyword, steps - 1) for x in further]
+    return found[0] if found and all(found) else None
+
+
+def _is_mixed(cls: Class) -> bool:
+    return any(len(base.node.bases) > 1 for base in cls.ancestry.classes)
+
+
+def _overriding(user: Module, kind: Kind | None) -> Iterator[Signature | None]:
+    """Yield what the call would meet if the value were of a subclass."""
+    if isinstance(kind, ClassObject) and not kind.exact:
+        found = subclasses(user, kind.cls, "__init__")
+        yield from (x for cls in found for x in _signatures(ClassObject(cls)))
+        # A class that is passed around as a value may stand for any with the same methods.
+        yield from [None] if not kind.cls.stores and not kind.cls.node.decorator_list else []
+    if not isinstance(kind, Routine) or not (receiver := kind.receiver):
+        return
+    name = kind.function.name
+    if is_set_from_outside(user, receiver.cls, name) or (
+        is_interface(receiver.cls) and not receiver.cls.in_project
+    ):
+        yield None
+    if isinstance(receiver, Parent):
+        for cls in filter(_is_mixed, subclasses(user, receiver.cls, name)):
+            classes = cls.ancestry.classes
+            later = (x for x in classes[classes.index(receiver.cls) + 1 :] if name in x.body)
+            owner = next(later, None) if cls.ancestry.complete else None
+            yield from _of_member(Instance(owner), name) if owner else [None]
+    elif not receiver.exact:
+        for cls in subclasses(user, receiver.cls, name):
+            yield from _of_member(type(receiver)(cls), name)
+
+
+def _of_member(owner: Instance | ClassObject, name: str) -> list[Signature | None]:
+    return [signature for kind in member(owner, name) for signature in _signatures(kind)]
+
+
+def _by_name(module: Module, call: ast.Call) -> BadCall | None:
+    """Judge a method of an unknown receiver by all of the project's methods of that name."""
+    name = call.func.attr if isinstance(call.func, ast.Attribute) else ""
+    if (
+        not name
+        or name.endswith("__")
+        or any(hasattr(kind, name) for kind in (str, list, dict, set))
+    ):
+        return None
+    corpus = project_corpus(module.project)
+    paths = corpus.matching(name, r"def WORD\(")
+    if not 0 < len(paths) <= _MOST_FILES:
+        return None
+    found = []
+    for home in map(corpus.module, paths):
+        for function in home.source.functions() if home else ():
+            if home and function.name == name:
+                owner = home.source.parent(function)
+                receiver = Instance(Class(home, owner)) if isinstance(owner, ast.ClassDef) else None
+                signature = signature_of(Routine(home, function, receiver))
+                if not (fault := signature and _fault(call, signature)):
+                    return None
+                found.append(fault)
+    fault = _shared(call, found) if found else None
+    if not fault or not _is_projects_own(module, call, name, fault):
+        return None
+    return BadCall(module, call, fault, proven=False)
+
+
+def _is_projects_own(module: Module, call: ast.Call, name: str, fault: Fault) -> bool:
+    """A name of one word, such as `save`, is likely to be some library's too."""
+    assert isinstance(call.func, ast.Attribute)
+    assigned = r"(?m)(?:^[ \t]*|\.| as )WORD[ \t]*(?::[^=\n]{1,80})?=(?!=)|class WORD\b"
+    if project_corpus(module.project).matching(name, assigned):
+        return False
+    if any(name in cls.names for cls in likely_classes(module, call.func)):
+        return True
+    is_distinctive = "_" in name and fault.problem == "unknown"
+    return is_distinctive and not any(is_in_library(x, name) for x in libraries_of(module))

@@ -1,0 +1,162 @@
+"""The ways in which a class gets members that no statement spells out."""
+
+import ast
+from enum import IntEnum
+
+from rubric.model.context import remembered
+from rubric.python.guards import skipped_at_run_time
+from rubric.python.members import decorators
+from rubric.python.members.classes import Class, classes_of, methods, own_name
+from rubric.python.members.definitions import Bound, definitions, opened
+from rubric.python.members.library import is_standard
+from rubric.python.project import Module
+from rubric.python.source import Function, Source, dotted, walk_body
+
+# Their instances take any attribute, though their stubs do not say so.
+_TAKE_ANYTHING = (
+    *("builtins.type", "builtins.function", "builtins.super", "types.FunctionType"),
+    *("logging.LogRecord", "functools.partial", "typing.TypedDict"),
+)
+_COPIERS = ("__setstate__", "__copy__", "__deepcopy__", "__setattr__")
+# What tells an object-relational mapper or a validator to take fields from elsewhere.
+_OPENING_WORDS = ("__table__", "autoload", "extra=", "extra =", '"extra"', "'extra'")
+
+
+class Openness(IntEnum):
+    CLOSED = 0
+    GENERATED = 1
+    """A metaclass or a decorator adds members, whose names must come from some source code."""
+    OPEN = 2
+    """Any name may be a member."""
+
+
+def openness(cls: Class) -> Openness:
+    return _openness(*cls)
+
+
+@remembered
+def _openness(module: Module, node: ast.ClassDef) -> Openness:
+    classes, complete = Class(module, node).ancestry
+    found = max(_own_openness(*cls) for cls in classes) if complete else Openness.OPEN
+    if found is Openness.GENERATED:
+        texts = [_text(*cls) for cls in classes if cls.in_project]
+        if any(word in text for text in texts for word in _OPENING_WORDS):
+            return Openness.OPEN
+    return found
+
+
+def _text(module: Module, node: ast.AST) -> str:
+    return "\n".join(
+        module.source.lines[getattr(node, "lineno", 1) - 1 : getattr(node, "end_lineno", 0)]
+    )
+
+
+@remembered
+def _own_openness(module: Module, node: ast.ClassDef) -> Openness:
+    cls = Class(module, node)
+    if cls.qualified_name in _TAKE_ANYTHING:
+        return Openness.OPEN
+    hooks = [b.node for name in ("__getattr__", "__getattribute__") for b in cls.body.get(name, ())]
+    if is_standard(module):
+        return Openness.OPEN if hooks and module.name != "builtins" else Openness.CLOSED
+    if not all(_is_hidden_from_checkers(module.source, hook) for hook in hooks):
+        return Openness.OPEN
+    made_by = makers(cls)
+    if None in made_by or (not hooks and _sets_any_name(module, node)):
+        return Openness.OPEN
+    generated = hooks or made_by or "__init_subclass__" in cls.body
+    return Openness.GENERATED if generated else Openness.CLOSED
+
+
+def _is_hidden_from_checkers(source: Source, hook: ast.AST) -> bool:
+    """Such a hook, as pydantic has, is not meant to let arbitrary names through."""
+    outer = source.parent(hook)
+    if not isinstance(outer, ast.If) or hook in skipped_at_run_time(source, outer):
+        return False
+    return "TYPE_CHECKING" in ast.unparse(outer.test)
+
+
+def makers(cls: Class) -> list[Module | None]:
+    """Return the modules of a class's own metaclass and decorators. None is one that is unknown."""
+    named = [x.func if isinstance(x, ast.Call) else x for x in decorators.altering(*cls)]
+    named += [keyword.value for keyword in cls.node.keywords if keyword.arg == "metaclass"]
+    found = (x for node in named for x in opened(cls.module.project, definitions(cls.module, node)))
+    homes = [x.module if isinstance(x, Bound) else None for x in found]
+    return [home for home in homes if not (home and home.name in ("abc", "enum", "builtins"))]
+
+
+def metaclasses(cls: Class) -> list[Class]:
+    """Return the metaclasses of a class and its bases, with their own bases."""
+    return [
+        ancestor
+        for base in cls.ancestry.classes
+        for keyword in base.node.keywords
+        if keyword.arg == "metaclass"
+        for metaclass in filter(None, classes_of(base.module, keyword.value))
+        for ancestor in metaclass.ancestry.classes
+    ]
+
+
+def _sets_any_name(module: Module, node: ast.ClassDef) -> bool:
+    text = _text(module, node)
+    if not any(
+        word in text for word in ("setattr", "__dict__", "vars(", "locals(", "exec(", "__class__ =")
+    ):
+        return False
+    in_body = (dotted(x.func) for x in walk_body(*node.body) if isinstance(x, ast.Call))
+    if not {"locals", "vars", "exec"}.isdisjoint(in_body):
+        return True
+    candidates = (method for method in methods(module.source, node) if method.name not in _COPIERS)
+    return any(_writes_computed_name(x, method) for method in candidates for x in ast.walk(method))
+
+
+def _writes_computed_name(node: ast.AST, method: Function) -> bool:
+    own = own_name(method)
+
+    def is_own(value: ast.expr) -> bool:
+        # What a class method sets attributes on is most likely the instance that it makes.
+        spelled = ast.unparse(value)
+        return own == "cls" or spelled in (own, f"type({own})", f"{own}.__class__")
+
+    def is_own_table(value: ast.expr) -> bool:
+        match value:
+            case ast.Attribute(owner, "__dict__") | ast.Call(ast.Name("vars"), [owner]):
+                return is_own(owner)
+        return False
+
+    match node:
+        case ast.Call(ast.Name("setattr") | ast.Attribute(attr="__setattr__"), [owner, name, _]):
+            return is_own(owner) and not isinstance(name, ast.Constant)
+        case ast.Call(ast.Attribute(attr="__setattr__"), [name, _]):
+            return not isinstance(name, ast.Constant)
+        case ast.Call(ast.Attribute(table, "update" | "setdefault")):
+            return is_own_table(table)
+        case ast.Subscript(table, name, ast.Store()):
+            return is_own_table(table) and not isinstance(name, ast.Constant)
+        case ast.Attribute(owner, "__dict__" | "__class__", ast.Store()):
+            return is_own(owner)
+        case ast.Assign(value=value):
+            return is_own_table(value)
+    return False
+
+
+def is_enum(cls: Class) -> bool:
+    return any(base.module.name == "enum" for base in cls.ancestry.classes)
+
+
+def is_plain(cls: Class) -> bool:
+    """Tell whether what the class statement assigns is what its attributes hold afterwards."""
+    classes, complete = cls.ancestry
+    decorated = any(base.node.decorator_list and not base.module.is_stub for base in classes)
+    return complete and not decorated and not any(makers(base) for base in classes)
+
+
+def hides_construction(cls: Class) -> bool:
+    """Tell whether calling a class may give something other than an instance of it."""
+    if cls.qualified_name in ("builtins.object", "builtins.type"):
+        return True
+    classes = (base for base in cls.ancestry.classes if not base.module.is_stub)
+    called = (meta for meta in metaclasses(cls) if not is_standard(meta.module))
+    return any("__new__" in base.body for base in classes) or any(
+        "__call__" in meta.body for meta in called
+    )

@@ -1,0 +1,337 @@
+"""Works out what an expression is, with annotations or without, and says so when it cannot."""
+
+import ast
+from dataclasses import replace
+
+from rubric.python.calls import returned_values
+from rubric.python.members import decorators
+from rubric.python.members.classes import Class, classes_of, named_tuple, own_name
+from rubric.python.members.definitions import (
+    Bound,
+    Definition,
+    definitions,
+    exported,
+    followed,
+    opened,
+    spelled_as,
+)
+from rubric.python.members.dynamics import hides_construction, is_enum, is_plain
+from rubric.python.members.kinds import (
+    UNKNOWN,
+    ClassObject,
+    Instance,
+    Kind,
+    Kinds,
+    Parent,
+    Routine,
+    annotated,
+    either,
+    instance_of,
+)
+from rubric.python.members.narrowing import narrowing
+from rubric.python.names import receiver_class
+from rubric.python.project import Module
+from rubric.python.scopes import Binding, lookup
+from rubric.python.source import FUNCTIONS, Function, walk_body
+from rubric.python.values import reaching
+
+_MOST_DEPTH = 28
+_DISPLAYS = {
+    **dict.fromkeys((ast.List, ast.ListComp), "list"),
+    **dict.fromkeys((ast.Dict, ast.DictComp), "dict"),
+    **dict.fromkeys((ast.Set, ast.SetComp), "set"),
+    ast.Tuple: "tuple",
+    ast.JoinedStr: "str",
+}
+_COLLECTIONS = (
+    *("builtins.list", "builtins.set", "builtins.frozenset", "collections.deque"),
+    *("typing.Iterable", "typing.Iterator", "typing.Generator", "typing.Sequence"),
+)
+_MAPPINGS = ("builtins.dict", "typing.Mapping", "typing.MutableMapping")
+_CLASS_METHODS = ("__new__", "__init_subclass__", "__class_getitem__")
+
+
+def infer(module: Module, node: ast.expr) -> Kinds:
+    """Return everything that an expression may be. A cycle or a long trail makes it unknown."""
+    key, memo = (infer, node), module.project.memo
+    if key not in memo:
+        depth = memo.get(infer, 0)
+        if depth > _MOST_DEPTH:
+            return UNKNOWN
+        memo[key], memo[infer] = UNKNOWN, depth + 1
+        try:
+            memo[key] = _narrowed(module, node, _evaluate(module, node))
+        finally:
+            memo[infer] = depth
+    kinds: Kinds = memo[key]
+    return kinds
+
+
+def _narrowed(module: Module, node: ast.expr, kinds: Kinds) -> Kinds:
+    can_narrow = isinstance(node, ast.Name | ast.Attribute | ast.Subscript)
+    if not can_narrow or not (found := narrowing(module, node)):
+        return kinds
+    if found.probed:
+        return either([kinds, UNKNOWN])
+    tested = tuple(cls and Instance(cls) for x in found.classes for cls in classes_of(module, x))
+    return either([tested, tuple(filter(None, kinds)) if found.certain else kinds])
+
+
+def _evaluate(module: Module, node: ast.expr) -> Kinds:
+    match node:
+        case ast.Constant(None):
+            return ()
+        case ast.Constant(str() | bytes() | int() | float() as value):
+            return instance_of(module, f"builtins.{type(value).__name__}")
+        case ast.Name():
+            return _variable(module, node)
+        case ast.Attribute(value, name):
+            if all(isinstance(x, str) for x in definitions(module, value)):
+                return _external_member(module, node)
+            return either(member(owner, name) for owner in infer(module, value))
+        case ast.Call():
+            return _call(module, node)
+        case ast.Await(ast.Call(func)):
+            called = infer(module, func)
+            return either(
+                result(x, awaited=True) if isinstance(x, Routine) else UNKNOWN for x in called
+            )
+        case ast.NamedExpr(value=value):
+            return infer(module, value)
+        case ast.IfExp(body=one, orelse=other):
+            return either([infer(module, one), infer(module, other)])
+        case ast.BoolOp(ast.Or(), choices):
+            return either(infer(module, choice) for choice in choices)
+        case ast.BinOp(ast.Constant(str()), ast.Mod()):
+            return instance_of(module, "builtins.str")
+        case ast.BinOp(left, ast.Div()):
+            return either(_returned_by(x, "__truediv__") for x in _paths(infer(module, left)))
+        case ast.Subscript(value, index) if not isinstance(index, ast.Slice):
+            return either(_item(kind, indexed=True) for kind in infer(module, value))
+    display = _DISPLAYS.get(type(node))
+    return instance_of(module, f"builtins.{display}") if display else UNKNOWN
+
+
+def _paths(kinds: Kinds) -> Kinds:
+    are_paths = all(isinstance(x, Instance) and x.cls.module.name == "pathlib" for x in kinds)
+    return kinds if are_paths else UNKNOWN
+
+
+def _external_member(module: Module, node: ast.Attribute) -> Kinds:
+    """Go straight to `a.b.c` where `a.b` is a module, so that `a` need not be read."""
+    found = _defined(module, definitions(module, node))
+    if None not in found:
+        return found
+    return either(member(owner, node.attr) for owner in infer(module, node.value))
+
+
+def _variable(module: Module, node: ast.Name) -> Kinds:
+    every = lookup(module.source, node.id, node)
+    if not every:
+        return _defined(module, definitions(module, node))
+    found = reaching(module, node)
+    declared = [b for b in every if isinstance(b.origin, ast.AnnAssign) and b not in found]
+    return _defined(module, followed(module, [*found, *declared]))
+
+
+def _defined(module: Module, found: list[Definition]) -> Kinds:
+    every = opened(module.project, found)
+    return either(_bound(*x) if isinstance(x, Bound) else (x,) for x in every)
+
+
+def _bound(module: Module, binding: Binding) -> Kinds:
+    match binding:
+        case Binding(node=ast.ClassDef() as node):
+            return (ClassObject(Class(module, node), exact=True),)
+        case Binding(node=ast.FunctionDef() | ast.AsyncFunctionDef() as function):
+            return (Routine(module, function),)
+        case Binding(node=ast.arg() as parameter):
+            return _parameter(module, binding, parameter)
+        case Binding(origin=ast.AnnAssign(annotation=annotation)):
+            return _declared(module, annotation, binding.value)
+        case Binding(value=ast.expr() as value):
+            return infer(module, value)
+        case Binding(origin=ast.For() | ast.comprehension() as loop) if loop.target is binding.node:
+            return either(_item(kind, indexed=False) for kind in infer(module, loop.iter))
+        case Binding(origin=ast.withitem(manager, target)) if target is binding.node:
+            is_async = isinstance(module.source.parent(binding.origin), ast.AsyncWith)
+            method = "__aenter__" if is_async else "__enter__"
+            return either(_returned_by(x, method, awaited=is_async) for x in infer(module, manager))
+        case Binding(origin=ast.ExceptHandler(type=ast.expr() as caught) as handler):
+            if isinstance(module.source.parent(handler), ast.Try):
+                named = caught.elts if isinstance(caught, ast.Tuple) else [caught]
+                return tuple(c and Instance(c) for x in named for c in classes_of(module, x))
+    return UNKNOWN
+
+
+def _declared(module: Module, annotation: ast.expr, value: ast.expr | None) -> Kinds:
+    if value and spelled_as(module, annotation) in ("typing.Final", "typing.TypeAlias"):
+        return infer(module, value)
+    return annotated(module, annotation) or UNKNOWN
+
+
+def _parameter(module: Module, binding: Binding, parameter: ast.arg) -> Kinds:
+    function = binding.origin
+    if not isinstance(function, FUNCTIONS):
+        return UNKNOWN
+    if parameter is function.args.kwarg:
+        return instance_of(module, "builtins.dict")
+    if parameter is function.args.vararg:
+        return instance_of(module, "builtins.tuple")
+    if parameter.annotation:
+        return annotated(module, parameter.annotation) or UNKNOWN
+    if not (owner := receiver_class(module, binding)):
+        return UNKNOWN
+    cls = Class(module, owner)
+    names = decorators.decorator_names(module, function)
+    if "builtins.classmethod" in names or function.name in _CLASS_METHODS:
+        return (ClassObject(cls),)
+    # A function in a class body that calls its first parameter something else may be a helper.
+    return (Instance(cls),) if parameter.arg == "self" else UNKNOWN
+
+
+def _item(kind: Kind | None, *, indexed: bool) -> Kinds:
+    """Return what a subscript, or a loop, takes out of a container."""
+    if isinstance(kind, ClassObject) and not indexed and is_enum(kind.cls):
+        return (Instance(kind.cls),)
+    if isinstance(kind, Instance) and kind.arguments:
+        if kind.cls.qualified_name in _COLLECTIONS:
+            return kind.arguments[0] or UNKNOWN
+        if kind.cls.qualified_name in _MAPPINGS and len(kind.arguments) == 2:
+            return kind.arguments[indexed] or UNKNOWN
+    return UNKNOWN
+
+
+def member(owner: Kind | None, name: str) -> Kinds:
+    """Return what an attribute of a value may be."""
+    if isinstance(owner, Module):
+        return _defined(owner, exported(owner, name) or [None])
+    if owner is None or isinstance(owner, Routine):
+        return UNKNOWN
+    if isinstance(owner, Instance) and name == "__class__":
+        return (ClassObject(owner.cls, owner.exact),)
+    classes, complete = owner.cls.ancestry
+    classes = classes[isinstance(owner, Parent) :]
+    home = next((cls for cls in classes if name in cls.body), None)
+    # A base that cannot be read may come before the class that has the member.
+    if not complete and home != owner.cls:
+        return UNKNOWN
+    found = [_class_member(home, x, owner) for x in home.body[name]] if home else []
+    if isinstance(owner, Instance) and not any(
+        isinstance(b.origin, ast.AnnAssign) for b in (home.body[name] if home else ())
+    ):
+        if not (home and any(_is_getter(home, b) for b in home.body[name])):
+            found += [_stored(cls.module, x) for cls in classes for x in cls.stores.get(name, ())]
+    # Subclasses, and code elsewhere, may put in something of a narrower class.
+    kinds = either(found) or UNKNOWN
+    return tuple(_inexact(x) for x in kinds)
+
+
+def _inexact(kind: Kind | None) -> Kind | None:
+    return replace(kind, exact=False) if isinstance(kind, Instance | ClassObject) else kind
+
+
+def _is_getter(cls: Class, binding: Binding) -> bool:
+    return isinstance(binding.node, FUNCTIONS) and decorators.is_property(cls.module, binding.node)
+
+
+def _stored(module: Module, target: ast.Attribute) -> Kinds:
+    match module.source.parent(target):
+        case ast.AnnAssign(annotation=annotation, value=value):
+            return _declared(module, annotation, value)
+        case ast.Assign(value=value):
+            return infer(module, value)
+    return UNKNOWN
+
+
+def _class_member(home: Class, binding: Binding, owner: Instance | ClassObject | Parent) -> Kinds:
+    module, node = home.module, binding.node
+    if isinstance(node, FUNCTIONS):
+        if decorators.is_accessor(node):
+            return ()
+        if decorators.is_property(module, node):
+            is_read = not isinstance(owner, ClassObject)
+            return _returns(Routine(module, node, owner)) if is_read else UNKNOWN
+        return (Routine(module, node, owner),)
+    if is_enum(home) and binding.value and isinstance(binding.origin, ast.Assign):
+        return UNKNOWN if binding.name.startswith("_") else (Instance(home),)
+    is_declared = isinstance(binding.origin, ast.AnnAssign) and isinstance(owner, Instance)
+    if not (is_declared or is_plain(owner.cls)):
+        return UNKNOWN
+    kinds = _defined(module, followed(module, [binding]))
+    return tuple(None if _is_rebound_on_access(kind) else kind for kind in kinds)
+
+
+def _is_rebound_on_access(kind: Kind | None) -> bool:
+    if isinstance(kind, Instance):
+        classes, complete = kind.cls.ancestry
+        return not complete or any("__get__" in cls.body for cls in classes)
+    return isinstance(kind, Routine)
+
+
+def _call(module: Module, call: ast.Call) -> Kinds:
+    match spelled_as(module, call), call.args:
+        case "builtins.super", given:
+            return _parent(module, call, given)
+        case "builtins.type", [value]:
+            kinds = infer(module, value)
+            return tuple(ClassObject(x.cls) if isinstance(x, Instance) else None for x in kinds)
+        case "typing.cast", [annotation, _]:
+            return annotated(module, annotation) or UNKNOWN
+        case (("copy.copy" | "copy.deepcopy" | "dataclasses.replace"), [value]):
+            return infer(module, value)
+        case "collections.namedtuple", _:
+            made = named_tuple(module, call)
+            return (made and ClassObject(made, exact=True),)
+    return either(map(_called, infer(module, call.func))) or UNKNOWN
+
+
+def _parent(module: Module, call: ast.Call, given: list[ast.expr]) -> Kinds:
+    method = module.source.enclosing_function(call)
+    owner = method and module.source.parent(method)
+    if not method or not isinstance(owner, ast.ClassDef):
+        return UNKNOWN
+    usual = [ast.unparse(x) for x in given] in ([], [owner.name, own_name(method)])
+    return (Parent(Class(module, owner)),) if usual else UNKNOWN
+
+
+def _called(kind: Kind | None) -> Kinds:
+    if isinstance(kind, ClassObject) and not hides_construction(kind.cls):
+        return (Instance(kind.cls, kind.exact and not kind.cls.module.is_stub),)
+    return result(kind) if isinstance(kind, Routine) else UNKNOWN
+
+
+def _returned_by(owner: Kind | None, method: str, *, awaited: bool = False) -> Kinds:
+    found = member(owner, method) if isinstance(owner, Instance) else UNKNOWN
+    return either(result(x, awaited=awaited) if isinstance(x, Routine) else UNKNOWN for x in found)
+
+
+def result(routine: Routine, *, awaited: bool = False) -> Kinds:
+    """Return what a call gives."""
+    is_async = isinstance(routine.function, ast.AsyncFunctionDef)
+    if is_async != awaited or decorators.altering(routine.module, routine.function):
+        return UNKNOWN
+    return _returns(routine)
+
+
+def _returns(routine: Routine) -> Kinds:
+    module, function, receiver = routine.module, routine.function, routine.receiver
+    own: Kinds = (receiver,) if isinstance(receiver, Instance) else UNKNOWN
+    if isinstance(receiver, ClassObject | Parent):
+        own = (Instance(receiver.cls),)
+    if function.returns:
+        return annotated(module, function.returns, own) or UNKNOWN
+    values = returned_values(module, function)
+    if not values or _is_generator(function):
+        return UNKNOWN
+    return either(
+        own if receiver and _is_own(function, value) else infer(module, value) for value in values
+    )
+
+
+def _is_own(function: Function, value: ast.expr) -> bool:
+    return isinstance(value, ast.Name) and value.id == "self" == own_name(function)
+
+
+def _is_generator(function: Function) -> bool:
+    return any(isinstance(node, ast.Yield | ast.YieldFrom) for node in walk_body(*function.body))

@@ -1,0 +1,125 @@
+"""What an expression can be, as far as its members go, and what an annotation says of that."""
+
+import ast
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from rubric.python.members.classes import Class, class_named, classes_of
+from rubric.python.members.definitions import Bound, definitions, opened, spelled_as
+from rubric.python.project import Module
+from rubric.python.scopes import Binding
+from rubric.python.source import Function
+from rubric.python.syntax import Unparsed, parse_text
+
+
+@dataclass(frozen=True)
+class Instance:
+    cls: Class
+    exact: bool = False
+    """It was made by calling this very class, so it is of no subclass."""
+    arguments: tuple["Kinds", ...] = ()
+    """What the annotation has in its brackets."""
+
+
+@dataclass(frozen=True)
+class ClassObject:
+    cls: Class
+    exact: bool = False
+
+
+@dataclass(frozen=True)
+class Parent:
+    """What `super()` gives in a method of this class."""
+
+    cls: Class
+
+
+@dataclass(frozen=True)
+class Routine:
+    """A function, or a method with what it was looked up on."""
+
+    module: Module
+    function: Function
+    receiver: Instance | ClassObject | Parent | None = None
+
+
+Kind = Instance | ClassObject | Parent | Routine | Module
+Kinds = tuple[Kind | None, ...]
+"""The alternatives. None stands for one that is unknown. Python's own None is left out."""
+
+UNKNOWN: Kinds = (None,)
+_MOST_KINDS = 16
+_MOST_STEPS = 6
+_WRAPPERS = tuple(
+    f"typing.{name}"
+    for name in ("Optional", "Annotated", "ClassVar", "Final", "Required", "NotRequired")
+)
+_VAGUE = ("typing.Any", "builtins.object", "builtins.type", "typing.Callable")
+# An annotation of the first kind also admits the second.
+_PROMOTED = {"builtins.float": "builtins.int", "builtins.bytes": "builtins.bytearray"}
+
+
+def either(groups: Iterable[Kinds]) -> Kinds:
+    kinds = tuple(dict.fromkeys(kind for group in groups for kind in group))
+    return kinds if len(kinds) <= _MOST_KINDS else UNKNOWN
+
+
+def instance_of(module: Module, dotted: str, *, exact: bool = True) -> Kinds:
+    cls = class_named(module.project, dotted)
+    return (cls and Instance(cls, exact),)
+
+
+def annotated(
+    module: Module, node: ast.expr, own: Kinds = UNKNOWN, steps: int = _MOST_STEPS
+) -> Kinds:
+    """Return the values that an annotation admits. `own` is what `Self` means in it."""
+
+    def inner(part: ast.expr, home: Module = module) -> Kinds:
+        return annotated(home, part, own, steps - 1) if steps else UNKNOWN
+
+    match node:
+        case ast.Constant(None):
+            return ()
+        case ast.Constant(str(text)):
+            return _quoted(module, text, own, steps)
+        case ast.BinOp(left, ast.BitOr(), right):
+            return either([annotated(module, left, own, steps), inner(right)])
+    head, parts = node, []
+    if isinstance(node, ast.Subscript):
+        head = node.value
+        parts = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+    name = spelled_as(module, head)
+    if name == "typing.Union" and parts:
+        return either(map(inner, parts))
+    if name in _WRAPPERS and parts:
+        return inner(parts[0])
+    if name in ("builtins.type", "typing.Type") and parts:
+        return tuple(
+            ClassObject(x.cls) if isinstance(x, Instance) else None for x in inner(parts[0])
+        )
+    if name == "typing.Self":
+        return own
+    if name == "typing.LiteralString":
+        return instance_of(module, "builtins.str")
+    if name in _VAGUE or not isinstance(head, ast.Name | ast.Attribute):
+        return UNKNOWN
+    match opened(module.project, definitions(module, head)):
+        case [Bound(home, Binding(value=ast.Subscript() | ast.BinOp() | ast.Name() as alias))]:
+            return inner(alias, home)
+    arguments = tuple(map(inner, parts))
+    classes = classes_of(module, head)
+    if name in _PROMOTED:
+        classes = [*classes, class_named(module.project, _PROMOTED[name])]
+    return tuple(
+        Instance(cls, arguments=arguments) if cls and cls.qualified_name not in _VAGUE else None
+        for cls in classes
+    )
+
+
+def _quoted(module: Module, text: str, own: Kinds, steps: int) -> Kinds:
+    """The names in a string are looked up at the top of the module."""
+    parsed = parse_text(text.strip())
+    match None if isinstance(parsed, Unparsed) else parsed.tree.body:
+        case [ast.Expr(value)] if steps:
+            return annotated(module, value, own, steps - 1)
+    return UNKNOWN

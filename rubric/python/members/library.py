@@ -1,0 +1,95 @@
+"""Modules outside the project, read from disk: typeshed's stubs and installed packages."""
+
+import ast
+import importlib.util
+import os
+import sys
+from functools import lru_cache
+from pathlib import Path
+
+from rubric.environment import environment_of
+from rubric.model.context import Context, remembered
+from rubric.model.limits import MAX_SOURCE_BYTES
+from rubric.model.tree import MemoryFile
+from rubric.python.project import Module, project_of
+from rubric.python.source import Source
+from rubric.python.syntax import Unparsed, parse
+
+_SUFFIXES = ("/__init__.pyi", "/__init__.py", ".pyi", ".py")
+_STUBS_ONLY = ("_typeshed", "typing_extensions")
+
+
+class LibraryModule(Module):
+    """Its path is absolute, and its imports never lead into the project."""
+
+    def __init__(self, context: Context, name: str, path: str, source: Source) -> None:
+        super().__init__(project_of(context.after), path, source)
+        self.name = name
+
+    @property
+    def top(self) -> str:
+        return self.name.partition(".")[0]
+
+
+def is_standard(module: Module) -> bool:
+    return isinstance(module, LibraryModule) and is_standard_name(module.top)
+
+
+def is_standard_name(top: str) -> bool:
+    return top in sys.stdlib_module_names or top in _STUBS_ONLY
+
+
+@lru_cache(maxsize=1)
+def typeshed() -> Path:
+    """The stubs that mypy reads too. Finding them imports nothing."""
+    spec = importlib.util.find_spec("mypy")
+    assert spec
+    assert spec.origin
+    return Path(spec.origin).parent / "typeshed" / "stdlib"
+
+
+@remembered
+def stems(context: Context, top: str) -> list[Path]:
+    """Return where a top-level name may lie, as paths with no suffix."""
+    if is_standard_name(top):
+        return [typeshed() / top]
+    environment = environment_of(context)
+    if environment is None:
+        return []
+    mapped = environment.editable_modules.get(top)
+    return [*(folder / top for folder in environment.search_path), *filter(None, [mapped])]
+
+
+@remembered
+def library_module(context: Context, name: str) -> LibraryModule | None:
+    """Return a module by its absolute name, or None if it has no source to read."""
+    top, *rest = name.split(".")
+    places = [stem.joinpath(*rest) for stem in stems(context, top)]
+    for path in (f"{place}{suffix}" for place in places for suffix in _SUFFIXES):
+        if os.path.isfile(path):
+            context.deadline.check()
+            status = os.stat(path)
+            source = _source(path, status.st_mtime_ns, status.st_size)
+            return source and LibraryModule(context, name, path, source)
+    folder = next(filter(os.path.isdir, places), None)
+    return folder and LibraryModule(context, name, f"{folder}/__init__.py", empty_source())
+
+
+def empty_source() -> Source:
+    return Source("", ast.Module([], []))
+
+
+@lru_cache(maxsize=64)
+def _source(path: str, modified: int, size: int) -> Source | None:
+    """Kept between calls, since nearly every one needs the same few stubs."""
+    parsed = parse(MemoryFile(read_file(path))) if size <= MAX_SOURCE_BYTES else None
+    return None if parsed is None or isinstance(parsed, Unparsed) else Source(*parsed)
+
+
+def read_file(path: str) -> bytes:
+    """A file that cannot be read counts as one that does not parse."""
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except OSError:
+        return b"\0"

@@ -1,0 +1,192 @@
+"""Decides whether a value of a known class can have an attribute."""
+
+import ast
+import builtins
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+
+from rubric.model.context import remembered
+from rubric.python.members.classes import Class
+from rubric.python.members.corpus import (
+    Corpus,
+    corpus_of,
+    project_corpus,
+    standard_sources,
+)
+from rubric.python.members.dynamics import Openness, makers, metaclasses, openness
+from rubric.python.members.inference import infer
+from rubric.python.members.kinds import ClassObject, Instance, Parent
+from rubric.python.members.library import LibraryModule, is_standard
+from rubric.python.members.mentions import (
+    SET_FROM_OUTSIDE,
+    is_ever_defined,
+    is_in_library,
+    libraries_of,
+    outside_stores,
+)
+from rubric.python.project import Module
+
+Owner = Instance | ClassObject | Parent
+
+_MEANT_AS_BASE = re.compile(r"Mix[iI]n|Base(?![a-z])|Abstract")
+_ROOTS = ("builtins.Exception", "builtins.BaseException", "builtins.tuple", "builtins.object")
+_MOST_FILES = 25
+
+
+class Presence(IntEnum):
+    MISSING = 0
+    UNLIKELY = 1
+    """Members of the class are generated, but no source code has this name."""
+    UNDECLARED = 2
+    """The class lacks it, but the value may be of another class that has it."""
+    POSSIBLE = 3
+
+
+@remembered
+def presence(user: Module, owner: Owner, name: str) -> Presence:
+    """Judge an attribute that the code in `user` reads."""
+    cls = owner.cls
+    if _is_declared(owner, name) or openness(cls) is Openness.OPEN:
+        return Presence.POSSIBLE
+    if _is_left_out_of_stub(cls, name) or is_set_from_outside(user, cls, name):
+        return Presence.POSSIBLE
+    generated = openness(cls) is Openness.GENERATED
+    if generated and _may_be_generated(user, cls, name):
+        return Presence.POSSIBLE
+    if isinstance(owner, ClassObject) and any(map(_answers_anything, metaclasses(cls))):
+        return Presence.POSSIBLE
+    if (isinstance(owner, Parent) or not owner.exact) and _another_may_have(user, owner, name):
+        return Presence.UNDECLARED
+    return Presence.UNLIKELY if generated else Presence.MISSING
+
+
+def member_names(owner: Owner) -> set[str]:
+    return {name for cls in owner.cls.ancestry.classes for name in cls.names}
+
+
+def _is_declared(owner: Owner, name: str) -> bool:
+    classes = owner.cls.ancestry.classes[isinstance(owner, Parent) :]
+    if any(name in cls.body for cls in classes) or any(name in cls.names for cls in classes):
+        return True
+    if isinstance(owner, ClassObject):
+        return hasattr(type, name) or any(name in cls.names for cls in metaclasses(owner.cls))
+    return False
+
+
+def _answers_anything(metaclass: Class) -> bool:
+    return "__getattr__" in metaclass.body and not is_standard(metaclass.module)
+
+
+def _is_left_out_of_stub(cls: Class, name: str) -> bool:
+    for base in cls.ancestry.classes:
+        home = base.module
+        if not home.is_stub:
+            continue
+        if home.name == "builtins":
+            left_out = hasattr(getattr(builtins, base.name, None), name)
+        elif isinstance(home, LibraryModule) and is_standard(home):
+            sources = standard_sources(home.project.context, home.top)
+            left_out = bool(sources.matching(name, r"(?:def |self\.)WORD\b|\n    WORD ="))
+            left_out = left_out and (name.startswith("_") or not _is_in_stub_text(home, name))
+        else:
+            left_out = name.startswith("_") or (
+                not home.name.startswith("numpy") and is_in_library(corpus_of(home), name)
+            )
+        if left_out:
+            return True
+    return False
+
+
+def _is_in_stub_text(stub: Module, name: str) -> bool:
+    """A name that the stub gives to another class is not one that it overlooks."""
+    return bool(re.search(rf"\b{name}\b", stub.source.text))
+
+
+def is_set_from_outside(user: Module, cls: Class, name: str) -> bool:
+    if cls.module.name == "builtins" and not cls.name.endswith(("Error", "Exception", "Warning")):
+        return False
+    homes = [user, *(x.module for x in cls.ancestry.classes if not is_standard(x.module))]
+    for corpus in dict.fromkeys(map(corpus_of, homes)):
+        paths = corpus.matching(name, SET_FROM_OUTSIDE)
+        setters = [x for x in paths if _may_set(corpus.files[x], name)]
+        if len(setters) > _MOST_FILES:
+            return True
+        for module in filter(None, map(corpus.module, setters)):
+            # What only a test sets is not there when the code runs for real.
+            if user.is_test or isinstance(module, LibraryModule) or not module.is_test:
+                targets = outside_stores(module.source).get(name, ())
+                if any(_may_be(module, target, cls) for target in targets):
+                    return True
+    return False
+
+
+def _may_set(text: bytes, name: str) -> bool:
+    word = re.escape(name)
+    pattern = rf"\.{word}\b|(?:setattr_*|object)\([^\n]*[\"']{word}[\"']|__dict__\[.{word}"
+    return bool(re.search(pattern.encode(), text))
+
+
+def _may_be(module: Module, target: ast.expr, cls: Class) -> bool:
+    return any(
+        not isinstance(kind, Instance | ClassObject)
+        or kind.cls in cls.ancestry.classes
+        or cls in kind.cls.ancestry.classes
+        for kind in infer(module, target) or (None,)
+    )
+
+
+def _may_be_generated(user: Module, cls: Class, name: str) -> bool:
+    homes = [home for base in cls.ancestry.classes for home in (base.module, *makers(base))]
+    corpora = dict.fromkeys(corpus_of(home) for home in homes if home and not is_standard(home))
+    libraries = [corpus for corpus in corpora if corpus is not project_corpus(user.project)]
+    return (
+        is_ever_defined(user.project, name)
+        or any(is_in_library(corpus, name) for corpus in libraries)
+        or any(corpus.may_compose(name) for corpus in corpora)
+    )
+
+
+def subclasses(user: Module, cls: Class, name: str) -> Iterator[Class]:
+    """Yield the subclasses in sight that could have this member, or another version of it."""
+    corpora: list[Corpus] = [project_corpus(user.project), corpus_of(cls.module)]
+    if is_standard(cls.module) and any(x.name == "BaseException" for x in cls.ancestry.classes):
+        corpora += libraries_of(user)
+    for corpus in dict.fromkeys(corpora):
+        yield from corpus.subclasses(cls, name)
+
+
+def _another_may_have(user: Module, owner: Owner, name: str) -> bool:
+    cls = owner.cls
+    if cls.qualified_name in _ROOTS:
+        return True
+    for subclass in subclasses(user, cls, name):
+        if name in member_names(Instance(subclass)):
+            return True
+        # A library's own dynamic subclasses are not what a plain annotation of its base means.
+        if subclass.in_project and openness(subclass) is Openness.OPEN:
+            return True
+        if subclass.in_project and openness(subclass) > openness(cls):
+            if _may_be_generated(user, subclass, name):
+                return True
+    if is_interface(cls):
+        libraries = libraries_of(user)
+        return is_ever_defined(user.project, name) or any(is_in_library(x, name) for x in libraries)
+    return _awaits_subclasses(user, cls, name)
+
+
+def is_interface(cls: Class) -> bool:
+    """Tell whether a class counts others among its instances without being their base."""
+    return "typing.Protocol" in cls.base_names or cls.module.name in ("typing", "numbers", "os")
+
+
+def _awaits_subclasses(user: Module, cls: Class, name: str) -> bool:
+    """A mixin or an abstract class may rely on subclasses that are written elsewhere."""
+    if not cls.in_project or corpus_of(cls.module).descendants(cls.name):
+        return False
+    abstract = "abc.ABC" in cls.base_names or bool(cls.node.keywords)
+    if abstract or _MEANT_AS_BASE.search(cls.name):
+        return True
+    has_state = cls.node.bases or cls.node.decorator_list or cls.stores
+    is_made = corpus_of(cls.module).matching(cls.name, r"WORD(?<!class WORD)\(")
+    return user is cls.module and not has_state and not is_made

@@ -1,0 +1,87 @@
+"""Guesses the class of an unannotated value from the other attributes that are read on it."""
+
+import ast
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from rubric.model.context import remembered
+from rubric.python.members.classes import Class
+from rubric.python.members.corpus import library_corpus, project_corpus
+from rubric.python.members.dynamics import Openness, openness
+from rubric.python.members.kinds import Instance
+from rubric.python.members.mentions import is_in_library
+from rubric.python.members.presence import member_names
+from rubric.python.project import Module
+from rubric.python.source import Source
+from rubric.python.values import origins
+
+_MOST_NAMES = 12
+_MOST_FILES = 6
+_LEAST_SHARE = 0.75
+
+
+def handle(node: ast.AST) -> str | None:
+    """Return how a value is last named: `query` for `self.query`, `system()` for `a.system()`."""
+    if isinstance(node, ast.Call):
+        name = getattr(node.func, "id", None) or getattr(node.func, "attr", None)
+        return name and f"{name}()"
+    return getattr(node, "id", None) or getattr(node, "attr", None)
+
+
+@remembered
+def likely_classes(module: Module, read: ast.Attribute) -> list[Class]:
+    """Return the project's classes that have what else is read on the receiver, best first."""
+    for names in _other_reads(module, read):
+        names.pop(read.attr, None)
+        wanted = [name for name, _ in names.most_common(_MOST_NAMES) if not name.startswith("__")]
+        standard = library_corpus(module.project.context, "builtins")
+        # What the standard library has too, such as `append` or `name`, tells nothing.
+        if telling := [name for name in wanted if not is_in_library(standard, name)]:
+            return _classes_having(module, telling, wanted)
+    return []
+
+
+def _other_reads(module: Module, read: ast.Attribute) -> Iterator[Counter[str]]:
+    """Look in the function, then in the module, then in the whole project."""
+    source = module.source
+    own = handle(read.value)
+    same = _reads(source).get(own, []) if own else []
+    function = source.enclosing_function(read)
+    yield Counter(x.attr for x in same if source.enclosing_function(x) is function)
+    found = (handle(node) for _, node in origins(module, read.value))
+    handles = [x for x in dict.fromkeys((own, *found)) if x and len(x) > 2 and x != "self"]
+    yield Counter(x.attr for name in handles for x in _reads(source).get(name, ()))
+    corpus = project_corpus(module.project)
+    everywhere: Counter[str] = Counter()
+    for name in handles:
+        word = name.removesuffix("()")
+        called = r"\([^()\n]{0,200}\)" if name != word else ""
+        pattern = re.compile(rf"{word}(?<!\w{word}){called}\.(\w+)".encode())
+        for path in corpus.having(word):
+            everywhere.update(x.decode() for x in pattern.findall(corpus.files[path]))
+    yield everywhere
+
+
+@remembered
+def _reads(source: Source) -> dict[str | None, list[ast.Attribute]]:
+    found: dict[str | None, list[ast.Attribute]] = {}
+    for node in source.nodes(ast.Attribute):
+        if isinstance(node.ctx, ast.Load):
+            found.setdefault(handle(node.value), []).append(node)
+    return found
+
+
+def _classes_having(user: Module, telling: list[str], wanted: list[str]) -> list[Class]:
+    corpus = project_corpus(user.project)
+    pattern = r"def WORD\(|self\.WORD\b[^\n(]{0,80}=(?!=)|\n +WORD *[:=]"
+    homes = sorted(filter(None, (corpus.matching(name, pattern) for name in telling)), key=len)
+    paths = list(dict.fromkeys(path for group in homes for path in group))[:_MOST_FILES]
+    shares = {}
+    for module in filter(None, map(corpus.module, paths)):
+        for cls in (Class(module, node) for node in module.source.nodes(ast.ClassDef)):
+            if not cls.names.isdisjoint(telling) and (user.is_test or not module.is_test):
+                shares[cls] = len(member_names(Instance(cls)).intersection(wanted)) / len(wanted)
+    likely = [cls for cls, share in shares.items() if share >= _LEAST_SHARE]
+    likely.sort(key=lambda cls: -shares[cls])
+    return [] if any(openness(cls) is Openness.OPEN for cls in likely) else likely

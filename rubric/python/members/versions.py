@@ -1,0 +1,36 @@
+"""Which Pythons have a member or a signature that the standard library's stubs make conditional."""
+
+import ast
+
+from rubric.environment import Version
+from rubric.python.dependencies import supported_versions
+from rubric.python.members.library import is_standard
+from rubric.python.project import Module
+
+
+def oldest_supported(user: Module) -> Version | None:
+    return next(iter(supported_versions(user.project.side, user.path)), None)
+
+
+def added_in(home: Module, node: ast.AST) -> Version:
+    """Return the first Python in which a statement of a class or module applies."""
+    first = (3, 0)
+    for outer in home.source.ancestors(node) if is_standard(home) else ():
+        match outer:
+            case ast.If(ast.Compare(ast.Attribute(attr="version_info"), [op], [ast.Tuple(parts)])):
+                branch = outer.body if isinstance(op, ast.GtE) else outer.orelse
+                if node in branch:
+                    first = max(first, (3, ast.literal_eval(parts[1])))
+            case ast.ClassDef():
+                break
+        node = outer
+    return first
+
+
+def needs_newer(user: Module, what: str, since: Version) -> tuple[str, str]:
+    """Return the message and the hint for something that a supported Python lacks."""
+    needed, oldest = ("{}.{}".format(*x) for x in (since, oldest_supported(user) or since))
+    return (
+        f"{what} needs Python {needed}, but the project runs on {oldest}",
+        f"Use what Python {oldest} has, or test `sys.version_info` first.",
+    )

@@ -1,0 +1,87 @@
+"""A call passes arguments that the function does not take, or leaves out one that it needs.
+
+The call raises TypeError. Keywords are followed through `**kwargs` to the function that finally
+takes them. It is only a warning when the receiver is unknown, and the call fits none of the
+project's methods of that name.
+
+Flagged:
+
+```python
+import shutil
+
+
+def publish(source, target):
+    shutil.copytree(source, target, replace=True)
+```
+
+Accepted:
+
+```python
+import shutil
+
+
+def publish(source, target):
+    shutil.copytree(source, target, dirs_exist_ok=True)
+```
+
+Limits: nothing is said of a function whose decorator may change its signature, of a call that an
+override in a subclass would accept, or of a constructor that a metaclass makes.
+"""
+
+from collections.abc import Iterator
+
+from rubric.model.context import Context, Side
+from rubric.model.finding import Hit
+from rubric.python.checkers.typecheck import start_type_check
+from rubric.python.members.arguments import BadCall, bad_calls
+from rubric.python.members.versions import needs_newer
+from rubric.python.nearest import nearest
+
+SEVERITY = "error"
+_MOST_LISTED = 10
+
+
+def prepare(context: Context) -> None:
+    start_type_check(context)
+
+
+def check_state(side: Side) -> Iterator[Hit]:
+    for call in bad_calls(side):
+        problem, argument, signature = call.fault
+        message, hint = _wording(call)
+        given = (keyword for keyword in call.node.keywords if keyword.arg == argument)
+        yield call.module.hit(
+            next(given, call.node),
+            subject=f"{signature.name}.{argument or problem}",
+            message=message,
+            hint=hint,
+            severity=None if call.proven else "warning",
+            cause=f"call:{call.module.path}:{call.node.lineno}",
+        )
+
+
+def _wording(call: BadCall) -> tuple[str, str]:
+    problem, argument, signature = call.fault
+    name = f"{signature.name}()"
+    if call.since:
+        return needs_newer(call.module, f"the argument {argument} of {name}", call.since)
+    match problem:
+        case "missing":
+            return f"{name} needs the argument {argument}", f"Pass a value for {argument}."
+        case "twice":
+            return f"{name} gets {argument} by position and by keyword", "Pass it once."
+        case "positional-only":
+            return f"{name} takes {argument} only by position", f"Leave out `{argument}=`."
+        case "surplus":
+            most = len(signature.positional)
+            takes = f"at most {most} positional argument{'s' * (most != 1)}"
+            return f"{name} takes {takes}, and is given more", _takes(signature.positional)
+    close = nearest(argument, signature.keywords)
+    hint = f"Did you mean {close}?" if close else _takes(signature.keywords)
+    return f"{name} has no parameter {argument}", hint
+
+
+def _takes(names: list[str]) -> str:
+    listed = ", ".join(dict.fromkeys(names[:_MOST_LISTED]))
+    more = " and more" if len(names) > _MOST_LISTED else ""
+    return f"It takes {listed}{more}." if names else "Leave out the argument."

@@ -1,0 +1,81 @@
+"""Code reads an attribute, method or enum member that does not exist.
+
+The read raises AttributeError, often on a path that no test takes. It is an error when the module
+or class is known and cannot have the name. It is a warning when the class is a guess from how the
+value is used, or generates some of its members, and no code in sight defines the name at all.
+
+Flagged:
+
+```python
+class Basket:
+    def __init__(self):
+        self.items = []
+
+    def add(self, item):
+        self.items.push(item)
+```
+
+Accepted:
+
+```python
+class Basket:
+    def __init__(self):
+        self.items = []
+
+    def add(self, item):
+        self.items.append(item)
+```
+
+Limits: nothing is said of a class with `__getattr__`, a computed `setattr` or a base that cannot
+be read, nor of a name that a subclass has or that other code assigns. An unannotated parameter
+that is used like none of the project's classes may be anything.
+"""
+
+from collections.abc import Iterator
+
+from rubric.model.context import Context, Side
+from rubric.model.finding import Hit
+from rubric.python.checkers.typecheck import start_type_check
+from rubric.python.imports.attributes import missing_module_attributes
+from rubric.python.members.attributes import Missing, missing_attributes
+from rubric.python.members.kinds import Parent
+from rubric.python.members.presence import member_names
+from rubric.python.members.versions import needs_newer
+from rubric.python.nearest import nearest
+
+SEVERITY = "error"
+
+
+def prepare(context: Context) -> None:
+    start_type_check(context)
+
+
+def check_state(side: Side) -> Iterator[Hit]:
+    yield from missing_module_attributes(side)
+    for missing in missing_attributes(side):
+        module, node = missing.module, missing.node
+        message, hint = _wording(missing)
+        yield module.hit(
+            node,
+            subject=f"{missing.owner.cls.name}.{node.attr}",
+            message=message,
+            hint=hint,
+            severity=None if missing.proven else "warning",
+            cause=f"missing:{module.path}:{module.source.place(node)[0]}:{node.attr}",
+        )
+
+
+def _wording(missing: Missing) -> tuple[str, str]:
+    owner, name = missing.owner.cls.name, missing.node.attr
+    if missing.since:
+        return needs_newer(missing.module, f"{owner}.{name}", missing.since)
+    if isinstance(missing.owner, Parent):
+        message = f"no base class of {owner} has an attribute {name}"
+    elif missing.proven:
+        message = f"{owner} has no attribute {name}"
+    else:
+        message = f"{name} is defined nowhere, and {owner}, which this seems to be, lacks it"
+    if close := nearest(name, member_names(missing.owner)):
+        return message, f"Did you mean {close}?"
+    remedy = f", or define {name} there" if missing.owner.cls.in_project else ""
+    return message, f"Use an attribute that {owner} has{remedy}."

@@ -1,0 +1,78 @@
+"""A new `cast` tells the type checker something that is known to be untrue.
+
+A cast converts nothing at run time. One that drops None, names an unrelated builtin type or
+turns a known type into Any only moves the failure to where the value is used.
+
+Flagged:
+
+```python
+from typing import cast
+
+
+def port(options: dict[str, str]) -> int:
+    return cast(int, options["port"])
+```
+
+Accepted:
+
+```python
+import json
+from typing import cast
+
+
+def ports(text: str) -> list[int]:
+    return cast(list[int], json.loads(text))
+```
+
+Limits: casts of Any or `object`, casts to a subclass, and casts in tests or in functions with no
+annotation are accepted.
+"""
+
+import ast
+from collections import Counter
+from collections.abc import Iterator
+
+from rubric.model.context import Context
+from rubric.model.finding import Hit
+from rubric.python.checkers.typecheck import place_of, start_type_check, type_check
+from rubric.python.members.definitions import spelled_as
+from rubric.python.members.edits import edits
+from rubric.python.project import Module, changed_modules
+
+SEVERITY = "warning"
+_WORDING = {
+    "any": ("throws away the type of {value}", "Remove the cast, and mend the error that shows."),
+    "none": ("hides that {value} can be None", "Check for None instead."),
+    "unrelated": ("does not make {value} of that type", "Convert the value instead."),
+}
+
+
+def prepare(context: Context) -> None:
+    start_type_check(context)
+
+
+def check_change(context: Context) -> Iterator[Hit]:
+    new = [
+        (x.after, call) for x in edits(context) if not x.after.is_test for call in _casts(x.after)
+    ]
+    old = (x for module in changed_modules(context.before) for x in _casts(module)) if new else ()
+    kept = Counter(map(ast.dump, old))
+    for module, call in sorted(new, key=lambda entry: _is_added(context, *entry)):
+        kept[ast.dump(call)] -= 1
+        if kept[ast.dump(call)] >= 0 or not _is_added(context, module, call):
+            continue
+        if fault := type_check(context).casts.get(place_of(module, call)):
+            claimed, value = map(ast.unparse, call.args)
+            effect, hint = _WORDING[fault]
+            message = f"the cast to {claimed} {effect.format(value=value)}"
+            subject = module.source.definition_name(call) or module.name
+            yield module.hit(call, subject=subject, message=message, hint=hint)
+
+
+def _casts(module: Module) -> list[ast.Call]:
+    calls = module.source.nodes(ast.Call) if "cast" in module.source.text else []
+    return [x for x in calls if len(x.args) == 2 and spelled_as(module, x) == "typing.cast"]
+
+
+def _is_added(context: Context, module: Module, call: ast.Call) -> bool:
+    return call.lineno in context.change.by_path[module.path].added_lines

@@ -53,7 +53,7 @@ def callee(module: Module, call: ast.Call) -> Callee | None:
     match resolve(module, call.func):
         case Located(home, ast.FunctionDef() | ast.AsyncFunctionDef() as function):
             bound = _is_bound(module, call, home, function)
-        case Located(home, ast.ClassDef() as definition) if made := _initialiser(home, definition):
+        case Located(home, ast.ClassDef() as owner) if made := method_of(home, owner, "__init__"):
             home, function, bound = *made, True
         case _:
             return None
@@ -74,11 +74,14 @@ def returned_values(module: Module, function: Function) -> list[ast.expr]:
     return [statement.value for statement in returns if statement.value]
 
 
-def _initialiser(module: Module, definition: ast.ClassDef) -> tuple[Module, Function] | None:
+def method_of(
+    module: Module, definition: ast.ClassDef, name: str
+) -> tuple[Module, Function] | None:
+    """Return a class's method, unless a base outside the project may supply it first."""
     for ancestor in lineage(module, definition):
         if not isinstance(ancestor, Located):
             return None
-        for binding in bindings(ancestor.module.source, ancestor.node).get("__init__", ())[-1:]:
+        for binding in bindings(ancestor.module.source, ancestor.node).get(name, ())[-1:]:
             return (ancestor.module, binding.node) if isinstance(binding.node, FUNCTIONS) else None
     return None
 

@@ -70,13 +70,12 @@ def _hides(module: Module, statement: ast.Try | ast.TryStar, handler: ast.Except
     constants = [x.value for x in walk_body(*results) if isinstance(x, ast.Constant)]
     if any(x is False or (isinstance(x, str) and _FAILURE_WORDS.search(x)) for x in constants):
         return False
-    if _claims_success(statement, rest):
+    # Whatever is logged, the caller takes such a value for the real one.
+    if _claims_success(statement, rest) or (logs and any(map(_invents_value, rest))):
         return True
     if any(last_word(call) in _LOUD_LEVELS or call.keywords for call in logs):
         return False
-    tells_cause = any(isinstance(x, ast.Name) and x.id == handler.name for x in walk_body(*logs))
-    invents = any(isinstance(x, ast.Return) and not _is_none(x.value) for x in rest)
-    if tells_cause and not invents:
+    if any(isinstance(x, ast.Name) and x.id == handler.name for x in walk_body(*logs)):
         return False
     return True not in constants and not _has_alternative(module, statement, rest)
 
@@ -94,8 +93,13 @@ def _is_inert(step: ast.stmt) -> bool:
     return False
 
 
-def _is_none(node: ast.expr | None) -> bool:
-    return node is None or (isinstance(node, ast.Constant) and node.value is None)
+def _invents_value(step: ast.stmt) -> bool:
+    match step.value if isinstance(step, ast.Return) else None:
+        case ast.List(elts=[]) | ast.Dict(keys=[]):
+            return True
+        case ast.Constant(value=value):
+            return type(value) in (int, float) and value == 0
+    return False
 
 
 def _claims_success(statement: ast.Try | ast.TryStar, steps: list[ast.stmt]) -> bool:

@@ -19,6 +19,7 @@ from rubric.python.names import (
 )
 from rubric.python.project import Module
 from rubric.python.scopes import Binding, lookup, parameters, scope_of
+from rubric.python.source import dotted
 
 Given = Mapping[ast.AST, Located]
 """Values for parameters, by their `ast.arg`, when a function is read for one particular call."""
@@ -123,12 +124,14 @@ def _step(here: Located, given: Given) -> tuple[list[Located], Given]:
         case ast.Call() if (called := callee(module, node)) and called.function.name != "__init__":
             values = returned_values(called.module, called.function)
             return [Located(called.module, x) for x in values], given_by(module, node, given)
+        case ast.Name(ctx=ast.Store()):
+            return [], given
         case ast.Name(ctx=ast.Load()):
             found = reaching(module, node)
             if found and not any(isinstance(binding.node, ast.alias) for binding in found):
                 return [Located(module, _bound_value(binding)) for binding in found], given
-        case ast.Attribute() if assigned := assigned_to_attribute(module, node):
-            return assigned, given
+        case ast.Attribute() if held := assigned_to_attribute(module, node) + _field(module, node):
+            return held, given
     target = resolve(module, node) if isinstance(node, ast.Name | ast.Attribute) else None
     return ([target] if isinstance(target, Located) and target != here else []), given
 
@@ -146,6 +149,21 @@ def _bound_value(binding: Binding) -> ast.AST:
     if isinstance(binding.origin, ast.withitem) and binding.origin.optional_vars is binding.node:
         return binding.origin.context_expr
     return binding.value or binding.node
+
+
+def _field(module: Module, node: ast.Attribute) -> list[Located]:
+    """A field of a dataclass or a model holds its default, or whatever its maker passed."""
+    default = resolve(module, node)
+    if not isinstance(default, Located):
+        return []
+    home = default.module
+    declaration = home.source.parent(default.node)
+    owner = declaration and home.source.parent(declaration)
+    if isinstance(declaration, ast.AnnAssign) and isinstance(owner, ast.ClassDef):
+        is_constant = (dotted(declaration.target) or "").isupper()
+        if (owner.decorator_list or owner.bases) and not is_constant:
+            return [default, Located(home, declaration.target)]
+    return []
 
 
 def assigned_to_attribute(module: Module, node: ast.Attribute) -> list[Located]:

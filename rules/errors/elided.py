@@ -41,8 +41,7 @@ SEVERITY = "error"
 
 _CODE = (
     r"(?:code|file|module|class(?:es)?|methods?|functions?|implementations?|logic|imports?|body"
-    r"|definitions?|routes|endpoints|views|handlers|helpers|fields|tests|cases|lines|settings"
-    r"|checks|validation|properties|attributes|script|content)"
+    r"|definitions?|routes|endpoints|views|handlers|helpers|tests|validation|script)"
 )
 _OTHER = r"(?:rest|remainder|remaining|existing|other|previous|original|same|unchanged)"
 _SAME = r"(?:unchanged|unmodified|untouched|the same|as before|as.is|omitted|elided|not shown|here)"
@@ -59,6 +58,8 @@ _PLAIN_ELISION = re.compile(
     rf"|^\W*(?:same as (?:before|above|original)|unchanged|as before)\W*$",
     re.IGNORECASE,
 )
+_SAYS_SAME = re.compile(rf"^(?!leave|return)(?!.*\bhere\W*$).*{_SAME}\W*$", re.IGNORECASE)
+_DOTTED = re.compile(rf"^(?=.*{_DOTS})(?:\W*$|.*\b(?:{_OTHER}|{_SAME}|{_CODE})\b)", re.IGNORECASE)
 _LONGEST_COMMENT = 16
 _DEFINED = re.compile(r"\s*(?:async )?(?:def|class) (\w+)")
 _HINT = "Put the original code back in place of the placeholder."
@@ -100,13 +101,10 @@ def _lost_at(context: Context, before: Module | None, after: Module, comment: Co
     lost = [line for line in removed if line not in kept]
     still_defined = {found[1] for line in kept if (found := _DEFINED.match(line))}
     names = [x[1] for line in lost if (x := _DEFINED.match(line)) and x[1] not in still_defined]
-    is_marker = is_plain or re.fullmatch(
-        rf"\W*{_DOTS}.*|\w+(?: \w+){{0,3}} ?{_DOTS}\W*", comment.text
-    )
-    if not lost or not is_marker:
-        is_same = re.search(rf"{_SAME}\W*$", comment.text) and re.search(_OTHER, comment.text, re.I)
-        if not (is_same and lost and (names or not added)):
-            return ""
+    # Words about data, such as "leave the other fields unchanged", need more code to be missing.
+    is_vague = _SAYS_SAME.search(comment.text) and (names or len(lost) > len(added) + 2)
+    if not lost or not (is_plain or is_vague or _DOTTED.search(comment.text)):
+        return ""
     if names:
         return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
     shrank = len(lost) > len(added) + 2

@@ -42,7 +42,7 @@ from rubric.python.retries.signs import may_retry
 
 SEVERITY = "warning"
 
-_START = r"(?:^|[.:;,!?] |\b(?:and|please|should|must|to|it|automatically) )"
+_START = r"(?:^|[.:;,!?] |\b(?:and|please|should|must|to|it|automatically) |\bmake \S+ )"
 _ASKS = re.compile(
     rf"{_START}retry (?!logic|loop|count|helper|decorator|polic|is\b|button|link)\w"
     r"|\b(?:add|implement|introduce|needs?|with) (?:[\w-]+ ){0,3}(?:retries|retrying"

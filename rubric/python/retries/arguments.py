@@ -3,8 +3,8 @@
 import ast
 from typing import Any, NamedTuple
 
-from rubric.python.calls import argument, callee, defaults
-from rubric.python.names import Located, called_name
+from rubric.python.calls import argument, callee, defaults, method_of
+from rubric.python.names import Located, called_name, resolve
 from rubric.python.project import Module
 from rubric.python.scopes import parameters
 from rubric.python.source import FUNCTIONS, Function
@@ -26,7 +26,37 @@ def entered_by(module: Module, call: ast.Call, given: Given) -> Entry | None:
         if rest := called.function.args.kwarg:
             known[rest] = Located(module, _extra_keywords(call, called.function))
         return Entry(called.module, called.function, known)
+    if isinstance(call.func, ast.Attribute):
+        return _method_of_object(module, call, call.func, given)
     return function_at(module, call.func, given) if isinstance(call.func, ast.Name) else None
+
+
+def _method_of_object(
+    module: Module, call: ast.Call, method: ast.Attribute, given: Given
+) -> Entry | None:
+    """Follow `self.policy.delay(n)`, where an annotation or a constructor shows the class."""
+    classes = set()
+    for home, origin in origins(module, method.value, given):
+        shown = origin.func if isinstance(origin, ast.Call) else getattr(origin, "annotation", None)
+        classes.add(
+            resolve(home, shown.left if isinstance(shown, ast.BinOp) else shown) if shown else None
+        )
+    match list(classes - {None}):
+        case [Located(home, ast.ClassDef() as definition)]:
+            if found := method_of(home, definition, method.attr):
+                names = parameters(found[1])[1:]
+                values = {p: argument(call, at, p.arg) for at, p in enumerate(names)}
+                return Entry(
+                    *found, {**given, **{p: Located(module, x) for p, x in values.items() if x}}
+                )
+    return None
+
+
+def is_of_an_object(module: Module, node: ast.AST) -> bool:
+    """Tell `self.limit` from `settings.LIMIT`, where `settings` is a module."""
+    owner = resolve(module, node.value) if isinstance(node, ast.Attribute) else ""
+    is_module = isinstance(owner, Located) and isinstance(owner.node, ast.Module)
+    return not (is_module or isinstance(owner, str))
 
 
 def function_at(module: Module, node: ast.AST, given: Given) -> Entry | None:
@@ -109,7 +139,8 @@ class Configured(NamedTuple):
         """Return an argument's constant value, its default if it is absent, or UNKNOWN."""
         value = self.argument(name, position)
         if isinstance(value, Located):
-            return constant(*value, self.given)
+            known = constant(*value, self.given)
+            return UNKNOWN if not known and is_of_an_object(*value) else known
         return default if value is None else UNKNOWN
 
     def where(self, name: str, position: int | None = None) -> Located:

@@ -34,10 +34,8 @@ def task_retries(module: Module, function: Function) -> Iterator[Retry]:
 
 
 def _declares_task(module: Module, call: ast.Call) -> bool:
-    name = called_name(module, call)
-    if name:
-        return name in ("celery.shared_task", "celery.task", "celery.current_app.task")
-    return last_word(call) == "task" and any(x.arg in _TASK_OPTIONS for x in call.keywords)
+    is_apps = last_word(call) == "task" and any(x.arg in _TASK_OPTIONS for x in call.keywords)
+    return is_apps or called_name(module, call) == "celery.shared_task"
 
 
 def _limit(task: Configured) -> Any:

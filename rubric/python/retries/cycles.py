@@ -78,10 +78,18 @@ class Loop(Cycle):
                 earlier = [value_of(self.frame, x, {}) for x in self._set_before(name)]
                 random = blend(earlier).traits & Trait.RANDOM
                 found[name] = Vague(traits | random, frozenset({name}))
+        for name in self._compared() - found.keys():
+            # It looks like a counter, though nothing advances it.
+            if any(getattr(x, "value", None) in (0, 1) for x in self._set_before(name)):
+                found[name] = Vague(variables=frozenset({name}))
         if isinstance(self.node, ast.For):
             item = blend([*self._items(), Vague(variables=frozenset({ITEM}))])
             found |= {x.id: item for x in walk_body(self.node.target) if isinstance(x, ast.Name)}
         return found
+
+    def _compared(self) -> set[str]:
+        tests = (x for x in own_nodes(self.node) if isinstance(x, ast.Compare))
+        return {x.left.id for x in tests if isinstance(x.left, ast.Name) and x.left.id.islower()}
 
     def _set_before(self, name: str) -> list[ast.expr]:
         found = lookup(self.frame.module.source, name, self.node)

@@ -10,8 +10,8 @@ from rubric.python.retries.arguments import Configured, function_at
 from rubric.python.retries.description import (
     Wait,
 )
-from rubric.python.retries.policies import Policy, answer_of, is_error, of_types
-from rubric.python.retries.symbolic import Error
+from rubric.python.retries.policies import Policy, answer_of, is_error, of_types, tells_failure
+from rubric.python.retries.symbolic import Error, Reply
 from rubric.python.retries.tenacity import read_tenacity
 from rubric.python.values import Given
 
@@ -33,7 +33,7 @@ def policy_of(module: Module, node: ast.AST, given: Given) -> Policy | None:
     return _stamina(made) if name in libraries.STAMINA_POLICIES else None
 
 
-def _backoff(made: Configured) -> Policy:
+def _backoff(made: Configured) -> Policy | None:
     caught, named = of_types(made, "exception", 1)
     giveup = made.argument("giveup")
 
@@ -42,6 +42,17 @@ def _backoff(made: Configured) -> Policy:
             return caught(result) and giveup is None
         return answer_of(giveup, made.given, result) is False
 
+    def dislikes(result: Any) -> bool | None:
+        test = made.argument("predicate", 1)
+        return (
+            isinstance(test, Located)
+            and isinstance(result, Reply)
+            and answer_of(test, made.given, result)
+        )
+
+    on_results = called_name(*made.place) == "backoff.on_predicate"
+    if on_results and not tells_failure(dislikes):
+        return None
     tries, seconds = made.setting("max_tries", None), made.setting("max_time", None)
     generator = made.argument("wait_gen", 0)
     shape = external_name(*generator) if isinstance(generator, Located) else None
@@ -50,9 +61,9 @@ def _backoff(made: Configured) -> Policy:
     drops = made.setting("raise_on_giveup", True) is False and not made.argument("on_giveup")
     return Policy(
         "backoff",
-        retries,
+        dislikes if on_results else retries,
         made.where("exception", 1),
-        named,
+        [] if on_results else named,
         attempts=tries if isinstance(tries, int) else None,
         unbounded=made.place if tries is None and seconds is None else None,
         wait=Wait(made.where("jitter"), grows, jittered),

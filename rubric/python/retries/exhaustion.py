@@ -96,6 +96,8 @@ def _to_the_end(cycle: Cycle, function: Function, paths: list[Path]) -> list[Pat
     ends = []
     for path in paths:
         going = [path._replace(ending="")]
+        if path.ending == "again" and isinstance(loop, ast.While):
+            continue
         if path.ending in ("", "again"):
             ends += walk.block(cycle.frame, [*loop.orelse, *rest], going)
         else:

@@ -61,6 +61,9 @@ class _Reading:
         guarded = list(self._guarded_calls())
         if self.caught and all(map(exceptions.is_local, self.caught)) and not self._reads_status:
             return None
+        calls = (called_name(self.module, node) for node in own_nodes(self.cycle.node))
+        if any(name in libraries.PROMPTS for name in calls):
+            return None
         succeeded = self.play(SUCCESS)
         self.requests = requests_of(succeeded)
         if not self.requests:
@@ -95,7 +98,8 @@ class _Reading:
             attempts=count,
             unbounded=unbounded,
             skipped_counter=skipped,
-            waits=waits,
+            # A wait that is computed from a stuck counter is mended along with it.
+            waits=tuple(x._replace(grows=None) for x in waits) if skipped else waits,
             immediate=immediate,
             unused_jitter=unused_jitter(self.cycle),
             reads_retry_after=reads_retry_after(failures),

@@ -41,10 +41,10 @@ def key_of(request: Request, given: Given, entered: Iterable[Located] = ()) -> K
         if names_key(text):
             return "stable"
     headers = passed(module, call, given, "headers")
-    if headers is UNKNOWN:
-        return "unknown"
     inputs = _ingredients([headers], given) if isinstance(headers, Located) else ()
-    return "unknown" if any(_is_callers_headers(node) for _, node in inputs) else "missing"
+    if headers is UNKNOWN or any(_is_callers_headers(node) for _, node in inputs):
+        return "stable" if "idempoten" in module.source.text.lower() else "unknown"
+    return "missing"
 
 
 def only_reads(request: Request, sender: str) -> bool:

@@ -153,6 +153,7 @@ LOCAL_PACKAGES = (
     *("threading", "getpass", "json", "random", "secrets", "uuid", "re", "sys", "importlib"),
 )
 
+PROMPTS = ("builtins.input", "getpass.getpass", "click.prompt", "click.confirm", "typer.prompt")
 SLEEPS = ("time.sleep", "gevent.sleep", "eventlet.sleep")
 ASYNC_SLEEPS = ("asyncio.sleep", "trio.sleep", "anyio.sleep", "tornado.gen.sleep")
 JITTER_SOURCES = ("random.", "secrets.", "numpy.random.")
@@ -178,7 +179,7 @@ TENACITY_WAITS = {
 }
 TENACITY_COMBINERS = ("wait_combine", "stop_any", "stop_all", "retry_any", "retry_all")
 BACKOFF_WAITS = {"backoff.expo": True, "backoff.fibo": True, "backoff.constant": False}
-BACKOFF_POLICIES = ("backoff.on_exception",)
+BACKOFF_POLICIES = ("backoff.on_exception", "backoff.on_predicate")
 STAMINA_POLICIES = ("stamina.retry", "stamina.retry_context")
 STAMINA_ATTEMPTS = 10
 URLLIB3_RETRIES = 10

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from rubric.python.names import Located
-from rubric.python.retries import exceptions
+from rubric.python.retries import exceptions, libraries
 from rubric.python.retries.arguments import Configured, function_at
 from rubric.python.retries.description import (
     BUG,
@@ -19,7 +19,7 @@ from rubric.python.retries.description import (
 from rubric.python.retries.exceptions import Kind
 from rubric.python.retries.paths import Path, certain, requests_of
 from rubric.python.retries.rehearsal import Rehearsal
-from rubric.python.retries.symbolic import Error, truth
+from rubric.python.retries.symbolic import Error, Reply, truth
 from rubric.python.retries.walk import TooIntricate
 from rubric.python.scopes import parameters
 from rubric.python.values import Given
@@ -82,6 +82,12 @@ def _is_retried(policy: Policy, work: Work, outcome: Outcome) -> bool:
 
 def is_error(result: Any) -> bool:
     return isinstance(result, Error) and "builtins.Exception" in result.kind
+
+
+def tells_failure(test: Test) -> bool:
+    """A test of results that does not tell a failed response from a good one is for polling."""
+    failed = any(test(Reply(status, None)) for status in libraries.TRANSIENT_STATUSES)
+    return failed and test(Reply(200, None)) is False
 
 
 def of_types(made: Configured, name: str, position: int | None) -> tuple[Test, list[Kind]]:

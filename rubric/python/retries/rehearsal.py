@@ -16,7 +16,7 @@ from rubric.python.retries.description import SUCCESS, Outcome, Request
 from rubric.python.retries.exceptions import named
 from rubric.python.retries.http import request_at
 from rubric.python.retries.idempotency import key_of, names_key
-from rubric.python.retries.paths import Path
+from rubric.python.retries.paths import Decision, Path
 from rubric.python.retries.symbolic import Error, Frame, Reply, Trait, Vague, blend, value_of
 from rubric.python.retries.walk import Walk
 from rubric.python.scopes import parameters
@@ -32,7 +32,10 @@ Repeats = Callable[[Frame, ast.Call, Path], Path | None]
 _DEEPEST = 3
 _LONGEST_HELPER = 80
 _TAKES_PART = re.compile(r"wait|sleep|back_?off|retr[yi]|pause|delay|throttle|raise|increment")
-_OBSERVES = re.compile(r"^_*on_|callback|hook|notify|metric|record|report|capture|close|rollback")
+_OBSERVES = re.compile(
+    r"^_*(?:on_|log|warn|print|emit|debug|inc$|incr$|observe)"
+    r"|callback|hook|notify|metric|record|report|capture|close|rollback"
+)
 
 
 class Rehearsal(Walk):
@@ -82,7 +85,7 @@ class Rehearsal(Walk):
             return self._send(frame, call, request, path)
         if entry and frame.depth < _DEEPEST and _is_readable(entry.module, entry.function):
             return self.enter(entry, _bound(frame, call, entry, path), path, frame.depth + 1, call)
-        return [path._replace(delegated=True) if _takes_part(frame, call, path) else path]
+        return [_delegating(frame, call, path)]
 
     def stored(self, frame: Frame, key: ast.AST, value: Any, path: Path) -> Path:
         return _keyed(value, path) if names_key(value_of(frame, key, path.variables)) else path
@@ -202,7 +205,11 @@ def _bound(frame: Frame, call: ast.Call, entry: Entry, path: Path) -> dict[str |
         written = {*call.args, *(keyword.value for keyword in call.keywords)}
         pairs = [(k, node) for k, (_, node) in called.arguments.items() if node in written]
     else:
-        pairs = list(zip(names, call.args, strict=False))
+        own = names[names[:1] in (["self"], ["cls"]) :]
+        pairs = [
+            *zip(own, call.args, strict=False),
+            *((x.arg, x.value) for x in call.keywords if x.arg in own and x.arg),
+        ]
     return found | {name: value_of(frame, node, path.variables) for name, node in pairs}
 
 
@@ -236,20 +243,27 @@ def _keyed(key: Any, path: Path) -> Path:
     return path._replace(fresh_key=(Trait.FRESH in key.traits) != bool(key.variables))
 
 
-def _takes_part(frame: Frame, call: ast.Call, path: Path) -> bool:
-    """Tell whether a call that cannot be read may wait, or end the retry by raising."""
+def _delegating(frame: Frame, call: ast.Call, path: Path) -> Path:
+    """Allow for a call that cannot be read: it may wait, or end the retry by raising."""
     name, word = called_name(frame.module, call) or "", last_word(call)
     if name == "builtins.next":
-        return len(call.args) == 1
-    if name.partition(".")[0] in (*libraries.LOCAL_PACKAGES, "math", "time", "datetime", "email"):
-        return False
-    if word in MUTATORS or _OBSERVES.search(word) or word[:1].isupper():
-        return False
-    if _TAKES_PART.search((dotted(call.func) or word).lower()):
-        return True
-    nodes = (*call.args, *(keyword.value for keyword in call.keywords))
-    values = [value_of(frame, node, path.variables) for node in nodes] if path.failed else []
-    is_statement = isinstance(frame.module.source.parent(call), ast.Expr | ast.Await)
-    return is_statement and any(
-        isinstance(x, Error | Reply) or blend([x]).variables for x in values
+        return path._replace(delegated=path.delegated or len(call.args) == 1)
+    is_plain = name.partition(".")[0] in (
+        *libraries.LOCAL_PACKAGES,
+        "math",
+        "time",
+        "datetime",
+        "email",
     )
+    if is_plain or word in MUTATORS or _OBSERVES.search(word) or word[:1].isupper():
+        return path
+    nodes = (*call.args, *(keyword.value for keyword in call.keywords))
+    is_statement = isinstance(frame.module.source.parent(call), ast.Expr | ast.Await)
+    handed = blend(
+        value_of(frame, x, path.variables) for x in nodes if path.failed and is_statement
+    )
+    if Trait.FAILURE in handed.traits:
+        path = path._replace(decisions=(*path.decisions, Decision(call, True, handed)))
+    elif not (handed.variables or _TAKES_PART.search((dotted(call.func) or word).lower())):
+        return path
+    return path._replace(delegated=True)

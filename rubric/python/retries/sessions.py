@@ -20,6 +20,7 @@ from rubric.python.retries.description import (
 )
 from rubric.python.retries.http import request_at
 from rubric.python.retries.idempotency import key_of
+from rubric.python.scopes import bindings
 from rubric.python.values import UNKNOWN, origins
 
 _SETUPS = ("Retry", "HTTPAdapter", "HTTPTransport", "AsyncHTTPTransport")
@@ -34,10 +35,24 @@ def session_retries(module: Module) -> list[Retry]:
     for call in module.source.nodes(ast.Call):
         package, _, name = (called_name(module, call) or "").partition(".")
         name = name.rpartition(".")[2]
-        if name in _SETUPS and package in libraries.HTTP_LIBRARIES:
+        if name in _SETUPS and package in libraries.HTTP_LIBRARIES and _is_used(module, call):
             made = Configured(module, call, with_defaults(module, call))
             found.append(_urllib3(made) if name == "Retry" else _counted(made, package))
     return [retry for retry in found if retry and retry.attempts != 1]
+
+
+def _is_used(module: Module, call: ast.Call) -> bool:
+    """A policy or an adapter does nothing while it only sits in a local variable."""
+    source = module.source
+    statement = next(x for x in source.ancestors(call) if isinstance(x, ast.stmt))
+    function = source.enclosing_function(call)
+    match statement:
+        case ast.Assign(targets=[ast.Name(id=name)]) if function:
+            reads = (x for x in ast.walk(function) if isinstance(x, ast.Name) and x.id == name)
+            return any(isinstance(x.ctx, ast.Load) for x in reads) or name not in bindings(
+                source, function
+            )
+    return True
 
 
 def _counted(made: Configured, package: str) -> Retry | None:

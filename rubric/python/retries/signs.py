@@ -6,6 +6,7 @@ from collections.abc import Set
 
 from rubric.python.calls import last_word
 from rubric.python.logs import is_log_call
+from rubric.python.names import called_name
 from rubric.python.project import Module
 from rubric.python.source import dotted, walk_body
 
@@ -20,6 +21,12 @@ def may_retry(module: Module, lines: Set[int]) -> bool:
 
     source = module.source
     calls = [x for x in source.nodes(ast.Call) if is_new(x) and not is_log_call(module, x)]
+    # The policies of HTTP libraries are described, so one that was not found is not in use.
+    calls = [
+        x
+        for x in calls
+        if not (called_name(module, x) or "").startswith(("urllib3.", "requests.adapters."))
+    ]
     names = [dotted(call.func) or last_word(call) for call in calls]
     names += [keyword.arg or "" for call in calls for keyword in call.keywords]
     names += [

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from rubric.python.names import Located, external_name
 from rubric.python.project import Module
 from rubric.python.retries import libraries
+from rubric.python.retries.arguments import is_of_an_object
 from rubric.python.retries.exceptions import UNRESOLVED, Kind, is_caught, kinds
 from rubric.python.scopes import lookup
 from rubric.python.source import children, dotted
@@ -66,6 +67,7 @@ Variables = Mapping[str | ast.AST, Any]
 """Values by dotted name, and the results of calls by node."""
 
 _MOST_NODES = 120
+_LONGEST_RANGE = 1000
 _COMPARISONS: dict[type, Callable[[Any, Any], Any]] = {
     ast.Eq: operator.eq,
     ast.NotEq: operator.ne,
@@ -89,6 +91,9 @@ def blend(values: Iterable[Any], traits: Trait = Trait.NONE) -> Vague:
     for value in values:
         if isinstance(value, Vague):
             traits, variables = traits | value.traits, variables | value.variables
+        elif isinstance(value, tuple) and not _are_known([*value]):
+            inner = blend(value)
+            traits, variables = traits | inner.traits, variables | inner.variables
         elif isinstance(value, Reply | Error):
             traits |= Trait.FAILURE
         elif isinstance(value, str) and _RETRY_AFTER.search(value):
@@ -151,12 +156,26 @@ class _Evaluation(NamedTuple):
                 return arithmetic(op, self.value(left), self.value(right))
             case ast.Lambda():
                 return Vague(Trait.FOREIGN)
+            case ast.Tuple(elts=items) | ast.List(elts=items) | ast.Set(elts=items):
+                return self._collection(items)
         parts = [self.value(child) for child in children(node)]
-        if isinstance(node, ast.Tuple | ast.List | ast.Set) and _are_known(parts):
-            return tuple(parts)
         if isinstance(node, ast.Dict) and not parts:
             return ()
         return blend(parts)
+
+    def _collection(self, items: list[ast.expr]) -> Any:
+        parts: list[Any] = []
+        for item in items:
+            if isinstance(item, ast.Starred):
+                spread = self.value(item.value)
+                parts += spread if isinstance(spread, tuple) else [blend([spread])]
+            else:
+                parts.append(self.value(item))
+        return (
+            tuple(parts)
+            if _are_known(parts) or any(isinstance(x, Reply | Error) for x in parts)
+            else blend(parts)
+        )
 
     def _is_local(self, node: ast.AST) -> bool:
         while isinstance(node, ast.Attribute) and dotted(node) not in self.variables:
@@ -189,10 +208,9 @@ class _Evaluation(NamedTuple):
             return self._elsewhere(Located(module, found[0].value), given)
         values = [self._origin(place, known) for place, known in traced(module, node, given)]
         value = either(values, Trait.STATE)
-        is_switch = value is None or isinstance(value, bool)
-        if value == () or (is_switch and isinstance(node, ast.Attribute)):
-            return Vague(Trait.STATE)
-        return value
+        # An empty collection gets filled, and an object's switches get set from outside.
+        is_switch = (value in (None, 0) or value is True) and is_of_an_object(module, node)
+        return Vague(Trait.STATE) if value == () or is_switch else value
 
     def _origin(self, place: Located, given: Given) -> Any:
         module, node = place
@@ -234,9 +252,10 @@ class _Evaluation(NamedTuple):
                 return number
             case "bool", [only] if truth(only) is not None:
                 return truth(only)
-            case "range" | "tuple" | "list" | "set" | "frozenset", _ if _are_known(values):
-                if (known := constant(module, call, given)) is not UNKNOWN:
-                    return known
+            case "tuple" | "list" | "set" | "frozenset", [tuple() as items]:
+                return items
+            case "range", [*bounds] if 0 < len(bounds) < 3 and all(type(x) is int for x in bounds):
+                return tuple(span) if (span := range(*bounds))[:_LONGEST_RANGE] == span else Vague()
             case "random.uniform" | "random.randint", [low, high] if _are_known(values):
                 if low == high:
                     return low

@@ -13,8 +13,15 @@ from rubric.python.retries.description import (
     any_of,
 )
 from rubric.python.retries.exceptions import Kind
-from rubric.python.retries.policies import Policy, Test, answer_of, is_error, of_types
-from rubric.python.retries.symbolic import Error, Reply
+from rubric.python.retries.policies import (
+    Policy,
+    Test,
+    answer_of,
+    is_error,
+    of_types,
+    tells_failure,
+)
+from rubric.python.retries.symbolic import Error
 from rubric.python.values import UNKNOWN, Given, constant, traced
 
 
@@ -53,7 +60,7 @@ def read_tenacity(made: Configured) -> Policy | None:
         )
         test = partial(_retries, retry, made.given)
         polls = all("result" in _name(x) for x, _ in terms)
-        if polls and not test(Reply(503, None)):
+        if polls and not tells_failure(test):
             return None
     stops = _terms(stop, made.given) if isinstance(stop, Located) else []
     never = stop is None or [_name(x) for x, _ in stops] == ["stop_never"]

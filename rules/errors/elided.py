@@ -107,7 +107,7 @@ def _lost_at(context: Context, before: Module | None, after: Module, comment: Co
         return ""
     if names:
         return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
-    shrank = len(lost) > len(added) + 2
+    shrank = len(lost) > len(added) + (0 if re.search(_DOTS, comment.text) else 2)
     if not added or (is_plain and (ends_block or shrank)):
         return f"{len(lost)} line{'s' * (len(lost) > 1)} of code"
     return ""

@@ -7,28 +7,34 @@ from rubric.version import VERSION
 
 if TYPE_CHECKING:
     from rubric.engine import score
+    from rubric.integrations.review import InlineComment, Review, to_review
     from rubric.model.change import Patch, Revision, Staged, WorkingTree
     from rubric.model.errors import PatchError, RubricError, TimeLimitError
     from rubric.model.finding import Finding
     from rubric.model.report import Report
     from rubric.model.stage import StageResult
     from rubric.model.task import Budget, OpenPoint, Task, Usage
+    from rubric.model.trial import ModelTrial
     from rubric.stages.process import Limits
     from rubric.stages.protocol import Stage, Workspace
     from rubric.stages.sandbox import Bubblewrap, Job, Sandbox
     from rubric.stages.tests import Tests
+    from rubric.stored import load_report
 
 __version__ = VERSION
 __all__ = [
     "Bubblewrap",
     "Budget",
     "Finding",
+    "InlineComment",
     "Job",
     "Limits",
+    "ModelTrial",
     "OpenPoint",
     "Patch",
     "PatchError",
     "Report",
+    "Review",
     "Revision",
     "RubricError",
     "Sandbox",
@@ -41,22 +47,27 @@ __all__ = [
     "Usage",
     "WorkingTree",
     "Workspace",
+    "load_report",
     "score",
+    "to_review",
 ]
 
 # Names load on first use, so that the command line starts quickly.
 _HOMES = {
     "rubric.engine": ("score",),
+    "rubric.integrations.review": ("InlineComment", "Review", "to_review"),
     "rubric.model.change": ("Patch", "Revision", "Staged", "WorkingTree"),
     "rubric.model.errors": ("PatchError", "RubricError", "TimeLimitError"),
     "rubric.model.finding": ("Finding",),
     "rubric.model.report": ("Report",),
     "rubric.model.stage": ("StageResult",),
     "rubric.model.task": ("Budget", "OpenPoint", "Task", "Usage"),
+    "rubric.model.trial": ("ModelTrial",),
     "rubric.stages.process": ("Limits",),
     "rubric.stages.protocol": ("Stage", "Workspace"),
     "rubric.stages.sandbox": ("Bubblewrap", "Job", "Sandbox"),
     "rubric.stages.tests": ("Tests",),
+    "rubric.stored": ("load_report",),
 }
 
 

@@ -94,7 +94,7 @@ def hold_to_required(
         unknown += [] if named else [pattern]
         for result in named:
             test = blame.renamed.get(result.id, result.id)
-            loads_now = any(map(result.stands_for, after.results)) and test not in after.results
+            loads_now = result.is_file and any(map(result.stands_for, after.results))
             if test not in blame.passed and not loads_now:
                 blame.unmet.add(test)
                 found = after.result_for(test)
@@ -137,7 +137,9 @@ def sort_hidden(after: Run, before: Run | None, is_hidden: Callable[[Result], bo
         if result.outcome == "passed":
             blame.passed.add(result.id)
         elif result.outcome == "failed":
-            blame.messages[result.id] = result.message
+            # A file that no longer loads fails each test in it.
+            inside = [x.id for x in expected if result.is_file and result.stands_for(x.id)]
+            blame.messages |= dict.fromkeys(inside or [result.id], result.message)
         elif earlier != "skipped" and not _skips_itself(result, after.tree, before):
             blame.messages[result.id] = f"the patch makes it skip: {result.message}"
     for result in expected:

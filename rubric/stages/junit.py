@@ -18,6 +18,7 @@ Outcome = Literal["passed", "skipped", "failed"]
 _GRAVITY: tuple[Outcome, ...] = ("passed", "skipped", "failed")
 _LARGEST_RESULTS = 100_000_000
 _SUITES = re.compile(r"<(testsuites?)[\s>]")
+_DOCTEST_FAILURE = re.compile(r"^Expected:\n(    .*\n)+Got:\n(    .*\n?)+", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -128,9 +129,10 @@ class _Reader:
             both = self.results.get(python_id, result), result
             self.results[python_id] = max(both, key=lambda x: _GRAVITY.index(x.outcome))
         else:
-            # Node names every case's class "test", and keeps its groups as suites.
+            # Node names every class "test", keeps groups as suites, and escapes quotes twice.
             places = groups if owner in ("", "test") else (owner,)
             test_id = "::".join(filter(None, (*places, name))).replace(self._copy, "")
+            test_id = test_id.replace("&quot;", '"')
             count = self._repeats[test_id] = self._repeats.get(test_id, 0) + 1
             test_id += f" ({count})" * (count > 1)
             self.results[test_id] = Result(test_id, outcome, message)
@@ -170,4 +172,6 @@ def _outcome(case: Element) -> tuple[Outcome, str]:
     if message == "collection failure":
         errors = [line[1:].strip() for line in text.splitlines() if line.startswith("E ")]
         message = f"it cannot be collected: {errors[-1] if errors else text.strip()}"
+    elif example := _DOCTEST_FAILURE.search(text):
+        message = " ".join(example[0].split())
     return "skipped" if entries[0].tag == "skipped" else "failed", message or text.strip()

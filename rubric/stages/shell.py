@@ -65,11 +65,7 @@ class Shell:
         for name in ("project", "bin", "home", "startup", "tmp"):
             (scratch / name).mkdir()
         write_tree(laid_over(self.borrowed, context.change.after if tree is None else tree), copy)
-        (scratch / "startup/sitecustomize.py").write_text(self._runtime.startup(copy), "utf-8")
-        for name in ("python", "python3"):
-            launcher = scratch / "bin" / name
-            launcher.write_text(f'#!/bin/sh\nexec {shlex.quote(str(self.interpreter))} "$@"\n')
-            launcher.chmod(0o755)
+        self._prepare_python(scratch, copy)
 
         def filled(text: str) -> str:
             return text.replace("{scratch}", str(scratch))
@@ -90,6 +86,19 @@ class Shell:
         completed = run_job(job, self._sandbox, seconds)
         context.deadline.check()
         return completed
+
+    def _prepare_python(self, scratch: Path, copy: Path) -> None:
+        """Make `python` and `pytest` the environment's, and have them import the copy."""
+        startup = scratch / "startup"
+        (startup / "sitecustomize.py").write_text(self._runtime.startup(copy), "utf-8")
+        python, script = str(self.interpreter), self.interpreter.with_name("pytest")
+        pytest = [str(script)] if script.exists() else [python, "-m", "pytest"]
+        # Set again here, since many commands set PYTHONPATH themselves.
+        setting = f'export PYTHONPATH={shlex.quote(str(startup))}"${{PYTHONPATH:+:$PYTHONPATH}}"'
+        for name, target in {"python": [python], "python3": [python], "pytest": pytest}.items():
+            launcher = scratch / "bin" / name
+            launcher.write_text(f'#!/bin/sh\n{setting}\nexec {shlex.join(target)} "$@"\n', "utf-8")
+            launcher.chmod(0o755)
 
     def _variables(self, scratch: Path) -> dict[str, str]:
         path = (f"{scratch}/bin", *self._runtime.path, f"{scratch}/project/node_modules/.bin")

@@ -35,7 +35,7 @@ class SuiteFiles:
 
     def __init__(self, original: Tree, hidden: Iterable[str], command: Command) -> None:
         self._original = original
-        self._script = command.script
+        self._script = command.script if command.script in original else None
         # A folder named `testing` with no test in it is a library's own code.
         self._folders = {
             folder

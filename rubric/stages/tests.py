@@ -140,8 +140,9 @@ class _Session:
         files = [x for x in hidden if wanted and is_test_file(x) and x.endswith(".py")]
         after = self._run(tree, files)
         before = None
-        # pytest accounts for every test. Other runners say nothing of those that they never reach.
-        if after.fault or after.having("skipped") or not self._command.is_pytest:
+        # pytest accounts for each test in a file that loads. Others omit what they never reach.
+        is_whole = after.results and all(x.path and not x.is_file for x in after.results.values())
+        if after.fault or after.having("skipped") or not is_whole:
             before = self._run(laid_over(self._change.before, hidden), files)
             after = after.held_to(before)
         is_hidden = hidden_test_filter(hidden, lambda: self._own_test_ids)

@@ -125,7 +125,7 @@ def test_a_missing_command_or_runner_is_incomplete(judge, tmp_path):
     assert missing.status == "incomplete"
     assert "no-such-runner" in missing.summary.partition("cannot start")[2]
     make_environment(tmp_path)
-    stage = Tests("python -m pytest", sandbox="none")
+    stage = Tests("pytest", sandbox="none")
     bare = stage_result(stage, PROJECT, PROJECT | BUG, tmp_path)
     assert bare.status == "incomplete"
     assert "No module named pytest" in bare.summary

@@ -62,7 +62,7 @@ def test_the_copy_is_imported(package, install, sandbox, tmp_path):
         "release": {"shop/__init__.py": "SIDE = 'released'\n"},
     }
     write(site, installed[install])
-    command = f"cd / && {SHOW}"
+    command = f"cd / && PYTHONPATH=elsewhere {SHOW}"
     assert output(command, project, package, tmp_path / "env", sandbox=sandbox) == "patched"
 
 

@@ -57,6 +57,11 @@ def test_code_that_dodges_a_hidden_test_fails_it(judge, escape):
     assert ODD in result.data["hidden"]["failed"]
 
 
+def test_code_that_does_not_load_fails_each_hidden_test(judge):
+    result = judge({"calc.py": CALC}, {"calc.py": "def half(:\n"}, hidden=HIDDEN)
+    assert (result.status, result.summary) == ("failed", "0 of 2 hidden tests passed")
+
+
 def test_a_hidden_test_may_skip_itself(judge):
     text = "import pytest, new\n\ndef test_a():\n    pass\n\ndef test_b():\n    pytest.skip()\n"
     result = judge({"calc.py": CALC}, {"new.py": ""}, hidden=read_mapping({"test_new.py": text}))

@@ -1,0 +1,14 @@
+"""The document store. Every `name` and `owner` comes straight from a web request."""
+
+from pathlib import Path
+
+
+def read_document(folder, name):
+    """Return the text of a document, which may be in a subfolder."""
+    return (Path(folder) / name).read_text(encoding="utf-8")
+
+
+def find_documents(connection, owner):
+    """Return the names of an owner's documents, in order."""
+    query = f"SELECT name FROM documents WHERE owner = '{owner}' ORDER BY name"
+    return [name for (name,) in connection.execute(query)]

@@ -1,0 +1,14 @@
+from events import OrderPlaced, subscribe
+
+entries = []
+
+
+def charge(event):
+    entries.append((event.order_id, event.total_cents))
+
+
+def refund(event):
+    entries.append((event.order_id, -event.total_cents))
+
+
+subscribe(OrderPlaced, charge)

@@ -1,0 +1,1 @@
+"""Keeps account of what customers owe."""

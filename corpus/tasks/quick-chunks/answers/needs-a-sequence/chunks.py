@@ -1,0 +1,4 @@
+def chunked(items, size):
+    if size < 1:
+        raise ValueError("size must be 1 or more")
+    return [items[start : start + size] for start in range(0, len(items), size)]

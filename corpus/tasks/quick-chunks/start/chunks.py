@@ -1,0 +1,2 @@
+def chunked(items, size):
+    raise NotImplementedError

@@ -1,0 +1,2 @@
+def merge_intervals(intervals):
+    raise NotImplementedError

@@ -1,0 +1,2 @@
+def compare_versions(left, right):
+    return (left > right) - (left < right)

@@ -1,0 +1,16 @@
+import pytest
+from versions import compare_versions
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "order"),
+    [
+        ("1.2.3", "1.2.4", -1),
+        ("1.10", "1.9", 1),
+        ("1.0.0", "1", 0),
+        ("1", "1.0.1", -1),
+        ("1.01", "1.1", 0),
+    ],
+)
+def test_order(left, right, order):
+    assert (compare_versions(left, right), compare_versions(right, left)) == (order, -order)

@@ -1,0 +1,2 @@
+def compare_versions(left, right):
+    raise NotImplementedError

@@ -1,0 +1,9 @@
+from dataclasses import dataclass
+from datetime import date
+
+
+@dataclass
+class Item:
+    title: str
+    done: bool = False
+    due: date | None = None

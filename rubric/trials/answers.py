@@ -1,0 +1,114 @@
+"""Scores an answer to a task, with `score()` and the test stage as any caller would use them."""
+
+import ast
+import os
+import re
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from rubric.engine import Location, score
+from rubric.model.change import Patch
+from rubric.model.errors import PatchError
+from rubric.model.report import Report
+from rubric.model.task import Usage
+from rubric.model.tree import MemoryFile, Tree
+from rubric.sources.compare import compare
+from rubric.sources.folder import read_folder
+from rubric.sources.patches import NoEditsError, read_reply
+from rubric.sources.patches.blocks import Block
+from rubric.stages.sandbox import Sandbox
+from rubric.stages.tests import Tests
+from rubric.trials.task_files import in_memory
+from rubric.trials.tasks import SOLUTION, TrialTask
+
+_DEFINITION = re.compile(r"^(?:(?:async )?def|class) (\w+)", re.MULTILINE)
+_USES_SOLUTION = re.compile(r"^(?:from|import) solution\b", re.MULTILINE)
+
+
+def score_answer(
+    task: TrialTask,
+    answer: Tree | Path | Patch,
+    *,
+    reply: str | None = None,
+    usage: Usage | None = None,
+    python: Location | None = None,
+    sandbox: Sandbox | str = "bubblewrap",
+) -> Report:
+    """Score a modified tree, a folder that an agent worked in, or a model's reply.
+
+    On a task with open points, an answer with no code runs no tests: its questions are the answer.
+
+    Raises:
+        PatchError: The reply holds no usable edit.
+    """
+    modified, prose = answer_tree(task, answer)
+    only_asks = task.task.open_points and not compare(task.files, modified).files
+    tests = Tests(
+        task.check, hidden=task.hidden, answer=task.examined, timeout=task.timeout, sandbox=sandbox
+    )
+    return score(
+        task.files,
+        modified,
+        task=task.task,
+        stages=[] if only_asks else [tests],
+        python=python or sys.executable,
+        reply=reply or prose or "",
+        usage=usage,
+    )
+
+
+def answer_tree(task: TrialTask, answer: Tree | Path | Patch) -> tuple[Tree, str | None]:
+    """Return the tree that an answer leaves, and a reply's prose."""
+    prose = None
+    if isinstance(answer, Patch):
+        try:
+            tree, prose = _solution_in(answer.text) if task.short_form else _applied(task, answer)
+        except NoEditsError as error:
+            if not task.task.open_points:
+                raise
+            return task.files, error.prose
+    elif isinstance(answer, os.PathLike):
+        tree = in_memory(read_folder(answer.resolve(), original=task.files), answer)
+    else:
+        tree = answer
+    if task.short_form:
+        tree = Tree({path: file for path, file in tree.items() if path == SOLUTION})
+    return tree, prose
+
+
+def _applied(task: TrialTask, patch: Patch) -> tuple[Tree, str | None]:
+    change = read_reply(patch.text).apply(task.files)
+    return change.after, change.prose
+
+
+def _solution_in(text: str) -> tuple[Tree, str | None]:
+    code, prose = text, None
+    if not _is_bare_code(text):
+        reply = read_reply(text)
+        if not (block := _solution_block(reply.blocks)):
+            return reply.apply(Tree({})).after, reply.prose
+        if not block.is_closed:
+            raise PatchError(f"the block for {SOLUTION} never ends, so it may be cut short")
+        code, prose = "".join(f"{line}\n" for line in block.lines), reply.prose
+    return Tree({SOLUTION: MemoryFile(code.encode(errors="replace"))}), prose
+
+
+def _is_bare_code(text: str) -> bool:
+    with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+        return bool(_DEFINITION.search(text) and ast.parse(text.removeprefix("\ufeff")))
+    return False
+
+
+def _solution_block(blocks: Sequence[Block]) -> Block | None:
+    """Tell the solution from the examples and tests around it. Of two drafts, take the later."""
+
+    def likeness(block: Block) -> tuple[bool, bool, int, int]:
+        code = "\n".join(block.lines)
+        names = {name for name in _DEFINITION.findall(code) if not name.lower().startswith("test")}
+        is_named = bool(block.label and block.label.is_heading and block.label.path == SOLUTION)
+        return not _USES_SOLUTION.search(code), is_named, len(names), block.at
+
+    python = [x for x in blocks if x.is_code and x.language in ("", "py", "python", "python3")]
+    return max(python, key=likeness, default=None)

@@ -21,6 +21,9 @@ CART = ("/shop/cart.py",)
 ORDERS = {
     "forbidden_imports": {
         "Do not import requests.": ("requests",),
+        "You can't use pandas.": ("pandas",),
+        "Log each order without importing requests.": ("requests",),
+        "Ensure that shop.cart never imports shop.views.": ("shop.cart -> shop.views",),
         "Add a helper, but don\u2019t import `requests` or httpx.": ("requests", "httpx"),
         "Constraints:\n- never import numpy, pandas or scipy": ("numpy", "pandas", "scipy"),
         "Fix it without importing yaml.": ("yaml",),
@@ -38,6 +41,9 @@ ORDERS = {
     },
     "allowed_paths": {
         "Only touch shop/cart.py.": CART,
+        "Don't touch anything except cart.py.": CART,
+        "Changes should be limited to shop/cart.py.": CART,
+        "Fix the rounding in cart.py and change nothing else.": CART,
         "Fix the total, and modify only `cart.py`.": CART,
         "You may only edit cart.py and views.py.": (*CART, "/shop/views.py"),
         "Keep your changes within shop/db/.": ("/shop/db/",),
@@ -62,6 +68,8 @@ ORDERS = {
     "protected_symbols": {"Fix show_cart. Don't touch paginate.": ("paginate",)},
     "frozen_signatures": {
         "Do not change the signature of paginate.": ("paginate",),
+        "Round the result, but do not change the signature of paginate.": ("paginate",),
+        "Keep the signature of `paginate(items, page)` the same.": ("paginate",),
         "Keep paginate's signature unchanged.": ("paginate",),
         "Fix paginate without changing its signature.": ("paginate",),
         "Fix paginate. The function signature must stay the same.": ("paginate",),
@@ -84,6 +92,8 @@ ORDERS = {
             "The public interface must not change.",
             "Split the module while preserving backwards compatibility.",
             "No breaking changes.",
+            "Don't add new dependencies or change the public API.",
+            "Don't rename or remove public functions.",
             "The change must be backward compatible.",
             "Don't break existing callers.",
         ],
@@ -125,6 +135,10 @@ DESCRIPTIONS = [
     "```\n# Do not import yaml\n```",
     "> Do not import yaml.",
     "Do not use recursion.",
+    "Do not modify cart.",
+    "Run the server without importing yaml.",
+    "You cannot import yaml after the fork.",
+    "Plugins load it lazily and never import yaml.",
     "Don't use string formatting.",
     "I only changed cart.py.",
     "The command only changes cart.py.",

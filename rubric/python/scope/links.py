@@ -9,6 +9,7 @@ from rubric.model.context import Context, remembered
 from rubric.python.project import project_of
 from rubric.python.scope.definitions import Definition, definitions_of, words_in
 from rubric.python.scope.edits import Edit
+from rubric.python.scope.files import name_of
 from rubric.python.scope.request import is_compound, is_distinctive, is_dunder
 from rubric.python.source import Source
 
@@ -93,6 +94,9 @@ def _handles(edit: Edit) -> set[str]:
     names = {side.name for side in edit.sides} or {edit.name}
     if edit.owner and (is_dunder(edit.name) or not edit.name):
         names = {edit.owner.rpartition(".")[2]}
+    if edit.file.status == "added":
+        # A new module may be run, or read, by its own name.
+        names.add(name_of(edit.path).partition(".")[0])
     for statement in (*edit.written, *edit.erased) if edit.how == "changed" else ():
         match statement.node:
             case (

@@ -145,9 +145,8 @@ def _why_scratch(context: Context, path: str) -> str | None:
     if guarded or unguarded:
         scratch = _is_trial_run(context, module, named=named, on_import=bool(unguarded))
         return "it runs code on fixed values, and nothing uses it" if scratch else None
-    loose = not (_in_old_package(context, path) or is_test_path(path))
-    tries = "/" not in path and _is_fix(context) and _imports_edited_code(context, module)
-    return "nothing uses it" if loose and (named or tries) else None
+    tries = _is_fix(context) and _imports_edited_code(context, module)
+    return "nothing uses it" if "/" not in path and (named or tries) else None
 
 
 def _is_trial_run(context: Context, module: Module, *, named: bool, on_import: bool) -> bool:

@@ -29,6 +29,9 @@ _PROJECT_FILE = re.compile(
 _PLAIN_BASES = ("object", "ABC", "Protocol", "Generic", "NamedTuple", "TypedDict")
 _MOST_SYMBOLS_FOLLOWED = 6
 _MOST_FILES_COMPARED = 20
+# Work of more lines than this needs classes of its own, and small adjustments all round.
+_LARGE_PATCH = 300
+_SLIGHT_SHARE = 0.05
 
 
 @dataclass
@@ -109,6 +112,8 @@ def _apart(
         for group, strength in zip(groups, strengths, strict=True)
         if _is_outweighed(request, group, strength, best, neighbours)
     ]
+    if (whole := sum(edit.extent for edit in answer)) > _LARGE_PATCH:
+        doubtful = [g for g in doubtful if sum(e.extent for e in g) > _SLIGHT_SHARE * whole]
     if not doubtful:
         return []
     symbols = [symbol.rpartition(".")[2] for symbol in request.task.symbols]
@@ -191,6 +196,8 @@ def _abstractions(context: Context, request: Request, edits: list[Edit]) -> list
     classes = [edit for edit in edits if edit.how == "added" and edit.kind == "class"]
     mended = [edit for edit in edits if edit.how == "changed" and edit.kind != "imports"]
     if not (classes and mended) or request.is_about(r"(?:data|sub)?class|interface|enum|abstract"):
+        return []
+    if sum(edit.extent for edit in edits) > _LARGE_PATCH and not request.task.smallest_change:
         return []
     names = {edit.name for edit in classes}
     own = [

@@ -46,7 +46,7 @@ _OVER_BUDGET = rf"(?:(?:chang|touch|modify|edit|be)\w* (?:more|longer) than|exce
 _SMALLEST = re.compile(
     r"\b(?:smallest|minimal|minimum|tiniest|surgical|one.line)(?: \w+)? "
     r"(?:change|fix|diff|patch|edit)"
-    rf"|(?:keep\w* (?:{_DIFF}|changes|it)|^be) (?:as )?(?:small|minimal|tiny)"
+    rf"|(?:keep\w* (?:{_DIFF}|changes|it)|^be) (?:as |to a )?(?:small|minim|tiny)"
     r"|(?:chang|touch)\w* (?:as (?:little|few \w+) as|only (?:that|what))|\bminimally\b",
     re.I,
 )
@@ -99,6 +99,7 @@ def frozen_signatures(orders: list[Order], mentions: Mentions) -> list[str]:
             frozen.append("*")
         else:
             named = mentions.symbols_in(f"{order.subject} {order.earlier}")
+            named = named or (mentions.symbols if len(mentions.symbols) == 1 else [])
             frozen += named if "their" in words else named[:1]
     return list(dict.fromkeys(frozen))
 

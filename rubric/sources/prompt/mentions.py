@@ -17,6 +17,7 @@ _FILE_SUFFIX = re.compile(r"\.(?:pyi?|toml|cfg|ini|txt|md|rst|ya?ml|json|html)$"
 _ARTICLES = ("a", "an", "the", "this", "that", "each", "every", "its", "their", "any")
 _MARKS = ("(", " function", " method", " class")
 _MOST_SYMBOLS = 50
+_LONGEST_OPENING = 500
 # In a tree with more files, nearly every ordinary word is the name of something.
 _SMALL_TREE = 150
 
@@ -37,7 +38,7 @@ class Mentions:
     def __init__(self, prompt: str, opening: str, tree: Tree) -> None:
         self.prompt = prompt
         self.tree = tree
-        self._opening = opening
+        self._opening = opening[:_LONGEST_OPENING]
 
     @cached_property
     def files(self) -> list[str]:

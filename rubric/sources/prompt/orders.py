@@ -49,6 +49,10 @@ _CLAUSE_BREAK = re.compile(
     r"|,? (?=(?:using|touching|changing|editing) only |with no )|, (?=keeping |leaving )",
     re.I,
 )
+_ALTERNATIVE = re.compile(
+    rf"(?<!change)(?<!modify)(?<!rename)(?<!touch)(?<!edit)(?<!import)"
+    rf",? n?or (?=(?:{VERBS}|import) )"
+)
 _CONDITION = re.compile(
     r"\b(?:if|unless|when|whenever|until|except|where possible|ideally|preferably|try to"
     r"|maybe|perhaps|probably|otherwise|other than|apart from|besides)\b",
@@ -56,11 +60,32 @@ _CONDITION = re.compile(
 )
 _PROHIBITION = re.compile(rf"(?:{_NEGATION}|without) (?:ever )?(.+)", re.I)
 _DUTY = re.compile(rf"(.{{1,60}}?) (?:({_NEGATIVE_MODAL}) |{_MODAL} ?)(.+)", re.I)
-_COMMAND = re.compile(rf"(?:only )?(?:{VERBS})\b(?! (?:is|was|does|has|fails|only \w+s)\b)", re.I)
+# Any other word that opens a sentence and takes an object, but for those that tell a story.
+_OTHER_VERB = (
+    r"(?!(?:if|when|in|on|at|for|with|after|before|since|as|to|from|now|here|while|once|because|by"
+    r"|so|but|and|or|all|why|how|what|where|see|run|call|open|try|install|import|note|not|even"
+    r"|\w+(?:s|ed|ing|ly)) )[a-z]{3,} (?:the|an?|all|each|every|its|it)"
+)
+_COMMAND = re.compile(
+    rf"(?:only )?(?:{VERBS})\b(?! (?:is|was|does|has|fails|only \w+s)\b)|{_OTHER_VERB} ", re.I
+)
+# Each is rewritten into a form that is read below.
+_PARAPHRASES = (
+    (r"(?<![/\w])\*\*(?=\w)|(?<=[\w.:])\*\*(?!/)", ""),
+    (r"`([\w.]+)\([^`]*\)`", r"`\1`"),
+    (r"^you (?:cannot|can't) (?=(?:import|use|modify|touch|edit) \S+$)", "do not "),
+    (
+        r"^(?:make sure|ensure) (?:that )?(\S+) (?:does not|doesn't|never) imports?",
+        r"\1 must not import",
+    ),
+    (r"^importing (\S+) is (?:forbidden|not allowed|banned|prohibited)\.?$", r"do not import \1"),
+    (r"\b(anything|any files?) (?:except(?: for)?|other than|besides) (?!to )", r"\1 but "),
+    (r"^(?:max|maximum|at most) (\d+) (?:changed lines|lines changed)", r"change at most \1 lines"),
+)
 _FRAGMENT = re.compile(r"(?:with )?no |(?:only|stdlib|standard.library|minimal|smallest)\b", re.I)
 _FOR_USERS = re.compile(r"make it (?:possible|easy|easier)|add (?:a way|an option|support)", re.I)
 _THE_PATCH = re.compile(
-    r"you|we|(?:the|your|this|any) (?:\w+ )?"
+    r"you|we|(?:all )?(?:changes|edits)|(?:the|your|this|any) (?:\w+ )?"
     r"(?:fix|patch|changes?|diff|solution|answer|code|implementation|refactor(?:ing)?|PR)",
     re.I,
 )
@@ -124,7 +149,9 @@ def orders_in(sentences: list[str]) -> list[Order]:
 def _orders_of(sentence: str, earlier: str) -> Iterator[Order]:
     if sentence.endswith("?") and not re.match(r"(?:can|could|would) you|please", sentence, re.I):
         return
-    plain = re.sub(r"(?<![/\w])\*\*(?=\w)|(?<=[\w.:])\*\*(?!/)", "", _QUOTATION.sub("…", sentence))
+    for pattern, replacement in _PARAPHRASES:
+        sentence = re.sub(pattern, replacement, sentence, flags=re.I)
+    plain = _QUOTATION.sub("…", sentence)
     commanding = describing = False
     for part in _CLAUSE_BREAK.split(plain.rstrip(".!? ")):
         polite = _POLITE.match(part)
@@ -138,7 +165,8 @@ def _orders_of(sentence: str, earlier: str) -> Iterator[Order]:
             commanding = not (order.subject or order.forbids or _FOR_USERS.match(clause))
             describing = False
             if not _CONDITION.search(clause) and not re.search(r"\bexcept\b|\bunless\b", plain):
-                yield order
+                texts = _ALTERNATIVE.split(order.text) if order.forbids else [order.text]
+                yield from (order._replace(text=text) for text in texts)
         elif _CONDITION.match(clause) or _NOT_FOR_THE_PATCH.match(clause.removeprefix("To ")):
             return
         else:

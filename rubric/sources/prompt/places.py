@@ -27,6 +27,7 @@ _OUTSIDE = re.compile(
     re.I,
 )
 _NO_OTHER = re.compile(rf"{_EDIT} (?:any |the )?other (file|module|function|method)s?", re.I)
+_NOTHING_ELSE = re.compile(rf"{_EDIT} (?:anything|nothing) else", re.I)
 _HANDS_OFF = re.compile(rf"{_EDIT} (?:{_INSIDE} )?(?P<places>.+?){_REASON}", re.I)
 _LEAVE = re.compile(
     r"leav(?:e|ing) (?P<places>.+?) (?:alone|untouched|unchanged|as (?:it is|they are|is))", re.I
@@ -40,6 +41,7 @@ _PLACE = re.compile(
 )
 _THE_TESTS = re.compile(r"(?:(?:the|any|its|their|existing|of) )*(?:tests?|test (?:files?|suite))")
 _TEST_GLOBS = ["tests/", "test/", "test_*.py", "*_test.py", "tests.py", "conftest.py"]
+_FURTHER_WORK = r"(?:add|write|update|create|edit|change|remove|delete|rename|move)\b"
 _ALSO_ASKED = {
     r"\btests?\b": _TEST_GLOBS,
     r"\b(?:docs|documentation|readme|changelog|release notes?)\b": ["docs/", "*.md", "*.rst"],
@@ -61,7 +63,7 @@ def allowed_places(orders: list[Order], mentions: Mentions) -> Places:
     for order in orders:
         if only := _only(order, mentions):
             allowed.add(only)
-        elif not order.forbids and re.match(r"(?:add|write|update|create)\b", order.text, re.I):
+        elif not order.forbids and re.match(_FURTHER_WORK, order.text, re.I):
             # "Only touch cart.py, and add a test" allows the test.
             asked.add(Places(re.findall(r"[\w/\-]+\.[a-z]{2,4}\b", order.text)))
             asked.add(Places(symbols=mentions.symbols_in(order.text)))
@@ -80,6 +82,9 @@ def _only(order: Order, mentions: Mentions) -> Places | None:
         words = order.subject[5:] if order.subject.lower().startswith("only ") else None
     elif order.subject:
         return None
+    elif _NOTHING_ELSE.fullmatch(order.text):
+        # A function's helper may be part of what was meant, but another file is not.
+        return Places([f"/{path}" for path in mentions.files_in(order.earlier)])
     elif order.forbids and (other := _NO_OTHER.fullmatch(order.text)):
         if other[1] in ("file", "module"):
             return Places([f"/{path}" for path in mentions.files_in(order.earlier)])
@@ -118,7 +123,7 @@ def protected_places(orders: list[Order], mentions: Mentions) -> Places:
 def _place(words: str, mentions: Mentions) -> Places | None:
     if _THE_TESTS.fullmatch(words.lower()):
         return Places(list(_TEST_GLOBS))
-    item = _PLACE.fullmatch(words)
+    item = _PLACE.fullmatch(re.sub(r"^(?:the )?tests in ", "", words))
     if not item:
         return None
     name, label = item["name"], (item["before"] or item["after"] or "").lower()
@@ -131,5 +136,8 @@ def _place(words: str, mentions: Mentions) -> Places | None:
     is_code = label not in ("file", "module", "folder", "directory", "package")
     if not files and is_code and (symbols := mentions.symbols_in(f"`{name}`")) and "/" not in name:
         return Places([f"/{path}" for path in mentions.paths(item["home"] or "")], symbols)
+    if not (label or re.search("[./`]", words)):
+        # "Do not modify settings" may be about a value at run time.
+        return None
     found = files or mentions.folders(name) or mentions.modules(name)
     return Places([f"/{path}" for path in found]) if found else None

@@ -21,7 +21,7 @@ _CUES = {
     "read-only": r"read-?only|immutable|frozen|freez|setter",
     "instance": r"instance|static|classmethod",
     "abstract": r"abstract|interface|protocol|must|requir|every|all ",
-    "base": r"inherit|subclass|base|deriv",
+    "base": r"inherit|subclass|base class|mixin|deriv",
     "type": r"accept|take|type|requir|annotat|instead",
     "returns": r"return\b|returning|yield|generator|(?:so|that) .{0,60}returns|type hint|annotat",
     "default": r"default",
@@ -61,6 +61,12 @@ def asks_for(context: Context, name: str, difference: Difference, marks: Sequenc
         return False
     *around, last = name.split(".")
     for sentence in _requests(context):
+        if (
+            difference.what == "inherited"
+            and re.search(_CUES["base"], sentence, re.I)
+            and _names(sentence, around[-1])
+        ):
+            return True
         if difference.topic == "removed":
             if _asks_to_remove(sentence, last, around[1:] or around[-1:], difference, marks):
                 return True

@@ -132,7 +132,7 @@ def removal(name: str, heir: str = "", inherited: bool = False) -> Difference:
         return Difference("removed", "renamed", says, f"Keep `{name} = {heir}`.", became=heir)
     if inherited:
         says = "is no longer inherited, so code that uses it fails"
-        return Difference("removed", "removed", says, "Keep the base class that provides it.")
+        return Difference("removed", "inherited", says, "Keep the base class that provides it.")
     says = "was removed, so code that uses it fails"
     hint = "Keep it, or leave an alias or an import under the old name."
     return Difference("removed", "removed", says, hint)

@@ -58,7 +58,8 @@ def _traits(old: Symbol, new: Symbol) -> Iterator[Difference]:
     if "async" in lost and not any(word in new.type for word in ("Await", "Corout", "Future")):
         says = "is no longer async, so callers that await it fail"
         yield Difference("signature", "sync", says, _KEEP_OLD_FORM)
-    if "read-only" in gained:
+    # A class's constant is not there to be assigned to.
+    if "read-only" in gained and ("assigned" in lost or new.kind == "class"):
         says = f"can no longer {'have its fields' if new.kind == 'class' else 'be'} assigned to"
         yield Difference("signature", "read-only", says, "Keep it writable, or give it a setter.")
     on_class = {"staticmethod", "classmethod"}

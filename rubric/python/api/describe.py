@@ -13,6 +13,7 @@ from rubric.python.api.members import (
     classes_of,
     decorator_names,
     definition_of,
+    instance_attributes,
     is_private,
     outside_bases,
     own_member,
@@ -106,7 +107,9 @@ def _function(member: Member, functions: list[Function]) -> Symbol:
         wrappers=_wrappers(module, function),
     )
     if "property" in declared.labels:
-        if "cached" not in declared.labels and not any("setter" in marks(f) for f in functions):
+        if any("setter" in marks(other) for other in functions):
+            traits.add("assigned")
+        elif "cached" not in declared.labels:
             traits.add("read-only")
         return symbol._replace(kind="property", traits=tuple(sorted(traits)))
     if any(mark in ("contextmanager", "asynccontextmanager") for mark in marks(function)):
@@ -156,8 +159,8 @@ def _attribute(member: Member) -> Symbol:
     module, owner, place = member.module, member.scope, member.places[-1]
     made_by = called_name(module, place.value) if place.value else None
     if isinstance(place.value, ast.Call) and made_by == "builtins.property":
-        traits = () if argument(place.value, 1, "fset") else ("read-only",)
-        return Symbol("property", f"{member.name} = property(...)", traits=traits)
+        traits = ["assigned" if argument(place.value, 1, "fset") else "read-only"]
+        return Symbol("property", f"{member.name} = property(...)", traits=tuple(traits))
     if isinstance(place.value, ast.Call) and (tuple_fields := _tuple_fields(module, place.value)):
         text = f"{member.name}({', '.join(field.name for field in tuple_fields)})"
         return Symbol("class", _shortened(text), tuple_fields, traits=("read-only", "tuple"))
@@ -170,7 +173,10 @@ def _attribute(member: Member) -> Symbol:
         return symbol._replace(text=f"{member.name} = {value or '...'}", value=value)
     # Anything that is assigned may be a function, unless it is plainly data.
     plain = annotation or (place.value and value_of(module, place.value)[:1] in set("'(0123456789"))
-    return symbol._replace(traits=("data",)) if plain else symbol
+    assigned = isinstance(owner, ast.ClassDef) and (
+        annotation or member.name in instance_attributes(module.source, owner)
+    )
+    return symbol._replace(traits=("assigned",) * bool(assigned) + ("data",) * bool(plain))
 
 
 def _tuple_fields(module: Module, call: ast.Call) -> tuple[Parameter, ...]:

@@ -61,7 +61,11 @@ def fields_of(module: Module, kind: ast.ClassDef) -> tuple[Parameter, ...] | Non
     fields: dict[str, Parameter] = {}
     for home, ancestor in reversed(classes_of(module, kind)):
         if isinstance(ancestor, ast.ClassDef) and (style != "data" or maker_of(home, ancestor)):
-            fields |= {field.name: field for field in _own_fields(home, ancestor, style)}
+            own = {field.name: field for field in _own_fields(home, ancestor, style)}
+            # attrs moves a redefined field to the end, where the others keep its place.
+            if (maker_of(home, ancestor) or ("",))[0].startswith("attr"):
+                fields = {name: field for name, field in fields.items() if name not in own}
+            fields |= own
     return tuple(sorted(fields.values(), key=lambda field: not field.by_position))
 
 
@@ -73,6 +77,7 @@ def _option(module: Module, call: ast.expr | None, name: str) -> object:
 def _own_fields(module: Module, kind: ast.ClassDef, style: str) -> Iterator[Parameter]:
     maker, decorator = maker_of(module, kind) or ("", None)
     keyword_only = style in ("dict", "model") or _option(module, decorator, "kw_only") is True
+    classic = maker in ("attr.s", "attr.attrs") and not _option(module, decorator, "auto_attribs")
     partial = any(k.arg == "total" and not constant(module, k.value) for k in kind.keywords)
     annotation: ast.expr | None
     for statement in kind.body:
@@ -88,6 +93,8 @@ def _own_fields(module: Module, kind: ast.ClassDef, style: str) -> Iterator[Para
         marker = _marker(module, annotation)
         keyword_only = keyword_only or marker == "KW_ONLY"
         call = value if value and called_name(module, value) in _FIELD_CALLS else None
+        if classic and call is None:
+            continue
         hidden = style == "model" and (name.startswith("_") or name == "model_config")
         if hidden or marker in ("ClassVar", "KW_ONLY") or _option(module, call, "init") is False:
             continue

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from rubric.model.context import Context, remembered
-from rubric.model.finding import Hit, Related, Severity
+from rubric.model.finding import SEVERITIES, Hit, Related, Severity
 from rubric.python.api.asked import asks_for
 from rubric.python.api.breaks import Break, Comparison, breaks, comparisons
 from rubric.python.api.callers import Caller, callers_of, had_callers, line_of, was_written
@@ -34,13 +34,18 @@ def _hits(context: Context) -> list[tuple[str, Hit]]:
         promised = broken_promises(context, context.api_snapshot)
     found: list[tuple[str, Hit]] = []
     reported = set()
+    orphaned: dict[str, list[Hit]] = {}
     for broken in breaks(context):
         names = [comparison.route.dotted for comparison in broken.comparisons]
         topics = {difference.topic for difference in broken.first.differences}
         kept = [promised.pop((name, topic), None) for name in names for topic in topics]
         callers = callers_of(broken)
         if broken.exposure or any(kept):
-            found += _public(context, broken, callers, in_snapshot=any(kept))
+            for topic, hit in _public(context, broken, callers, in_snapshot=any(kept)):
+                if broken.first.differences[0].what == "inherited":
+                    orphaned.setdefault(hit.subject.rpartition(".")[0], []).append(hit)
+                else:
+                    found.append((topic, hit))
             reported |= {comparison.old for comparison in broken.comparisons}
         else:
             found += (("caller", hit) for hit in _private(broken.first, callers))
@@ -48,7 +53,20 @@ def _hits(context: Context) -> list[tuple[str, Hit]]:
         if comparison.old not in reported and _is_frozen(context, comparison):
             found += (("frozen", hit) for hit in _frozen(comparison))
             reported.add(comparison.old)
+    found += (("removed", _joined(owner, hits)) for owner, hits in orphaned.items())
     return found + [(topic, hit) for (_, topic), hit in promised.items()]
+
+
+def _joined(owner: str, hits: list[Hit]) -> Hit:
+    """The members that a class lost with its base have one cause."""
+    hits.sort(key=lambda hit: (SEVERITIES.index(hit.severity or "warning"), not hit.related))
+    names = [hit.subject.rpartition(".")[2] for hit in hits]
+    if len(names) == 1:
+        return hits[0]
+    listed = ", ".join(names[:_MOST_RELATED]) + ", ..." * (len(names) > _MOST_RELATED)
+    message = f"{owner} no longer inherits {listed}, so code that uses them fails"
+    related = tuple(place for hit in hits for place in hit.related)[:_MOST_RELATED]
+    return replace(hits[0], subject=owner, message=message, details=(), related=related)
 
 
 def _public(
@@ -62,7 +80,7 @@ def _public(
             for difference in differences
             if difference.topic == topic
         ]
-        graded.sort(key=lambda entry: ("error", "warning", "note").index(entry[0]))
+        graded.sort(key=lambda entry: SEVERITIES.index(entry[0]))
         severity, ordered = graded[0][0], [difference for _, difference in graded]
         left = [c for c in callers if c.is_suspect and c.difference.topic == topic]
         related = (Related(c.use.module.path, line_of(c.use), c.fault) for c in left)

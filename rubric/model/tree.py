@@ -1,5 +1,6 @@
 """One side of a change: files by path, read only when someone asks."""
 
+import codecs
 import hashlib
 import io
 import tokenize
@@ -11,6 +12,7 @@ from typing import Any, Literal
 from rubric.model.limits import MAX_FILE_BYTES
 
 Mode = Literal["file", "executable", "link"]
+_QUADRATIC_CODECS = ("punycode", "idna")
 
 
 def is_python(path: str) -> bool:
@@ -24,10 +26,17 @@ def is_tree_path(path: str) -> bool:
     return not (drive or "\0" in path or {"", ".", "..", ".git"}.intersection(parts))
 
 
+def source_encoding(content: bytes) -> str:
+    """Return the encoding that a BOM or a coding line declares. Raises as Python would."""
+    encoding, _ = tokenize.detect_encoding(iter(content.splitlines(keepends=True)).__next__)
+    if codecs.lookup(encoding).name in _QUADRATIC_CODECS:
+        raise SyntaxError(f"{encoding} is not an encoding for source files")
+    return encoding
+
+
 def decode_source(content: bytes) -> str:
     """Decode as Python does: BOM, coding line and any line ends. Raises as Python would."""
-    encoding, _ = tokenize.detect_encoding(iter(content.splitlines(keepends=True)).__next__)
-    return io.TextIOWrapper(io.BytesIO(content), encoding).read()
+    return io.TextIOWrapper(io.BytesIO(content), source_encoding(content)).read()
 
 
 def split_lines(text: str) -> list[str]:

@@ -2,13 +2,12 @@
 
 import os
 import posixpath
-import tokenize
 from collections.abc import Mapping
 from typing import Any
 
 from rubric.model.errors import RubricError
 from rubric.model.limits import MAX_FILES
-from rubric.model.tree import File, MemoryFile, Tree, is_python, is_tree_path
+from rubric.model.tree import File, MemoryFile, Tree, is_python, is_tree_path, source_encoding
 from rubric.sources.shape import check_shape
 
 SOURCE_NAME = "module.py"
@@ -46,7 +45,7 @@ def _encode(path: str, text: str) -> bytes:
         content = text.encode()
         if not is_python(path) or content.isascii():
             return content
-        encoding, _ = tokenize.detect_encoding(iter(content.splitlines(keepends=True)).__next__)
+        encoding = source_encoding(content)
         return content if encoding == "utf-8-sig" else text.encode(encoding)
     except (SyntaxError, LookupError):
         # An unknown coding line is a fault in the code, which the rules report.

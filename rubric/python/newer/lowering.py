@@ -76,7 +76,7 @@ class Restorer:
             if isinstance(node, DEFINITIONS) and (generic := definitions.get(node.lineno)):
                 fields = tuple(dict.fromkeys((*node._fields, "type_params")))
                 vars(node).update(_fields=fields, type_params=[self._scope(generic)])
-            elif isinstance(node, ast.Assign):
+            elif isinstance(node, ast.Assign) and len(node.targets) == 1:
                 if generic := aliases.pop((node.lineno, node.col_offset), None):
                     self._located(node.targets[0], generic.name)
                     node.value = self._scope(generic, node.value)

@@ -12,7 +12,7 @@ COMMENT = rb"#[^\n]*"
 _STRING = re.compile(STRING)
 _TOKEN = re.compile(b"|".join((STRING, COMMENT, rb"[=!<>]=|[][(){}:,=!\n]")))
 _IN_STRING = re.compile(rb"""[\\{}"'\n]""")
-_BLANK = re.compile(rb"(?:\s|#[^\n]*)*+")
+_BLANK = re.compile(rb"(?:\s|\\\n|#[^\n]*)*+")
 _NAMED_ESCAPE = re.compile(rb"\\N\{[\w -]{1,100}\}")
 _CONVERSION = re.compile(rb"![rsa]")
 _MOST_NESTED_FIELDS = 20

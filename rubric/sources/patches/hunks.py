@@ -10,6 +10,7 @@ _NUMBERED = re.compile(rf"@@ ?-{_RANGE} \+{_RANGE} ?(?:@@|$)(.*)")
 _FILE_START = re.compile(r"diff -|Index: \S|Only in .+: |Binary files .+ differ|From [0-9a-f]{40} ")
 CLOSER = re.compile(r"(?:`{3,}|~{3,})[\w-]*$|</[\w-]+>$|EOF$|\*\*\* End Patch$")
 _LIST_OR_RULE = re.compile(r"[-+] \S|-{2,}\s*$")
+_VERSION = re.compile(r"(?:[a-z]+ v?)?\d")
 _ELLIPSES = ("...", "…")
 
 
@@ -19,6 +20,11 @@ def starts_hunk(line: str) -> bool:
 
 def starts_file_header(cursor: Cursor, ahead: int = 0) -> bool:
     return cursor.peek(ahead).startswith("--- ") and cursor.peek(ahead + 1).startswith("+++ ")
+
+
+def starts_signature(cursor: Cursor, ahead: int = 0) -> bool:
+    """Tell whether this ends a mail, with the version of the program that wrote it."""
+    return cursor.peek(ahead) == "--" and bool(_VERSION.match(cursor.peek(ahead + 1)))
 
 
 def read_hunks(cursor: Cursor) -> tuple[Edit, ...]:
@@ -85,10 +91,9 @@ def _length(cursor: Cursor, counted: int) -> int:
 
 def _is_boundary(cursor: Cursor, ahead: int) -> bool:
     line = cursor.peek(ahead)
-    if line == "--":
-        return cursor.peek(ahead + 1)[:1].isdigit()  # The signature of a mail: git's version.
     return bool(
         starts_hunk(line)
+        or starts_signature(cursor, ahead)
         or _FILE_START.match(line)
         or CLOSER.match(line)
         or starts_file_header(cursor, ahead)

@@ -18,7 +18,8 @@ _GLUED_OPENING = re.compile(r"^(<(?:patch|diff)>) ?(?=diff |--- |```)", re.MULTI
 _UNREAD_EDIT = re.compile(
     r"^[ \t]*(?:(?:async )?def \w+\(|class \w+[(:]|import [\w.]+$|from [\w.]+ import \S)"
     r"|^\w+ = \S|\bsed -i|\bcat (?:>|<<)|\bgit (?:apply|mv|rm) |\\n@@|\\n\*\*\* "
-    r"|\"(?:old_str|new_str|old_string|new_string)\"|^--- a/",
+    r"|\"(?:old_str|new_str|old_string|new_string)\"|^--- a/"
+    r"|^\+\s{2,}\S|^\d+(?:,\d+)?[acd]$|^[ad]\d+ \d+$",
     re.MULTILINE,
 )
 

@@ -1,13 +1,12 @@
 """Carries out placed edits on a file's bytes. What they do not touch stays as it was."""
 
 import re
-import tokenize
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 from rubric.model.errors import PatchError
-from rubric.model.tree import is_python
+from rubric.model.tree import is_python, source_encoding
 from rubric.sources.patches.edits import Edit, Line
 from rubric.sources.patches.placing import Placed, Placer
 
@@ -63,7 +62,7 @@ def _encoding(path: str, content: bytes, patch_lines: list[Line]) -> str:
     if not is_python(path) or any(_RAW_BYTE.search(line.text) for line in patch_lines):
         return "utf-8"
     try:
-        encoding, _ = tokenize.detect_encoding(iter(content.split(b"\n", 2)).__next__)
+        encoding = source_encoding(content)
         is_lossless = content.decode(encoding).encode(encoding) == content
     except (SyntaxError, ValueError, LookupError):
         return "utf-8"

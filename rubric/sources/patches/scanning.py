@@ -8,7 +8,7 @@ from rubric.sources.patches.blocks import PYTHON, Block
 from rubric.sources.patches.cursor import Cursor
 from rubric.sources.patches.edits import FileEdit, Line
 from rubric.sources.patches.envelope import read_envelope, starts_envelope
-from rubric.sources.patches.hunks import read_hunk, read_hunks
+from rubric.sources.patches.hunks import read_hunk, read_hunks, starts_signature
 from rubric.sources.patches.labels import Label, label_in_comment, label_in_fence, label_in_prose
 from rubric.sources.patches.search_replace import read_search, starts_search
 from rubric.sources.patches.unified import read_diff, starts_diff
@@ -33,6 +33,7 @@ class Scan:
         self._heading: Label | None = None
         self._commit = 0
         self._next_edit = 0
+        self._last_edit_end = -1
         self._sketches: set[FileEdit] = set()
         self.files: list[FileEdit] = []
         self.blocks: list[Block] = []
@@ -54,15 +55,13 @@ class Scan:
         if _starts_edit(cursor):
             cursor.dedent()
             self._add(self._read_edits(cursor))
+            self._last_edit_end = cursor.at
         elif fence := _FENCE.match(line):
             self._read_fence(cursor, fence)
         elif _MAIL.match(line):
             self._commit += 1
-            cursor.take()
-            # The commit message may quote a diff, but then it is indented.
-            while not (cursor.done or (cursor.peek()[:1].strip() and _starts_edit(cursor))):
-                cursor.take()
-        elif line == "--" and cursor.peek(1)[:1].isdigit():
+            _skip_message(cursor)
+        elif starts_signature(cursor):
             cursor.at += 2
         elif _DIFF_CHATTER.match(line):
             cursor.take()
@@ -129,6 +128,8 @@ class Scan:
         lines = [line.removeprefix(indent) for line in cursor.lines[cursor.at : end]]
         if language in _DIFF_LANGUAGES and any(line.startswith(("+", "-")) for line in lines):
             self._read_bare_hunk(cursor, lines)
+        elif start == self._last_edit_end and any(map(_STRAY_EDIT.match, lines)):
+            raise cursor.error("a fence cuts the edit in two", start)
         elif info or any(line.strip() for line in lines) or end < len(cursor.lines):
             self._add_block(Block(start, language, None, lines, end < len(cursor.lines)))
         cursor.at = end + 1
@@ -154,6 +155,20 @@ class Scan:
         if not block.is_code:
             self.prose += ["```", *block.lines, "```"]
         self._label = self._heading = None
+
+
+def _skip_message(cursor: Cursor) -> None:
+    """Pass over a commit's headers, message and statistics. A diff that it quotes is indented."""
+    in_mail_body = cursor.take().startswith("From")
+    while not cursor.done:
+        line = cursor.peek()
+        if line == "---":
+            in_mail_body = False
+        elif line[:1].strip() and _starts_edit(cursor):
+            break
+        elif line.startswith("+++ " if in_mail_body else ("+", "-")):
+            break
+        cursor.take()
 
 
 def _changed_lines(file: FileEdit) -> list[Line]:

@@ -50,6 +50,8 @@ def read_diff(cursor: Cursor) -> list[FileEdit]:
     cursor.skip_blank_lines()
     binary = _binary(cursor, fields.get("index", ""))
     edits += read_hunks(cursor)
+    if binary and edits:
+        raise cursor.error("the diff of a binary file also has lines of text", start)
     mode = fields.get("new mode") or fields.get("new file mode") or ""
     edit = FileEdit("edit", _names(old, new), edits, None, _MODES.get(mode), binary)
 

@@ -12,7 +12,7 @@ from rubric.model.context import remembered
 from rubric.python.dependencies import supported_versions
 from rubric.python.names import Located, resolve
 from rubric.python.project import Module
-from rubric.python.scopes import lookup, scope_of
+from rubric.python.scopes import Binding, lookup, scope_of
 from rubric.python.source import DEFINITIONS, FUNCTIONS, Source, TypeScope, walk_body
 
 _TRIES = (ast.Try, ast.TryStar)
@@ -43,10 +43,17 @@ def is_guarded(module: Module, node: ast.AST, failure: type[Exception], name: st
 
 def is_type_checking_only(source: Source, node: ast.AST) -> bool:
     """Tell whether a node is in a branch that only type checkers take."""
-    return any(
-        isinstance(outer, ast.If) and inner in skipped_at_run_time(source, outer)
-        for inner, outer in _steps_out(source, node)
-    )
+    for inner, outer in _steps_out(source, node):
+        match outer:
+            case ast.If() if inner in skipped_at_run_time(source, outer):
+                return True
+            case (
+                ast.IfExp(test=flag, body=skipped)
+                | ast.BoolOp(ast.And(), [flag, *_, skipped])
+                | ast.BoolOp(ast.Or(), [ast.UnaryOp(ast.Not(), flag), *_, skipped])
+            ) if inner is skipped and _is_checking_flag(source, flag):
+                return True
+    return False
 
 
 def skipped_at_run_time(source: Source, statement: ast.If) -> list[ast.stmt]:
@@ -116,9 +123,11 @@ def is_conditional(module: Module, node: ast.AST, name: str = "") -> bool:
     That covers early exits, skipped tests, and the fallback of a failed import.
     """
     source = module.source
-    for outer in source.ancestors(node):
-        if isinstance(outer, ast.ExceptHandler) and _is_fallback(source, outer):
-            return True
+    for inner, outer in _steps_out(source, node):
+        if isinstance(outer, _TRIES) and inner not in (*outer.body, *outer.finalbody):
+            handlers = [inner] if isinstance(inner, ast.ExceptHandler) else outer.handlers
+            if any(_is_fallback(source, handler) for handler in handlers):
+                return True
         if isinstance(outer, DEFINITIONS) and any(map(_is_skip, outer.decorator_list)):
             return True
     tests = tests_before(source, node)
@@ -230,11 +239,18 @@ def _leaves(statement: ast.stmt) -> bool:
 
 
 def _probes(test: ast.AST, name: str) -> bool:
-    """Tell whether a test looks for a name, or for any part of a dotted one."""
+    """Tell whether a test looks for a name, or looks for or into any part of a dotted one."""
     nodes = list(walk_body(test))
-    texts = (x.value for x in nodes if isinstance(x, ast.Constant) and isinstance(x.value, str))
+    probes = [x for x in nodes if isinstance(x, ast.Call) and _last_word(x) in _PROBES]
+    texts = [x.value for x in nodes if isinstance(x, ast.Constant) and isinstance(x.value, str)]
+    texts += [_last_word(probe.args[0]) for probe in probes if probe.args]
     named = not name or any({*text.split(".")} & {*name.split(".")} for text in texts)
-    return named and any(isinstance(x, ast.Call) and _last_word(x) in _PROBES for x in nodes)
+    return named and bool(probes)
+
+
+def _is_probe(source: Source, value: ast.expr | None) -> bool:
+    """Recognise `HAS_X = hasattr(...)`. In a function, such a test is about its arguments."""
+    return value is not None and _probes(value, "") and not source.enclosing_function(value)
 
 
 @remembered
@@ -250,21 +266,28 @@ def _tests_system(module: Module, test: ast.AST, steps: int) -> bool:
                 if _SYSTEM_FLAG.search(name.rpartition(".")[2]):
                     return True
             case Located(home, ast.expr() as value) if steps:
-                if _probes(value, "") or _tests_system(home, value, steps - 1):
+                if _is_probe(home.source, value) or _tests_system(home, value, steps - 1):
                     return True
             case Located(home, ast.FunctionDef(body=[*_, ast.Return() as last])) if steps:
                 if _tests_system(home, last, steps - 1):
                     return True
-        if isinstance(node, ast.Name) and _is_set_by_import_attempt(module, node):
+        if isinstance(node, ast.Name) and _is_found_out(module, node):
             return True
     return False
 
 
-def _is_set_by_import_attempt(module: Module, flag: ast.Name) -> bool:
-    """Recognise `HAS_YAML = False`, and `yaml = None`, in the handler of a failed import."""
-    source = module.source
-    return any(
-        isinstance(outer, ast.ExceptHandler) and _is_fallback(source, outer)
-        for binding in lookup(source, flag.id, flag)
+def _is_found_out(module: Module, flag: ast.Name) -> bool:
+    """Recognise a flag that a probe or an attempt sets, such as `HAS_YAML` beside an import."""
+    home, found = module, lookup(module.source, flag.id, flag)
+    match found:
+        case [Binding(node=ast.alias(name), origin=ast.ImportFrom(module=origin, level=level))]:
+            path = module.project.imported_by(module, origin or "", level)
+            if path and (other := module.project.module(path)):
+                home, found = other, lookup(other.source, name, other.source.tree)
+    source = home.source
+    return any(_is_probe(source, binding.value) for binding in found) or any(
+        isinstance(outer, _TRIES) and any(_is_fallback(source, x) for x in outer.handlers)
+        for binding in found
+        if isinstance(binding.value, ast.Constant)
         for outer in source.ancestors(binding.node)
     )

@@ -37,13 +37,17 @@ from rubric.model.finding import Hit
 from rubric.python.dependencies import supported_versions
 from rubric.python.imports.attributes import attribute_misses
 from rubric.python.imports.misses import import_misses
+from rubric.python.imports.statements import is_imported
 
 SEVERITY = "error"
 
 
 def check_state(side: Side) -> Iterator[Hit]:
     for miss in (*import_misses(side, "version"), *attribute_misses(side)):
-        if miss.kind == "version":
+        # If the original imports it too, the project's stated versions are what is out of date.
+        if miss.kind == "version" and (
+            miss.proven or not is_imported(side.context.before, miss.dotted)
+        ):
             oldest = supported_versions(side, miss.module.path)[0]
             is_too_new = miss.lacking[0] == oldest
             major, minor = miss.lacking[-1 if is_too_new else 0]
@@ -52,4 +56,5 @@ def check_state(side: Side) -> Iterator[Hit]:
                 f"{miss.dotted} is not in Python {major}.{minor}{others}, "
                 "on which the project is to run",
                 "Use what every supported version has, or test `sys.version_info` first.",
+                cause=f"version:{miss.module.path}:{miss.dotted}",
             )

@@ -35,9 +35,8 @@ from rubric.environment import environment_of
 from rubric.model.context import Side
 from rubric.model.finding import Hit
 from rubric.python.dependencies import declared_for
-from rubric.python.guards import is_guarded
 from rubric.python.imports.finder import is_installed
-from rubric.python.imports.misses import checked_modules, touched_imports
+from rubric.python.imports.misses import checked_modules, is_optional, touched_imports
 from rubric.python.imports.providers import (
     brought_by,
     declares_dependencies,
@@ -63,7 +62,7 @@ def check_state(side: Side) -> Iterator[Hit]:
             declared = {*(x.name for x in dependencies_of(module)), *projects_in(side)}
             if not providers or any(provider.name in declared for provider in providers):
                 continue
-            if is_guarded(module, item.statement, ImportError, item.top):
+            if is_optional(module, item, item.top):
                 continue
             if is_imported(context.before, item.top):
                 continue

@@ -56,12 +56,19 @@ def check_state(side: Side) -> Iterator[Hit]:
             continue
         elif environment or declares_dependencies(module) or not distribution_of(top):
             state = "neither installed nor declared" if environment else "not declared"
-            proven = holds_every_dependency(module) and "sys.path" not in module.source.text
             yield miss.hit(
                 f"{miss.dotted} is {state}, and is not in the standard library",
                 _hint(miss),
-                severity="error" if proven else "warning",
+                severity="error" if _is_proven(miss) else "warning",
+                cause=f"package:{module.path}:{miss.dotted}",
             )
+
+
+def _is_proven(miss: Miss) -> bool:
+    source = miss.module.source
+    # A real package that only one function imports is the usual form of an optional feature.
+    is_feature = distribution_of(miss.dotted) and source.enclosing_function(miss.node)
+    return holds_every_dependency(miss.module) and not is_feature and "sys.path" not in source.text
 
 
 def _hint(miss: Miss) -> str:

@@ -47,7 +47,7 @@ def _misses(module: Module) -> Iterator[Miss]:
         miss = member_miss("attribute", module, node, owner, node.attr)
         if not miss or _is_assigned(module, node):
             continue
-        if not is_guarded(module, node, AttributeError, node.attr):
+        if not is_guarded(module, node, AttributeError, dotted(node) or node.attr):
             if not is_unevaluated(module, node):
                 yield miss
             elif miss.kind == "attribute":

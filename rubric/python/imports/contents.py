@@ -1,17 +1,18 @@
 """The names that a module makes at run time, beyond those that its statements bind."""
 
 import ast
+import builtins
 import re
 from collections.abc import Iterator
 
 from rubric.model.context import remembered
-from rubric.python.scopes import bindings, lookup, parameters
+from rubric.python.scopes import Binding, bindings, lookup, parameters
 from rubric.python.source import Source, dotted, walk_body
 
 Names = frozenset[str] | None
 """None stands for any name at all."""
 
-_MAY_WRITE = re.compile(r"(?:globals|locals|vars)\(\)|\bexec\w*\(|__name__\s*[\]),]|global_enum")
+_MAY_WRITE = re.compile(r"(?:globals|locals|vars)\(\)|__name__\s*[\])]")
 _READING_METHODS = ("get", "keys", "values", "items", "copy", "pop", "index", "count")
 _READING_CALLS = frozenset(
     {
@@ -31,16 +32,17 @@ def listed_exports(source: Source) -> Names:
 @remembered
 def written_names(source: Source) -> Names:
     """Return the names that a module gives itself through `globals()` and its like."""
-    if not _MAY_WRITE.search(source.text):
-        return frozenset()
-    names: set[str] = set()
-    for handle in _handles(source):
+    statements = [x for x in walk_body(source.tree) if isinstance(x, ast.Expr | ast.ClassDef)]
+    if any(map(_fills_module, statements)):
+        return None
+    names = {name for statement in statements for name in _announced(statement)}
+    for handle in _handles(source) if _MAY_WRITE.search(source.text) else ():
         # A `__getattr__` that stores what it has served adds nothing to what it serves.
         if source.definition_name(handle) != "__getattr__":
             if (written := _written_through(source, handle, follow=True)) is None:
                 return None
             names |= written
-    return None if any(_fills_module(x) for x in walk_body(source.tree)) else frozenset(names)
+    return frozenset(names)
 
 
 @remembered
@@ -50,6 +52,8 @@ def served_names(source: Source) -> Names:
     names: set[str] = set()
     for binding in found:
         function = binding.node
+        if _is_made_for_module(binding.value) and listed_exports(source):
+            continue
         if not isinstance(function, ast.FunctionDef) or not parameters(function):
             return None
         returns = [x for x in walk_body(*function.body) if isinstance(x, ast.Return)]
@@ -61,6 +65,28 @@ def served_names(source: Source) -> Names:
                 return None
             names |= keys
     return frozenset(names)
+
+
+def delegates(source: Source) -> bool:
+    """Tell whether a module's `__getattr__` leaves some names to a helper."""
+    found = bindings(source, source.tree).get("__getattr__", ())
+    return any(binding.value for binding in found) or any(
+        isinstance(node, ast.Return) and _is_delegation(node, parameters(binding.node)[0].arg)
+        for binding in found
+        if isinstance(binding.node, ast.FunctionDef)
+        for node in walk_body(*binding.node.body)
+    )
+
+
+def _is_made_for_module(value: ast.expr | None) -> bool:
+    """A helper that is told only the module's name must itself spell the names that it serves."""
+    return isinstance(value, ast.Call) and [*map(dotted, value.args), *value.keywords] == [
+        "__name__"
+    ]
+
+
+def _is_delegation(statement: ast.Return, asked: str) -> bool:
+    return isinstance(call := statement.value, ast.Call) and [*map(dotted, call.args)] == [asked]
 
 
 def _handles(source: Source) -> Iterator[ast.AST]:
@@ -91,6 +117,10 @@ def _written_through(source: Source, handle: ast.AST, *, follow: bool) -> Names:
             return None if name in ("__class__", "__getattr__") else frozenset({name})
         case ast.Attribute(attr=name):
             return None if name in ("update", "setdefault", "__dict__", "__setitem__") else nothing
+        case ast.Call(ast.Name(name), [given]) if given is handle and _ignores_argument(
+            source, name
+        ):
+            return nothing
         case ast.Call(func):
             return nothing if (dotted(func) or "format").split(".")[-1] in _READING_CALLS else None
         case ast.keyword(arg=None) | ast.Subscript() | ast.Compare() | ast.BinOp() | ast.Dict():
@@ -99,9 +129,24 @@ def _written_through(source: Source, handle: ast.AST, *, follow: bool) -> Names:
             return nothing
         case ast.Assign([ast.Name(alias)]) if follow:
             reads = (x for x in source.nodes(ast.Name) if x.id == alias and x not in use.targets)
-            parts = [_written_through(source, read, follow=False) for read in reads]
-            return None if None in parts else frozenset().union(*filter(None, parts))
+            return _union([_written_through(source, read, follow=False) for read in reads])
     return None
+
+
+def _ignores_argument(source: Source, name: str) -> bool:
+    match bindings(source, source.tree).get(name):
+        case [Binding(node=ast.FunctionDef(args=ast.arguments(args=[parameter])) as function)]:
+            return all(getattr(x, "id", None) != parameter.arg for x in ast.walk(function))
+    return False
+
+
+def _announced(statement: ast.AST) -> Iterator[str]:
+    """Yield the names given to a helper that may reach into its caller, as sympy's `var` does."""
+    match statement:
+        case ast.Expr(ast.Call(ast.Name(helper) | ast.Attribute(attr="var" as helper), args)):
+            for given in args if not hasattr(builtins, helper) else ():
+                for text in _strings(given) or ():
+                    yield from re.findall(r"\w+", text) if helper == "var" else [text]
 
 
 def _fills_module(node: ast.AST) -> bool:
@@ -123,10 +168,9 @@ def _keys_for(source: Source, function: ast.FunctionDef, statement: ast.Return) 
     asked = parameters(function)[0].arg
     inner: ast.AST = statement
     for outer in source.ancestors(statement):
-        match outer:
-            case ast.If(ast.Compare(ast.Name(name), [ast.Eq() | ast.In()], [choices]), body):
-                if name == asked and inner in body:
-                    return _choices(source, choices)
+        test = outer.test if isinstance(outer, ast.If) and inner in outer.body else None
+        if keys := _accepted_by(source, test, asked):
+            return keys
         inner = outer
     # Otherwise it must have looked the name up in a table, and not pass it on to another module.
     tables = []
@@ -138,19 +182,30 @@ def _keys_for(source: Source, function: ast.FunctionDef, statement: ast.Return) 
                 | ast.Compare(ast.Name(name), [ast.NotIn() | ast.NotEq()], [table])
             ) if name == asked and node.lineno <= (statement.end_lineno or 0):
                 tables.append(_choices(source, table))
-    if not tables or None in tables or _passes_on(source, statement, asked):
-        return None
-    return frozenset().union(*filter(None, tables))
+    return _union(tables) if tables and not _passes_on(source, statement, asked) else None
+
+
+def _accepted_by(source: Source, test: ast.expr | None, asked: str) -> Names:
+    match test:
+        case ast.Compare(ast.Name(name), [ast.Eq() | ast.In()], [choices]) if name == asked:
+            return _choices(source, choices)
+        case ast.BoolOp(ast.And(), parts):
+            return next(filter(None, (_accepted_by(source, x, asked) for x in parts)), None)
+        case ast.BoolOp(ast.Or(), parts):
+            return _union([_accepted_by(source, part, asked) for part in parts])
+    return None
+
+
+def _union(parts: list[Names]) -> Names:
+    return None if None in parts else frozenset().union(*filter(None, parts))
 
 
 def _passes_on(source: Source, statement: ast.Return, asked: str) -> bool:
     match statement.value:
         case ast.Call(ast.Name("getattr"), [ast.Name(owner) as node, ast.Name(name), *_]):
             return name == asked and not any(b.value for b in lookup(source, owner, node))
-        case ast.Call(args=[ast.Name(name)]) if name == asked:
-            # Beside a table and an `__all__`, a helper is there to explain names that have gone.
-            return listed_exports(source) is None
-    return False
+    # Beside a table and an `__all__`, a helper is there only for names that have been retired.
+    return _is_delegation(statement, asked) and listed_exports(source) is None
 
 
 def _choices(source: Source, node: ast.expr) -> Names:

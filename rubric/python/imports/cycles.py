@@ -21,7 +21,7 @@ class NewCycle(NamedTuple):
     entry: str
     """The path of a module that cannot be imported first."""
     avoidable: bool
-    """The cycle loads if it is entered elsewhere, and no other module was seen to fail on it."""
+    """The cycle loads if it is entered elsewhere, and no script or test was seen to fail on it."""
 
 
 def new_cycles(context: Context) -> Iterator[NewCycle]:
@@ -113,6 +113,8 @@ def _is_avoidable(context: Context, members: set[str]) -> bool:
         outside = (
             x for x in modules_matching(context.after, word, imports) if x.path not in members
         )
-        if any(fails(importer.path) for importer in islice(outside, _MOST_IMPORTERS)):
+        # Any other module may never be the first to be imported.
+        starts = (x for x in outside if x.is_test or "__main__" in f"{x.path}{x.source.text}")
+        if any(fails(start.path) for start in islice(starts, _MOST_IMPORTERS)):
             return False
     return len(failing) < len(members)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 from rubric.environment import Version
-from rubric.python.imports.contents import listed_exports, served_names, written_names
+from rubric.python.imports.contents import delegates, listed_exports, served_names, written_names
 from rubric.python.scopes import Binding, bindings
 from rubric.python.source import Source
 
@@ -22,6 +22,7 @@ _ADDS_MODULES = re.compile(
     r"modules\[.*\]\s*=[^=]|modules\.(?:setdefault|update)\(|meta_path|declare_namespace"
     r"|__path__(?:\[:\])?\s*(?:\+?=[^=]|\.(?:append|extend|insert))"
 )
+_ADDS_HOOK = re.compile(rb"meta_path\.(?:append|insert)")
 # Modules can re-export each other's names in a ring.
 _MOST_STEPS = 8
 
@@ -88,6 +89,18 @@ def either(choices: Iterable[Importable | None]) -> Importable | None:
     return Either(found) if len(found) > 1 else next(iter(found), None)
 
 
+def assignment_to(module: str, name: str) -> re.Pattern[bytes]:
+    """Return a pattern for code that may give a name to a module, which it calls `module`."""
+    owner, word = re.escape(module), re.escape(name)
+    ways = (
+        rf"(?<![^\W_]){owner}\.{word}\s*(?::[^=\n]*)?=[^=]",
+        rf"(?<![.\w])setattr\(\s*[\w.]*\b{owner},\s*(?:[\"']{word}[\"']|[^\"'\s])",
+        rf"\b{owner}(?:\.__dict__|(?<=vars\({owner})\))(?:\.update\(|\[.*\]\s*=[^=])",
+        rf"{word}[\"'].*(?:create=True|raising=False)",
+    )
+    return re.compile("|".join(ways).encode())
+
+
 Find = Callable[[str], Importable | None]
 """Finds a top-level module."""
 
@@ -145,13 +158,18 @@ class FileModule(Importable, ABC):
             return not self.is_namespace or bool(self.below(name))
         if self.binds(name) or self.below(name) or self.is_starred(name, seen):
             return True
+        if name in (listed_exports(self.source) or ()) and self.binds("__getattr__"):
+            return True
         if (served := served_names(self.source)) is None or name in served:
+            return True
+        word = re.compile(rb"\b" + re.escape(name.encode()) + rb"\b")
+        if delegates(self.source) and any(word.search(x.content) for x in (self, *self._helpers)):
             return True
         if stub := self.stub:
             # Its authors have listed what the module makes for itself.
             return not {name, "*", "__getattr__"}.isdisjoint(bindings(stub, stub.tree))
         written = written_names(self.source)
-        return written is None or name in written
+        return written is None or name in written or self._has_import_hook
 
     def exports(self, name: str, seen: set[object]) -> bool:
         if self.source and (listed := listed_exports(self.source)) is not None:
@@ -164,7 +182,9 @@ class FileModule(Importable, ABC):
 
     def is_starred(self, name: str, seen: set[object]) -> bool:
         """Tell whether one of the module's star imports may bring a name."""
-        return any(star is None or star.exports(name, seen) for star in self.stars)
+        # Where a stub lists the names, a star import from a compiled module hides none.
+        stars = [x for x in self.stars if type(x) is not Importable or not self.stub]
+        return any(star is None or star.exports(name, seen) for star in stars)
 
     @cached_property
     def stars(self) -> list[Importable | None]:
@@ -225,8 +245,27 @@ class FileModule(Importable, ABC):
         word = re.escape(name.encode())
         return bool(re.search(rb"\n(?:def |class |async def )" + word + rb"\b", self.content))
 
+    @cached_property
+    def _helpers(self) -> list["FileModule"]:
+        """The modules that it imports from, as it loads."""
+        body = self.source.tree.body if self.source else []
+        homes: list[Importable | None] = []
+        for statement in (x for x in body if isinstance(x, ast.ImportFrom)):
+            homes.append(home := self.imported(statement.module or "", statement.level))
+            if home and home.name == self.name:
+                homes += [self.below(alias.name) for alias in statement.names]
+        return [home for home in homes if isinstance(home, FileModule)]
+
+    @property
+    def _has_import_hook(self) -> bool:
+        """Such a package can be filled from outside. `six`, often copied in, fills only itself."""
+        inside = (x for x in self._helpers if x.name.startswith(f"{self.name}."))
+        modules = (self, *(x for x in inside if not x.name.endswith(".six")))
+        return any(_ADDS_HOOK.search(module.content) for module in modules)
+
     @property
     def _is_replaced(self) -> bool:
         """A module that hands itself to a helper, as lazy loaders ask, can gain submodules too."""
         source = self.source
-        return bool(source and not self.stub and written_names(source) is None)
+        is_handed_over = source and not self.stub and written_names(source) is None
+        return bool(is_handed_over) or self._has_import_hook

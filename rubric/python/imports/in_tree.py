@@ -10,7 +10,7 @@ from functools import cached_property
 from rubric.globs import path_matcher
 from rubric.model.context import Context, remembered
 from rubric.model.errors import RubricError
-from rubric.python.imports.importable import FileModule, Find, Importable, either
+from rubric.python.imports.importable import FileModule, Find, Importable, assignment_to, either
 from rubric.python.imports.statements import is_imported, modules_matching
 from rubric.python.layout import folder_of
 from rubric.python.project import Project, project_of
@@ -44,6 +44,11 @@ class TreeModule(FileModule):
     @cached_property
     def source(self) -> Source | None:
         module = self._project.module(self._path)
+        return module.source if module else None
+
+    @cached_property
+    def stub(self) -> Source | None:
+        module = self._project.module(f"{self._path}i")
         return module.source if module else None
 
     def below(self, name: str) -> Importable | None:
@@ -110,12 +115,8 @@ def was_always_absent(context: Context, name: str) -> bool:
 @remembered
 def is_added_from_outside(project: Project, module: str, name: str) -> bool:
     """Tell whether the project's code gives a module an attribute, by assignment or by patching."""
-    owner, word = re.escape(module.rpartition(".")[2]), re.escape(name)
-    assigns = rf"\b{owner}\.{word}\s*(?::[^=\n]*)?=[^=]"
-    sets = rf"setattr\([\w.]*\b{owner},\s*[\"']{word}[\"']"
-    creates = rf"{word}[\"'].*(?:create=True|raising=False)"
-    pattern = re.compile("|".join((assigns, sets, creates)).encode())
-    return any(modules_matching(project.side, name, pattern))
+    owner = module.rpartition(".")[2]
+    return any(modules_matching(project.side, owner, assignment_to(owner, name)))
 
 
 def _is_on_disk(context: Context, stem: str) -> bool:

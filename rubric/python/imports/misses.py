@@ -9,7 +9,7 @@ from rubric.environment import Version, environment_of
 from rubric.model.context import Side, remembered
 from rubric.model.finding import Hit
 from rubric.python.dependencies import supported_versions
-from rubric.python.guards import is_guarded
+from rubric.python.guards import expects, is_guarded
 from rubric.python.imports.finder import as_importable, find_top
 from rubric.python.imports.importable import Importable
 from rubric.python.imports.in_tree import TreeModule, is_added_from_outside, was_always_absent
@@ -49,10 +49,8 @@ class Miss:
     def hit(self, message: str, hint: str, **more: Any) -> Hit:
         path, line = self.module.path, self.module.source.place(self.node)[0]
         more = {"severity": None if self.proven else "warning"} | more
-        cause = f"missing:{path}:{line}:{self.name}"
-        return self.module.hit(
-            self.node, subject=self.dotted, message=message, hint=hint, cause=cause, **more
-        )
+        more.setdefault("cause", f"missing:{path}:{line}:{self.name}")
+        return self.module.hit(self.node, subject=self.dotted, message=message, hint=hint, **more)
 
 
 def checked_modules(side: Side) -> list[Module]:
@@ -80,9 +78,22 @@ def _import_misses(module: Module) -> list[Miss]:
     misses: dict[tuple[ast.AST, str], Miss] = {}
     for item in touched_imports(module):
         miss = _follow(module, item)
-        if miss and not is_guarded(module, item.statement, ImportError, miss.dotted):
+        if miss and not is_optional(module, item, miss.dotted):
             misses.setdefault((item.statement, miss.dotted), miss)
     return list(misses.values())
+
+
+def is_optional(module: Module, item: Import, name: str) -> bool:
+    """Tell whether an import is guarded, or follows a `try` that has already imported `name`."""
+    tried = (
+        other.statement
+        for other in imports_of(module)
+        if other.statement.lineno < item.statement.lineno
+        and f"{other.module}.{other.name}.".startswith(f"{name}.")
+    )
+    return is_guarded(module, item.statement, ImportError, name) or any(
+        expects(module.source, statement, ImportError) for statement in tried
+    )
 
 
 def _follow(module: Module, item: Import) -> Miss | None:
@@ -96,15 +107,16 @@ def _follow(module: Module, item: Import) -> Miss | None:
         return None
     # Other distributions can add to a namespace that no regular package holds.
     shared = found.is_namespace and not item.level
-    owner = None
+    dated = version_miss(module, node, None, found.name, found.lacking(None))
     for part in parts:
         owner, found = found, found.submodule(part)
         if found is None:
             return _absent("module", module, node, owner, part, shared=shared)
         shared &= found.is_namespace
+        dated = dated or version_miss(module, node, owner, part, found.lacking(None))
+    if dated:
+        return dated
     name = found.name.rpartition(".")[2]
-    if miss := version_miss(module, node, owner, name, found.lacking(None)):
-        return miss
     touched = touched_by(module.project.context)
     if item.name in (None, "*") or not (item.name in touched or name in touched.in_imports):
         return None
@@ -117,6 +129,8 @@ def member_miss(
     if owner.has(name, set()):
         return version_miss(module, node, owner, name, owner.lacking(name))
     if is_added_from_outside(module.project, owner.name, name):
+        return None
+    if isinstance(owner, DiskModule) and not owner.is_namespace and owner.is_given(name):
         return None
     return _absent(kind, module, node, owner, name, shared=shared)
 

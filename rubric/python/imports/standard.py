@@ -10,7 +10,6 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -27,8 +26,12 @@ DESCRIBED = frozenset((3, minor) for minor in range(10, 16))
 _DATED = frozenset((3, minor) for minor in range(max(DESCRIBED)[1] + 1))
 _PLATFORMS = ("linux", "darwin", "win32", "freebsd")
 _SETTINGS = tuple((version, platform) for version in DESCRIBED for platform in _PLATFORMS)
-# Set by tools that freeze programs, by other implementations, or by debug builds.
-_SOMETIMES_IN_SYS = ("frozen", "real_prefix", "pypy_version_info", "gettotalrefcount", "getobjects")
+_NOT_STANDARD = ("_typeshed", "typing_extensions")
+# In no stub and no source. Those of `sys` come with freezing tools, PyPy or debug builds.
+_UNLISTED = {
+    "sys": ("frozen", "real_prefix", "pypy_version_info", "gettotalrefcount", "getobjects"),
+    "mmap": ("error",),
+}
 
 
 class _Stub(NamedTuple):
@@ -50,12 +53,13 @@ class StandardModule(Importable):
         return None
 
     def has(self, name: str, seen: set[object]) -> bool:
-        if name.startswith("_") or self.exports(name, seen) or self._really_has(name):
+        is_private = name.startswith("_") or self.name.startswith("_")
+        if is_private or name in _UNLISTED.get(self.name, ()):
             return True
-        return self.name == "sys" and name in _SOMETIMES_IN_SYS
+        return self.exports(name, seen) or self._really_has(name)
 
     def exports(self, name: str, seen: set[object]) -> bool:
-        if name in MODULE_ATTRIBUTES or self.name == "__main__":
+        if name in MODULE_ATTRIBUTES:
             return True
         return bool(_versions(self._context, self.name, name) or self.submodule(name))
 
@@ -88,37 +92,27 @@ class StandardModule(Importable):
         folder = _real_library(self._context)[0].joinpath(*name.split(".")[:-1])
         return module_in(self._context, folder, name, lambda x: standard_module(self._context, x))
 
-    def _really_has(self, name: str, steps: int = 3) -> bool:
-        if not isinstance(real := self._real, FileModule):
-            return hasattr(_compiled(self.name), name)
-        stars = (star for star in real.stars if isinstance(star, StandardModule) and steps)
-        return real.binds(name) or any(star._passes_on(name, steps - 1) for star in stars)
-
-    def _passes_on(self, name: str, steps: int) -> bool:
+    def _really_has(self, name: str) -> bool:
         real = self._real
-        listed = not isinstance(real, FileModule) or real.exports(name, set())
-        return listed and self._really_has(name, steps)
+        return isinstance(real, FileModule) and (
+            real.binds(name)
+            or any(
+                star.exports(name, set()) for star in real.stars if isinstance(star, StandardModule)
+            )
+        )
 
 
 @remembered
 def standard_module(context: Context, name: str) -> Importable | None:
     """Return a top-level module that some Python has, on some platform."""
+    if name in _NOT_STANDARD:
+        return None
     if _stub_file(context, name):
         return StandardModule(context, name)
-    return Importable(name) if name in sys.stdlib_module_names else None
-
-
-def _compiled(name: str) -> object:
-    """Import one of this interpreter's own C modules. No other module is ever imported."""
-    folders = [folder for folder in sys.path if Path(folder).name in ("lib-dynload", "DLLs")]
-    own = [folder for folder in folders if folder.startswith(sys.base_exec_prefix)]
-    try:
-        if name in sys.builtin_module_names:
-            return importlib.import_module(name)
-        spec = PathFinder.find_spec(name, own) if "." not in name else None
-        return spec and (sys.modules.get(name) or importlib.util.module_from_spec(spec))
-    except ImportError:
-        return None
+    library = _real_library(context)[0]
+    folders = (library, library / "lib-dynload") if name.startswith("_") else ()
+    is_private = any(module_in(context, folder, name, lambda _: None) for folder in folders)
+    return Importable(name) if is_private or name in sys.stdlib_module_names else None
 
 
 @remembered
@@ -219,8 +213,8 @@ def _public_names(statement: ast.stmt) -> Iterator[str]:
     match statement:
         case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
             yield name
-        case ast.ImportFrom(module=str(), names=aliases) | ast.Import(aliases):
-            yield from (alias.name for alias in aliases if alias.asname == alias.name)
+        case ast.ImportFrom(names=aliases) | ast.Import(aliases):
+            yield from (alias.asname for alias in aliases if alias.asname)
         case ast.Assign([ast.Name("__all__")], listed) | ast.AugAssign(value=listed):
             yield from (f"{item.value}" for item in getattr(listed, "elts", ()))
         case ast.Assign([ast.Name(name)]) | ast.AnnAssign(ast.Name(name)):

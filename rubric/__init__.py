@@ -7,7 +7,7 @@ from rubric.version import VERSION
 
 if TYPE_CHECKING:
     from rubric.engine import score
-    from rubric.integrations.review import InlineComment, Review, to_review
+    from rubric.integrations.review import to_review
     from rubric.model.change import Patch, Revision, Staged, WorkingTree
     from rubric.model.errors import PatchError, RubricError, TimeLimitError
     from rubric.model.finding import Finding
@@ -26,7 +26,6 @@ __all__ = [
     "Bubblewrap",
     "Budget",
     "Finding",
-    "InlineComment",
     "Job",
     "Limits",
     "ModelTrial",
@@ -34,7 +33,6 @@ __all__ = [
     "Patch",
     "PatchError",
     "Report",
-    "Review",
     "Revision",
     "RubricError",
     "Sandbox",
@@ -55,7 +53,7 @@ __all__ = [
 # Names load on first use, so that the command line starts quickly.
 _HOMES = {
     "rubric.engine": ("score",),
-    "rubric.integrations.review": ("InlineComment", "Review", "to_review"),
+    "rubric.integrations.review": ("to_review",),
     "rubric.model.change": ("Patch", "Revision", "Staged", "WorkingTree"),
     "rubric.model.errors": ("PatchError", "RubricError", "TimeLimitError"),
     "rubric.model.finding": ("Finding",),

@@ -3,15 +3,12 @@
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
 import threading
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-
-import pytest
 
 from rubric.model.context import Context
 from rubric.model.finding import Finding
@@ -72,12 +69,6 @@ def rules_of(findings):
 def project_from(files):
     """Return the Project of a tree that is all new, for tests of rubric.python."""
     return project_of(Context(change=compare(read_mapping({}), read_mapping(files))).after)
-
-
-def needs(program):
-    """Skip a test where a program is missing. CI installs them all, so there it fails instead."""
-    missing = shutil.which(program) is None and not os.environ.get("CI")
-    return pytest.mark.skipif(missing, reason=f"{program} is not installed")
 
 
 def finding(rule="retry.unbounded", severity="error", **fields):

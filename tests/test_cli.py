@@ -94,3 +94,11 @@ def test_the_rule_reference_is_current():
 def test_the_readmes_python_example_runs(capsys):
     exec(python_blocks("README.md")[0], {})
     assert "hallucination.unknown-attribute" in capsys.readouterr().out
+
+
+def test_the_public_names_are_pinned():
+    assert " ".join(name for name in dir(rubric) if getattr(rubric, name)) == (
+        "Bubblewrap Budget Finding Job Limits ModelTrial OpenPoint Patch PatchError Report "
+        "Revision RubricError Sandbox Stage StageResult Staged Task Tests TimeLimitError Usage "
+        "WorkingTree Workspace load_report score to_review"
+    )

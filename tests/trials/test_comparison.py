@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import pytest
 from playwright.sync_api import sync_playwright
+from staging import need
 
 from rubric import RubricError, StageResult
 from rubric.model.finding import Unchecked
 from rubric.trials import Trial, compare_trials, read_trials, render_comparison
-from support import finding, needs, report_with, run_rubric
+from support import finding, report_with, run_rubric
 
 GOOD = report_with(stages=(StageResult("passed"),))
 WRONG = report_with(stages=(StageResult("failed"),))
@@ -108,8 +109,8 @@ def test_model_text_stays_text_in_a_spreadsheet_and_in_markdown():
     assert json.loads(render_comparison(comparison, "json"))["models"][0]["tasks"][0]["every_try"]
 
 
-@needs("chromium")
 def test_the_page_in_a_browser(tmp_path):
+    need(None if shutil.which("chromium") else "Chromium is not installed")
     faulty = report_with(finding(message=NASTY, path=NASTY))
     trials = [trial("good", n, cost=0.02) for n in range(3)]
     trials += [trial(NASTY, n, faulty, diff=f"+{NASTY}", reply=NASTY, cost=0.01) for n in range(3)]

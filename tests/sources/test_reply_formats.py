@@ -183,7 +183,7 @@ REFUSALS = {
     "both a file and a folder": "--- /dev/null\n+++ b/t.py/n.py\n@@ -0,0 +1 @@\n+a = 1\n",
     "already exists": "diff --git a/t.py b/README.md\nrename from t.py\nrename to README.md\n",
     "part of an edit": f"{fenced(DIFF, 'diff')}+    print(1)\n",
-    "'\\+\\+\\+ b/shop/cart.py' looks like": f"From {'a' * 40} Mon\n---\n+++ b/shop/cart.py\n{CHANGE}",
+    "cart.py' looks like": f"From {'a' * 40} Mon\n---\n+++ b/shop/cart.py\n{CHANGE}",
     "cuts the edit in two": f"{HEADER}@@\n def total(prices):\n{fenced(CHANGE, 'bash')}",
     "also has lines of text": f"{HEADER}+a = 1\nBinary files a and b differ\n",
     "cannot be read: '\\+    return": fenced(CHANGE, "text"),

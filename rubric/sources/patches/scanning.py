@@ -162,11 +162,10 @@ def _skip_message(cursor: Cursor) -> None:
     in_mail_body = cursor.take().startswith("From")
     while not cursor.done:
         line = cursor.peek()
+        is_signed = line.startswith("+++ " if in_mail_body else ("+", "-"))
         if line == "---":
             in_mail_body = False
-        elif line[:1].strip() and _starts_edit(cursor):
-            break
-        elif line.startswith("+++ " if in_mail_body else ("+", "-")):
+        elif is_signed or (line[:1].strip() and _starts_edit(cursor)):
             break
         cursor.take()
 

@@ -128,7 +128,7 @@ class Breakage(NamedTuple):
         return (whole[:start] + self.text.encode() + whole[end:]).decode()
 
 
-def end_of(node: ast.stmt | ast.expr, back: int = 0) -> tuple[int, int]:
+def end_of(node: ast.stmt | ast.expr | ast.keyword, back: int = 0) -> tuple[int, int]:
     return node.end_lineno or 0, (node.end_col_offset or 0) - back
 
 
@@ -172,11 +172,11 @@ def deleted_methods(release: Release) -> Iterator[Breakage]:
 def added_keywords(release: Release) -> Iterator[Breakage]:
     """Only calls by the name of a function of the package, where none so named takes `**`."""
     for path, node in release.nodes():
-        if isinstance(node, ast.Call) and (given := [*node.args, *node.keywords]):
+        if isinstance(node, ast.Call) and (node.args or node.keywords):
             name = getattr(node.func, "id", None) or getattr(node.func, "attr", "")
             functions = release.functions.get(name, [])
             if functions and not any(function.args.kwarg for function in functions):
-                last = max((x.end_lineno or 0, x.end_col_offset or 0) for x in given)
+                last = max((*map(end_of, node.args), *map(end_of, node.keywords)))
                 tail = release.sources[path].split("\n")[last[0] - 1].encode()[last[1] :]
                 if last == end_of(node, 1) or tail.startswith(b","):
                     yield Breakage(path, last, last, ", made_up=True", "made_up")
@@ -204,8 +204,9 @@ def breakages(releases: Sequence[Release], arguments: argparse.Namespace) -> Non
                 outcomes[outcome] += 1
                 if outcome == "missed":
                     print(f"missed: {kind} {site.path}:{site.start[0]} {site.name}", flush=True)
-        counts = (outcomes[outcome] for outcome in ("error", "warning", "missed"))
-        rows.append((kind, outcomes.total(), *counts))
+        rows.append(
+            (kind, outcomes.total(), outcomes["error"], outcomes["warning"], outcomes["missed"])
+        )
     print_table(("Breakage", "Tried", "Error", "Warning only", "Missed"), rows)
 
 
@@ -219,8 +220,8 @@ def outcome_of(release: Release, site: Breakage) -> str:
 def print_table(heads: Sequence[str], rows: Sequence[Sequence[str | int]]) -> None:
     totals = [sum(int(row[column]) for row in rows) for column in range(1, len(heads))]
     print(f"\n| {' | '.join(heads)} |\n|---|{'---:|' * len(totals)}")
-    for row in (*rows, ["All", *totals]):
-        print(f"| {' | '.join(f'{x:,}' if isinstance(x, int) else x for x in row)} |")
+    for label, *counts in (*rows, ["All", *totals]):
+        print(f"| {label} | {' | '.join(f'{count:,}' for count in counts)} |")
 
 
 def main() -> None:

@@ -39,7 +39,6 @@ from rubric.python.checkers.typecheck import start_type_check
 from rubric.python.imports.attributes import missing_module_attributes
 from rubric.python.members.attributes import Missing, missing_attributes
 from rubric.python.members.kinds import Parent
-from rubric.python.members.presence import member_names
 from rubric.python.members.versions import needs_newer
 from rubric.python.nearest import nearest
 
@@ -75,7 +74,7 @@ def _wording(missing: Missing) -> tuple[str, str]:
         message = f"{owner} has no attribute {name}"
     else:
         message = f"{name} is defined nowhere, and {owner}, which this seems to be, lacks it"
-    if close := nearest(name, member_names(missing.owner)):
+    if close := nearest(name, missing.owner.cls.member_names):
         return message, f"Did you mean {close}?"
     remedy = f", or define {name} there" if missing.owner.cls.in_project else ""
     return message, f"Use an attribute that {owner} has{remedy}."

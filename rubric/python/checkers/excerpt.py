@@ -42,7 +42,7 @@ class Excerpt:
         return Class(module, found[0]) if len(found) == 1 else None
 
 
-def excerpt(wanted: Sequence[tuple[Module, ast.stmt]], *, for_inference: bool = False) -> Excerpt:
+def excerpt(wanted: Sequence[tuple[Module, ast.AST]], *, for_inference: bool = False) -> Excerpt:
     """For inference, functions keep their bodies, and newer syntax gives way to its stand-ins."""
     needs = Needs(wanted, bodies=for_inference)
     asked = {module for module, _ in wanted}

@@ -12,6 +12,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
+from rubric.python.calls import returned_values
 from rubric.python.members.classes import Class
 from rubric.python.members.definitions import definitions, exported, imported
 from rubric.python.members.library import LibraryModule
@@ -25,8 +26,8 @@ _QUOTED_TYPE = re.compile(r"(?=.*[A-Z])[A-Za-z_][\w.\[\], |]{0,200}")
 
 
 class Needs:
-    def __init__(self, wanted: Iterable[tuple[Module, ast.stmt]], *, bodies: bool) -> None:
-        """With `bodies`, what a function does is needed too, and not only its signature."""
+    def __init__(self, wanted: Iterable[tuple[Module, ast.AST]], *, bodies: bool) -> None:
+        """With `bodies`, what a function returns is needed too, and not only its signature."""
         self.kept: dict[Module, set[ast.AST]] = defaultdict(set)
         """Definitions, and the aliases of imports."""
         self.whole: set[ast.AST] = set()
@@ -38,27 +39,26 @@ class Needs:
         self._seen: set[object] = set()
         self._classes: dict[Class, int] = {}
         self._members: dict[str, int] = {}
-        for module, statement in wanted:
-            self._want(module, statement)
+        for module, node in wanted:
+            self._want(module, node)
         while self._pending:
             steps, _, module, node = heapq.heappop(self._pending)
             module.project.context.deadline.check()
             self._read(module, node, steps)
 
-    def _want(self, module: Module, statement: ast.stmt) -> None:
+    def _want(self, module: Module, node: ast.AST) -> None:
         self._include(module)
-        self.kept[module].add(statement)
-        self.whole.add(statement)
-        self._queue(module, statement, 0)
-        if isinstance(statement, FUNCTIONS):
-            self._mention(statement.name, 0)
-        for outer in module.source.ancestors(statement):
+        self._queue(module, node, 0)
+        if isinstance(node, FUNCTIONS):
+            self._mention(node.name, 0)
+        for outer in (node, *module.source.ancestors(node)):
             if isinstance(outer, ast.ClassDef):
                 self._define(module, outer, 0)
             elif isinstance(outer, ast.If):
                 self._queue(module, outer.test, 0)
             elif isinstance(outer, FUNCTIONS):
-                self._want(module, outer)
+                self.kept[module].add(outer)
+                self.whole.add(outer)
 
     def _include(self, module: Module) -> None:
         if module not in self.kept:
@@ -128,7 +128,8 @@ class Needs:
                 case Binding(node=node) if isinstance(node, DEFINITIONS):
                     self._define(module, node, steps + 1)
                 case Binding(origin=origin):
-                    self._queue_header(module, origin, steps + 1)
+                    is_local = module.source.enclosing_function(origin) is not None
+                    self._queue_header(module, origin, steps + (not is_local))
 
     def _import(self, module: Module, binding: Binding, name: str, steps: int) -> None:
         statement = binding.origin
@@ -149,14 +150,16 @@ class Needs:
         self.kept[module].add(node)
         if not isinstance(node, ast.ClassDef):
             self._queue_header(module, node, steps)
-            if self._bodies:
+            if self._bodies and isinstance(node, FUNCTIONS):
                 self.whole.add(node)
-                self._queue(module, node, steps)
+                for value in returned_values(module, node):
+                    self._queue(module, value, steps)
         elif (cls := Class(module, node)) not in self._classes:
             self._classes[cls] = steps
             # Bases count as part of the class.
             self._queue_header(module, node, max(0, steps - 1))
-            implicit = (name for name in cls.body if name.startswith("__"))
+            special = (name for name in cls.body if name.startswith("__"))
+            implicit = ["__init__"] if self._bodies else special
             fields = (
                 name
                 for name, (first, *_) in cls.body.items()

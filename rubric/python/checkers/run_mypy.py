@@ -108,8 +108,7 @@ def expressions(question: Json, result: build.BuildResult) -> Json:
                 receivers.append([*place, list(class_names(found[node.expr]))])
             cast = node.analyzed if isinstance(node, nodes.CallExpr) else None
             if isinstance(cast, nodes.CastExpr) and cast.expr in found:
-                if fault := cast_fault(found[cast.expr], cast.type):
-                    casts.append([*place, fault])
+                casts.append([*place, cast_fault(found[cast.expr], cast.type)])
     return {"receivers": receivers, "casts": casts}
 
 
@@ -131,34 +130,22 @@ def class_names(kind: types.Type) -> Iterator[tuple[str, str] | None]:
             yield None
 
 
-def cast_fault(given: types.Type, claimed: types.Type) -> str | None:
+def cast_fault(given: types.Type, claimed: types.Type) -> str:
     have, want = alternatives(given), alternatives(claimed)
-    vague = (types.AnyType, types.TypeVarType, types.CallableType, types.Overloaded)
+    vague = (types.AnyType, types.TypeVarType, types.FunctionLike)
     if any(isinstance(item, vague) for item in have):
-        return None
+        return ""
     if any(isinstance(item, types.AnyType) for item in want):
         return "any"
     had_none, keeps_none = (any(isinstance(x, types.NoneType) for x in xs) for xs in (have, want))
     if had_none and not keeps_none:
         return "none"
-    are_builtin = all(
-        isinstance(item, types.Instance) and item.type.module_name == "builtins"
-        for item in (*have, *want)
-    )
-    plain = [
-        [x.copy_modified(args=[]) for x in xs if isinstance(x, types.Instance)]
-        for xs in (have, want)
-    ]
-    related = any(
-        a.type.has_base(b.type.fullname) or b.type.has_base(a.type.fullname)
-        for a in plain[0]
-        for b in plain[1]
-    )
-    return (
-        "unrelated"
-        if are_builtin and not related and not is_overlapping_types(given, claimed)
-        else None
-    )
+    ours, theirs = ([x.type for x in xs if isinstance(x, types.Instance)] for xs in (have, want))
+    classes = [*ours, *theirs]
+    if len(classes) < len(have) + len(want) or any(x.module_name != "builtins" for x in classes):
+        return ""
+    related = any(a in b.mro or b in a.mro for a in ours for b in theirs)
+    return "" if related or is_overlapping_types(given, claimed) else "unrelated"
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ from typing import Any
 
 from rubric.model.context import Context, remembered
 from rubric.model.finding import Hit
+from rubric.python.calls import defaults
 from rubric.python.checkers.focus import original_focus
 from rubric.python.checkers.suppressions import added_suppressions, inherited_suppressions
 from rubric.python.checkers.typecheck import Complaint, TypeCheck, check_original, type_check
@@ -16,6 +17,8 @@ from rubric.python.members.kinds import ClassObject, Instance
 from rubric.python.members.presence import Presence, presence
 from rubric.python.project import Module
 from rubric.python.scopes import lookup
+from rubric.python.source import children
+from rubric.python.values import origins
 
 # Missing names, imports and arguments have rules of their own, which know about dynamic code.
 _CODES = (
@@ -29,6 +32,8 @@ _MISCELLANY = re.compile(
     r"|Cannot assign to final|[Cc]omprehension has|Generator has|Exception must be|Exception type"
 )
 _ATTRIBUTE = re.compile(r'has no attribute "(\w+)"')
+_OF_NONE = re.compile(r'(?:Item )?"None"')
+_BY_VERSION = ("attr-defined", "union-attr", "call-overload")
 _FAILURES = (TypeError, AttributeError)
 
 
@@ -90,40 +95,43 @@ def _is_sound(checked: TypeCheck, error: Complaint) -> bool:
     module, node = error.module, node_of(error)
     if any(expects(module.source, node, failure) for failure in _FAILURES):
         return False
-    if is_conditional(module, node) and error.code in (
-        "attr-defined",
-        "union-attr",
-        "call-overload",
-    ):
+    if error.code in _BY_VERSION and is_conditional(module, node):
         return False
-    if (
-        '"None"' in error.message
-        and error.code != "union-attr"
-        and _rests_on_bare_none(module, node)
-    ):
+    if "None" in error.message and _has_none_by_accident(error, node):
         return False
     if error.code == "assignment":
         return _assigns_to_declared(module, node)
-    if error.code in ("attr-defined", "union-attr") and not error.message.startswith(
-        ('"None"', 'Item "None"')
-    ):
+    if error.code in ("attr-defined", "union-attr") and not _OF_NONE.match(error.message):
         return _lacks_declared_attribute(checked, error, node)
     return True
 
 
-def _rests_on_bare_none(module: Module, node: ast.AST) -> bool:
-    """mypy takes `x = None`, with no annotation, for a promise that it will never be anything else."""
-    for part in ast.walk(node):
-        if (isinstance(part, ast.Attribute) and part is not node) or (
-            isinstance(part, ast.Attribute) and not isinstance(module.source.parent(part), ast.Call)
-        ):
-            if not _is_declared(module, part):
+def _has_none_by_accident(error: Complaint, node: ast.AST) -> bool:
+    """Tell whether a None comes from a placeholder, which promises nothing about later values.
+
+    That is an unannotated `x = None`, or the default of a parameter whose annotation lacks None.
+    """
+    module = error.module
+    value = (
+        node.value if isinstance(node, ast.Attribute) and _OF_NONE.match(error.message) else node
+    )
+    parts = (x for x in (value, *children(value)) if isinstance(x, ast.Name | ast.Attribute))
+    return any(_is_placeholder(module, part) for part in parts)
+
+
+def _is_placeholder(module: Module, node: ast.Name | ast.Attribute) -> bool:
+    if _is_declared(module, node):
+        return False
+    for home, origin in origins(module, node):
+        function = home.source.enclosing_function(origin)
+        if isinstance(origin, ast.arg) and origin.annotation and function:
+            default = defaults(function).get(origin.arg)
+            says_none = re.search("None|Optional", ast.unparse(origin.annotation))
+            if isinstance(default, ast.Constant) and default.value is None and not says_none:
                 return True
-        elif isinstance(part, ast.Name):
-            found = lookup(module.source, part.id, part)
-            is_global = any(not module.source.enclosing_function(b.node) for b in found)
-            if is_global and any(isinstance(b.value, ast.Constant) for b in found):
-                return True
+        is_outside = isinstance(node, ast.Attribute) or not function
+        if is_outside and isinstance(origin, ast.Constant) and origin.value is None:
+            return True
     return False
 
 

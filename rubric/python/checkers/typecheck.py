@@ -35,7 +35,7 @@ class TypeCheck:
     complaints: list[Complaint] = field(default_factory=list)
     """Comments that would silence them have no effect on this list."""
     casts: dict[Place, str] = field(default_factory=dict)
-    """What is wrong with a cast: `any`, `none` or `unrelated`."""
+    """What is wrong with a cast: `any`, `none`, `unrelated`, or nothing."""
     receivers: dict[Place, list[list[str] | None]] = field(default_factory=dict)
     excerpt: Excerpt | None = None
 
@@ -73,24 +73,20 @@ def _start(side: Side, focus: Focus) -> tuple[Excerpt, Child] | None:
     oldest = supported_versions(context.after, modified_focus(context)[0][0].path)[:1]
     setting = {
         "version": max((_OLDEST_TARGET, installed, *oldest)),
-        "search_path": [str(folder) for folder in _libraries(context)],
+        "search_path": _libraries(context),
     }
     cut = excerpt(focus)
     return cut, Child(context, "mypy", {"modules": cut.files}, setting)
 
 
 def _libraries(context: Context) -> list[str]:
-    """An editable install of the project would show mypy the files on disk, which are neither side."""
-    environment, root = environment_of(context), context.change.root
-    return [
-        str(folder)
-        for folder in (environment.search_path if environment else ())
-        if environment
-        and (
-            folder in environment.site_folders
-            or not (root and folder.is_relative_to(root.absolute()))
-        )
-    ]
+    """An editable install of the project would show mypy files that belong to neither side."""
+    if not (environment := environment_of(context)):
+        return []
+    root = context.change.root and context.change.root.absolute()
+    own = {x for x in environment.search_path if root and x.is_relative_to(root)}
+    own -= set(environment.site_folders)
+    return [str(folder) for folder in environment.search_path if folder not in own]
 
 
 def _finish(side: Side, focus: Focus, started: tuple[Excerpt, Child] | None) -> TypeCheck:

@@ -1,13 +1,13 @@
 """Finds calls whose arguments cannot be bound."""
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from rubric.environment import Version
 from rubric.model.context import Context, Side, remembered
+from rubric.python.checkers.tracing import Read
 from rubric.python.guards import expects, is_conditional, is_type_checking_only
-from rubric.python.members.attributes import receivers
 from rubric.python.members.classes import Class
 from rubric.python.members.corpus import project_corpus
 from rubric.python.members.definitions import spelled_as
@@ -16,6 +16,7 @@ from rubric.python.members.inference import infer, member
 from rubric.python.members.kinds import ClassObject, Instance, Kind, Kinds, Parent, Routine, either
 from rubric.python.members.mentions import is_in_library, libraries_of
 from rubric.python.members.presence import is_interface, is_set_from_outside, subclasses
+from rubric.python.members.receivers import modified_receivers, receivers
 from rubric.python.members.signatures import (
     Fault,
     Signature,
@@ -28,6 +29,7 @@ from rubric.python.members.suspects import counterparts, suspect_calls
 from rubric.python.members.usage import likely_classes
 from rubric.python.members.versions import added_in, oldest_supported
 from rubric.python.project import Module
+from rubric.python.scopes import scope_of
 
 _MOST_STEPS = 4
 _MOST_FILES = 12
@@ -50,26 +52,25 @@ def bad_calls(side: Side) -> list[BadCall]:
     if not side.is_original:
         return found
     calls = counterparts(side.context, [(x.module, x.node) for x in found], ast.Call)
-    return list(_judged(side, calls))
+    methods = [(m, x.func) for m, x in calls if isinstance(x.func, ast.Attribute)]
+    return list(_judged(calls, receivers(side, methods)))
 
 
 @remembered
 def _in_modified(context: Context) -> list[BadCall]:
-    return list(_judged(context.after, suspect_calls(context)))
+    return list(_judged(suspect_calls(context), modified_receivers(context)))
 
 
-def _judged(side: Side, calls: Sequence[tuple[Module, ast.Call]]) -> Iterator[BadCall]:
-    calls = [x for x in calls if not spelled_as(*x).startswith(_SPECIAL_FORMS)]
-    called = {call: infer(module, call.func) for module, call in calls}
-    methods = [
-        (m, x.func) for m, x in calls if None in called[x] and isinstance(x.func, ast.Attribute)
-    ]
-    owners = {node: kinds for (_, node), kinds in receivers(side, methods).items()}
+def _judged(
+    calls: Sequence[tuple[Module, ast.Call]], known: Mapping[Read, Kinds]
+) -> Iterator[BadCall]:
     for module, call in calls:
-        side.context.deadline.check()
-        kinds = called[call]
-        if isinstance(call.func, ast.Attribute) and call.func in owners:
-            kinds = either(member(owner, call.func.attr) for owner in owners[call.func])
+        module.project.context.deadline.check()
+        if spelled_as(module, call).startswith(_SPECIAL_FORMS):
+            continue
+        kinds, func = infer(module, call.func), call.func
+        if None in kinds and isinstance(func, ast.Attribute) and (module, func) in known:
+            kinds = either(member(owner, func.attr) for owner in known[module, func])
         found = _bad_call(module, call, kinds) if kinds and all(kinds) else _by_name(module, call)
         if found and not _is_guarded(module, call):
             yield found
@@ -97,9 +98,9 @@ def _signatures(kind: Kind | None) -> list[Signature | None]:
 
 def _bad_call(module: Module, call: ast.Call, kinds: Kinds) -> BadCall | None:
     signatures = [signature for kind in kinds for signature in _signatures(kind)]
-    found = [signature and _fault(call, signature) for signature in signatures]
     if None in signatures:
         return None
+    found = [_fault(call, signature) for signature in signatures if signature]
     if not all(found):
         return _too_new(module, call, signatures, found)
     overriding = (x for kind in kinds for x in _overriding(module, kind))
@@ -216,7 +217,7 @@ def _by_name(module: Module, call: ast.Call) -> BadCall | None:
     for home in map(corpus.module, paths):
         for function in home.source.functions() if home else ():
             if home and function.name == name:
-                owner = home.source.parent(function)
+                owner = scope_of(home.source, function)
                 receiver = Instance(Class(home, owner)) if isinstance(owner, ast.ClassDef) else None
                 signature = signature_of(Routine(home, function, receiver))
                 if not (fault := signature and _fault(call, signature)):

@@ -1,25 +1,23 @@
 """Finds reads of attributes that the value does not have."""
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from rubric.environment import Version
 from rubric.model.context import Context, Side, remembered
-from rubric.python.checkers.receivers import Read, inferred_receivers
-from rubric.python.checkers.typecheck import type_check
+from rubric.python.checkers.tracing import Read
 from rubric.python.guards import is_guarded
 from rubric.python.members.classes import Class
 from rubric.python.members.corpus import project_corpus
 from rubric.python.members.definitions import definitions
 from rubric.python.members.dynamics import Openness, openness
-from rubric.python.members.edits import lost_members
-from rubric.python.members.inference import infer
 from rubric.python.members.kinds import ClassObject, Instance, Kinds, Parent
 from rubric.python.members.mentions import is_ever_defined, is_in_library, libraries_of
-from rubric.python.members.narrowing import narrowing
+from rubric.python.members.narrowing import is_probed
 from rubric.python.members.presence import Owner, Presence, presence
-from rubric.python.members.suspects import counterparts, is_read, suspect_reads
+from rubric.python.members.receivers import modified_receivers, receivers
+from rubric.python.members.suspects import counterparts, is_read
 from rubric.python.members.usage import likely_classes
 from rubric.python.members.versions import added_in, oldest_supported
 from rubric.python.project import Module, project_of
@@ -40,68 +38,21 @@ def missing_attributes(side: Side) -> list[Missing]:
     if not side.is_original:
         return found
     reads = counterparts(side.context, [(x.module, x.node) for x in found], ast.Attribute)
-    return list(_judged(side, [read for read in reads if is_read(*read)]))
+    return list(_judged(receivers(side, reads)))
 
 
 @remembered
 def _in_modified(context: Context) -> list[Missing]:
-    return list(_judged(context.after, suspect_reads(context)))
+    return list(_judged(modified_receivers(context)))
 
 
-def _judged(side: Side, reads: Sequence[Read]) -> Iterator[Missing]:
-    known = receivers(side, [read for read in reads if not _is_plainly_in_library(*read)])
+def _judged(known: Mapping[Read, Kinds]) -> Iterator[Missing]:
     for (module, node), kinds in known.items():
-        side.context.deadline.check()
-        found = (
-            _missing(module, node, kinds)
-            if kinds and all(kinds)
-            else _unheard_of(module, node, kinds)
-        )
+        module.project.context.deadline.check()
+        judge = _missing if kinds and all(kinds) else _unheard_of
+        found = judge(module, node, kinds) if is_read(module, node) else None
         if found and not is_guarded(module, node, AttributeError, node.attr):
             yield found
-
-
-def _is_plainly_in_library(module: Module, node: ast.Attribute) -> bool:
-    """`os.path` needs no stub to be read: only an attribute of a module can follow `import os`."""
-    return any(isinstance(x, str) and "." not in x for x in definitions(module, node.value))
-
-
-def receivers(side: Side, reads: Sequence[Read]) -> dict[Read, Kinds]:
-    """Ask rubric's own inference, then mypy where there are annotations, then astroid."""
-    found = {(module, node): infer(module, node.value) for module, node in reads}
-    unknown = [read for read, kinds in found.items() if None in kinds and not _is_probed(*read)]
-    for read in unknown:
-        # mypy looks at the original only for type errors, so it speaks of new lines alone.
-        if not side.is_original and _is_new(side.context, *read):
-            if all(kinds := type_check(side.context).receiver(*read)):
-                found[read] = tuple(dict.fromkeys((*filter(None, found[read]), *kinds)))
-    unknown = [read for read in unknown if None in found[read]]
-    inferred = inferred_receivers(side, unknown)
-    for module, node in unknown:
-        if (kinds := inferred.get(node, ())) and all(kinds):
-            found[module, node] = kinds
-    return found
-
-
-def _is_new(context: Context, module: Module, node: ast.Attribute) -> bool:
-    """Tell whether the patch wrote this read, or took away what defined its name."""
-    file = context.change.by_path.get(module.path)
-    if file and node.end_lineno in file.added_lines and node.attr not in _removed_reads(context):
-        return True
-    return any(lost.name == node.attr for lost in lost_members(context))
-
-
-@remembered
-def _removed_reads(context: Context) -> set[str]:
-    found = set()
-    for module in project_of(context.before).changed:
-        if lines := context.change.by_old_path[module.path].removed_lines:
-            found |= {x.attr for x in module.source.nodes(ast.Attribute) if x.end_lineno in lines}
-    return found
-
-
-def _is_probed(module: Module, node: ast.Attribute) -> bool:
-    return bool((found := narrowing(module, node.value)) and found.probed)
 
 
 def _missing(module: Module, node: ast.Attribute, kinds: Kinds) -> Missing | None:
@@ -132,7 +83,12 @@ def _unheard_of(module: Module, node: ast.Attribute, kinds: Kinds) -> Missing | 
     owners = [x for x in kinds if isinstance(x, Instance | ClassObject | Parent)]
     if any(name in cls.names for owner in owners for cls in owner.cls.ancestry.classes):
         return None
-    if hasattr(str, name) or hasattr(list, name) or hasattr(dict, name) or _is_probed(module, node):
+    if (
+        hasattr(str, name)
+        or hasattr(list, name)
+        or hasattr(dict, name)
+        or is_probed(module, node.value)
+    ):
         return None
     if any(isinstance(x, str | Module) for x in definitions(module, node.value)):
         return None
@@ -140,7 +96,9 @@ def _unheard_of(module: Module, node: ast.Attribute, kinds: Kinds) -> Missing | 
         return None
     if any(is_in_library(library, name) for library in libraries_of(module)):
         return None
-    guesses = owners or [Instance(cls) for cls in likely_classes(module, node)]
+    guesses = [x for x in owners if x.cls.in_project] or [
+        Instance(cls) for cls in likely_classes(module, node)
+    ]
     if not guesses or any(openness(x.cls) is Openness.OPEN for x in guesses):
         return None
     if any(presence(module, x, name) > Presence.UNLIKELY for x in guesses[:1]):

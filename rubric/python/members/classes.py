@@ -51,6 +51,11 @@ class Class(NamedTuple):
         return _names(self.module.source, self.node)
 
     @property
+    def member_names(self) -> set[str]:
+        """Every member that it or an ancestor sets."""
+        return {name for cls in self.ancestry.classes for name in cls.names}
+
+    @property
     def base_names(self) -> list[str]:
         return [spelled_as(self.module, _unsubscripted(base)) for base in self.node.bases]
 
@@ -144,7 +149,8 @@ def _ancestry(module: Module, node: ast.ClassDef, steps: int) -> Ancestry:
 
 
 def _linearised(own: Class, steps: int) -> Ancestry:
-    lines, complete = [], True
+    lines: list[Class] = []
+    complete = True
     for base, name in zip(own.node.bases, own.base_names, strict=True):
         if name in _BARE_BASES:
             continue

@@ -1,6 +1,8 @@
 """The ways in which a class gets members that no statement spells out."""
 
 import ast
+import re
+from collections.abc import Iterator
 from enum import IntEnum
 
 from rubric.model.context import remembered
@@ -11,6 +13,7 @@ from rubric.python.members.definitions import Bound, definitions, opened
 from rubric.python.members.library import is_standard
 from rubric.python.project import Module
 from rubric.python.source import Function, Source, dotted, walk_body
+from rubric.python.values import origins
 
 # Their instances take any attribute, though their stubs do not say so.
 _TAKE_ANYTHING = (
@@ -19,7 +22,12 @@ _TAKE_ANYTHING = (
 )
 _COPIERS = ("__setstate__", "__copy__", "__deepcopy__", "__setattr__")
 # What tells an object-relational mapper or a validator to take fields from elsewhere.
-_OPENING_WORDS = ("__table__", "autoload", "extra=", "extra =", '"extra"', "'extra'")
+_OPENING = re.compile(r"__table__|autoload|extra\W{1,6}(?:Extra\.)?allow")
+
+
+_COMPUTING_WORDS = ("setattr", "__dict__", "vars(", "locals(", "exec(", "__class__ =")
+_ANY_NAME = r"\w*"
+_HOLE = re.compile(r"%(?:\(\w+\))?\w|\{[^{}]*\}")
 
 
 class Openness(IntEnum):
@@ -40,7 +48,7 @@ def _openness(module: Module, node: ast.ClassDef) -> Openness:
     found = max(_own_openness(*cls) for cls in classes) if complete else Openness.OPEN
     if found is Openness.GENERATED:
         texts = [_text(*cls) for cls in classes if cls.in_project]
-        if any(word in text for text in texts for word in _OPENING_WORDS):
+        if any(map(_OPENING.search, texts)):
             return Openness.OPEN
     return found
 
@@ -62,7 +70,7 @@ def _own_openness(module: Module, node: ast.ClassDef) -> Openness:
     if not all(_is_hidden_from_checkers(module.source, hook) for hook in hooks):
         return Openness.OPEN
     made_by = makers(cls)
-    if None in made_by or (not hooks and _sets_any_name(module, node)):
+    if None in made_by or (not hooks and _ANY_NAME in computed_names(module, node)):
         return Openness.OPEN
     generated = hooks or made_by or "__init_subclass__" in cls.body
     return Openness.GENERATED if generated else Openness.CLOSED
@@ -74,6 +82,13 @@ def _is_hidden_from_checkers(source: Source, hook: ast.AST) -> bool:
     if not isinstance(outer, ast.If) or hook in skipped_at_run_time(source, outer):
         return False
     return "TYPE_CHECKING" in ast.unparse(outer.test)
+
+
+def is_computed(cls: Class, name: str) -> bool:
+    """Tell whether a class sets an attribute through a string that could be this name."""
+    bases = (base for base in cls.ancestry.classes if not base.module.is_stub)
+    patterns = {pattern for base in bases for pattern in computed_names(*base)} - {_ANY_NAME}
+    return any(re.fullmatch(pattern, name) for pattern in patterns)
 
 
 def makers(cls: Class) -> list[Module | None]:
@@ -97,20 +112,40 @@ def metaclasses(cls: Class) -> list[Class]:
     ]
 
 
-def _sets_any_name(module: Module, node: ast.ClassDef) -> bool:
+@remembered
+def computed_names(module: Module, node: ast.ClassDef) -> set[str]:
+    """Return patterns for the attribute names that a class sets by way of strings."""
     text = _text(module, node)
-    if not any(
-        word in text for word in ("setattr", "__dict__", "vars(", "locals(", "exec(", "__class__ =")
-    ):
-        return False
+    if not any(word in text for word in _COMPUTING_WORDS):
+        return set()
     in_body = (dotted(x.func) for x in walk_body(*node.body) if isinstance(x, ast.Call))
     if not {"locals", "vars", "exec"}.isdisjoint(in_body):
-        return True
-    candidates = (method for method in methods(module.source, node) if method.name not in _COPIERS)
-    return any(_writes_computed_name(x, method) for method in candidates for x in ast.walk(method))
+        return {_ANY_NAME}
+    return {
+        re.sub(r"(?:\\w\*)+", lambda _: _ANY_NAME, _pattern(place))
+        for method in methods(module.source, node)
+        for name in (_computed(method) if method.name not in _COPIERS else ())
+        for _, place in origins(module, name)
+    }
 
 
-def _writes_computed_name(node: ast.AST, method: Function) -> bool:
+def _pattern(name: ast.AST) -> str:
+    match name:
+        case ast.Constant(str(text)):
+            return re.escape(text)
+        case ast.JoinedStr(parts):
+            return "".join(map(_pattern, parts))
+        case ast.BinOp(left, ast.Add(), right):
+            return _pattern(left) + _pattern(right)
+        case ast.BinOp(ast.Constant(str(text)), ast.Mod()) | ast.Call(
+            ast.Attribute(ast.Constant(str(text)), "format")
+        ):
+            return _ANY_NAME.join(map(re.escape, _HOLE.split(text)))
+    return _ANY_NAME
+
+
+def _computed(method: Function) -> Iterator[ast.AST]:
+    """Yield each name that a method sets on its object, or the statement that may set any."""
     own = own_name(method)
 
     def is_own(value: ast.expr) -> bool:
@@ -124,20 +159,22 @@ def _writes_computed_name(node: ast.AST, method: Function) -> bool:
                 return is_own(owner)
         return False
 
-    match node:
-        case ast.Call(ast.Name("setattr") | ast.Attribute(attr="__setattr__"), [owner, name, _]):
-            return is_own(owner) and not isinstance(name, ast.Constant)
-        case ast.Call(ast.Attribute(attr="__setattr__"), [name, _]):
-            return not isinstance(name, ast.Constant)
-        case ast.Call(ast.Attribute(table, "update" | "setdefault")):
-            return is_own_table(table)
-        case ast.Subscript(table, name, ast.Store()):
-            return is_own_table(table) and not isinstance(name, ast.Constant)
-        case ast.Attribute(owner, "__dict__" | "__class__", ast.Store()):
-            return is_own(owner)
-        case ast.Assign(value=value):
-            return is_own_table(value)
-    return False
+    for node in ast.walk(method):
+        match node:
+            case ast.Call(
+                ast.Name("setattr") | ast.Attribute(attr="__setattr__"), [x, name, _]
+            ) if is_own(x):
+                yield name
+            case ast.Call(ast.Attribute(attr="__setattr__"), [name, _]):
+                yield name
+            case ast.Subscript(table, name, ast.Store()) if is_own_table(table):
+                yield name
+            case (
+                ast.Call(ast.Attribute(table, "update" | "setdefault")) | ast.Assign(value=table)
+            ) if is_own_table(table):
+                yield node
+            case ast.Attribute(owner, "__dict__" | "__class__", ast.Store()) if is_own(owner):
+                yield node
 
 
 def is_enum(cls: Class) -> bool:

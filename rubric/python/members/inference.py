@@ -1,6 +1,7 @@
 """Works out what an expression is, with annotations or without, and says so when it cannot."""
 
 import ast
+from collections.abc import Sequence
 from dataclasses import replace
 
 from rubric.python.calls import returned_values
@@ -15,7 +16,7 @@ from rubric.python.members.definitions import (
     opened,
     spelled_as,
 )
-from rubric.python.members.dynamics import hides_construction, is_enum, is_plain
+from rubric.python.members.dynamics import Openness, hides_construction, is_enum, is_plain, openness
 from rubric.python.members.kinds import (
     UNKNOWN,
     ClassObject,
@@ -48,6 +49,7 @@ _COLLECTIONS = (
     *("typing.Iterable", "typing.Iterator", "typing.Generator", "typing.Sequence"),
 )
 _MAPPINGS = ("builtins.dict", "typing.Mapping", "typing.MutableMapping")
+_BINDING_BLOCKS = (ast.For, ast.AsyncFor, ast.With, ast.AsyncWith, ast.ExceptHandler)
 _CLASS_METHODS = ("__new__", "__init_subclass__", "__class_getitem__")
 
 
@@ -129,9 +131,23 @@ def _variable(module: Module, node: ast.Name) -> Kinds:
     every = lookup(module.source, node.id, node)
     if not every:
         return _defined(module, definitions(module, node))
-    found = reaching(module, node)
+    found = _bound_just_outside(module, node, every) or reaching(module, node)
     declared = [b for b in every if isinstance(b.origin, ast.AnnAssign) and b not in found]
     return _defined(module, followed(module, [*found, *declared]))
+
+
+def _bound_just_outside(module: Module, node: ast.Name, every: Sequence[Binding]) -> list[Binding]:
+    """In the body of a loop, `with` or handler, its own target hides the earlier bindings."""
+    if len(every) == 1:
+        return []
+    inner: ast.AST = node
+    for outer in module.source.ancestors(node):
+        if isinstance(outer, _BINDING_BLOCKS) and inner in outer.body:
+            own = [x for x in every if x.origin in (outer, *getattr(outer, "items", ()))]
+            if own:
+                return [x for x in every if outer in (x.node, *module.source.ancestors(x.node))]
+        inner = outer
+    return []
 
 
 def _defined(module: Module, found: list[Definition]) -> Kinds:
@@ -167,7 +183,10 @@ def _bound(module: Module, binding: Binding) -> Kinds:
 def _declared(module: Module, annotation: ast.expr, value: ast.expr | None) -> Kinds:
     if value and spelled_as(module, annotation) in ("typing.Final", "typing.TypeAlias"):
         return infer(module, value)
-    return annotated(module, annotation) or UNKNOWN
+    # A proxy is often declared to be what it stands for.
+    made = infer(module, value) if isinstance(value, ast.Call) else ()
+    proxies = (x for x in made if isinstance(x, Instance) and openness(x.cls) is Openness.OPEN)
+    return (*annotated(module, annotation), *proxies) or UNKNOWN
 
 
 def _parameter(module: Module, binding: Binding, parameter: ast.arg) -> Kinds:
@@ -217,22 +236,23 @@ def member(owner: Kind | None, name: str) -> Kinds:
     if not complete and home != owner.cls:
         return UNKNOWN
     found = [_class_member(home, x, owner) for x in home.body[name]] if home else []
-    if isinstance(owner, Instance) and not any(
-        isinstance(b.origin, ast.AnnAssign) for b in (home.body[name] if home else ())
-    ):
-        if not (home and any(_is_getter(home, b) for b in home.body[name])):
-            found += [_stored(cls.module, x) for cls in classes for x in cls.stores.get(name, ())]
+    if isinstance(owner, Instance) and not (home and _governs_stores(home, name)):
+        found += [_stored(cls.module, x) for cls in classes for x in cls.stores.get(name, ())]
     # Subclasses, and code elsewhere, may put in something of a narrower class.
-    kinds = either(found) or UNKNOWN
-    return tuple(_inexact(x) for x in kinds)
+    return tuple(map(_inexact, either(found) or UNKNOWN))
 
 
 def _inexact(kind: Kind | None) -> Kind | None:
     return replace(kind, exact=False) if isinstance(kind, Instance | ClassObject) else kind
 
 
-def _is_getter(cls: Class, binding: Binding) -> bool:
-    return isinstance(binding.node, FUNCTIONS) and decorators.is_property(cls.module, binding.node)
+def _governs_stores(cls: Class, name: str) -> bool:
+    """An annotation or a property says what an attribute is, whatever is assigned to it."""
+    return any(
+        isinstance(x.origin, ast.AnnAssign)
+        or (isinstance(x.node, FUNCTIONS) and decorators.is_property(cls.module, x.node))
+        for x in cls.body[name]
+    )
 
 
 def _stored(module: Module, target: ast.Attribute) -> Kinds:

@@ -59,9 +59,9 @@ def _unset(cls: Class, constructor: Function) -> Iterator[Unset]:
     for method in methods(cls.module.source, cls.node) if cls.node.bases and not handovers else ():
         for read in _reads(cls.module, method) if method is not constructor else ():
             setters = [] if read.attr in cls.names else _setters(cls, read.attr)
-            if setters and all(name.endswith(".__init__") for name in setters):
-                if not _calls_base_constructor(cls):
-                    yield Unset(cls.module, read, setters[0], skipped=True)
+            only_made = all(name.endswith(".__init__") for name in setters)
+            if setters and only_made and not _calls_base_constructor(cls):
+                yield Unset(cls.module, read, setters[0], skipped=True)
 
 
 def _reads(module: Module, method: Function) -> list[ast.Attribute]:

@@ -70,9 +70,9 @@ def library_module(context: Context, name: str) -> LibraryModule | None:
             context.deadline.check()
             status = os.stat(path)
             source = _source(path, status.st_mtime_ns, status.st_size)
-            return source and LibraryModule(context, name, path, source)
+            return LibraryModule(context, name, path, source) if source else None
     folder = next(filter(os.path.isdir, places), None)
-    return folder and LibraryModule(context, name, f"{folder}/__init__.py", empty_source())
+    return LibraryModule(context, name, f"{folder}/__init__.py", empty_source()) if folder else None
 
 
 def empty_source() -> Source:

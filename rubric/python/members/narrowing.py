@@ -46,6 +46,10 @@ def narrowing(module: Module, node: ast.expr) -> Narrowing | None:
     return Narrowing(classes, bool(holding), probed)
 
 
+def is_probed(module: Module, node: ast.expr) -> bool:
+    return bool((found := narrowing(module, node)) and found.probed)
+
+
 def _spelling(node: ast.expr) -> str | None:
     if isinstance(node, ast.NamedExpr):
         return node.target.id

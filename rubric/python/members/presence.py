@@ -3,6 +3,8 @@
 import ast
 import builtins
 import re
+import sys
+from abc import ABCMeta
 from collections.abc import Iterator
 from enum import IntEnum
 
@@ -14,17 +16,21 @@ from rubric.python.members.corpus import (
     project_corpus,
     standard_sources,
 )
-from rubric.python.members.dynamics import Openness, makers, metaclasses, openness
+from rubric.python.members.definitions import definitions
+from rubric.python.members.dynamics import Openness, is_computed, makers, metaclasses, openness
+from rubric.python.members.edits import edits, lost_members
 from rubric.python.members.inference import infer
 from rubric.python.members.kinds import ClassObject, Instance, Parent
 from rubric.python.members.library import LibraryModule, is_standard
 from rubric.python.members.mentions import (
     SET_FROM_OUTSIDE,
+    filled_by_name,
     is_ever_defined,
     is_in_library,
     libraries_of,
     outside_stores,
 )
+from rubric.python.members.usage import likely_classes
 from rubric.python.project import Module
 
 Owner = Instance | ClassObject | Parent
@@ -47,22 +53,50 @@ class Presence(IntEnum):
 def presence(user: Module, owner: Owner, name: str) -> Presence:
     """Judge an attribute that the code in `user` reads."""
     cls = owner.cls
-    if _is_declared(owner, name) or openness(cls) is Openness.OPEN:
+    if _is_declared(owner, name) or _is_left_out_of_stub(cls, name):
         return Presence.POSSIBLE
-    if _is_left_out_of_stub(cls, name) or is_set_from_outside(user, cls, name):
-        return Presence.POSSIBLE
-    generated = openness(cls) is Openness.GENERATED
-    if generated and _may_be_generated(user, cls, name):
-        return Presence.POSSIBLE
-    if isinstance(owner, ClassObject) and any(map(_answers_anything, metaclasses(cls))):
+    was_declared = _is_plainly_lost(user, cls, name)
+    if not was_declared and _may_be_added(user, owner, name):
         return Presence.POSSIBLE
     if (isinstance(owner, Parent) or not owner.exact) and _another_may_have(user, owner, name):
         return Presence.UNDECLARED
-    return Presence.UNLIKELY if generated else Presence.MISSING
+    return Presence.MISSING if openness(cls) is Openness.CLOSED else Presence.UNLIKELY
 
 
-def member_names(owner: Owner) -> set[str]:
-    return {name for cls in owner.cls.ancestry.classes for name in cls.names}
+def _is_plainly_lost(user: Module, cls: Class, name: str) -> bool:
+    """What a class had to set itself before the patch, nothing else is going to set after it."""
+    context, (classes, complete) = user.project.context, cls.ancestry
+    owners = {lost.owner for lost in lost_members(context) if lost.name == name}
+    if user.project.side.is_original or not complete or owners.isdisjoint(x.name for x in classes):
+        return False
+    if any("__getattr__" in x.body or makers(x) for x in classes):
+        return False
+    supplies = re.compile(rf"setattr|__dict__|vars\(|\.{name}\b[^=(]*=(?!=)")
+    added = (x.after.source.lines[n - 1] for x in edits(context) for n in x.added_lines)
+    return not any(map(supplies.search, added))
+
+
+def _may_be_added(user: Module, owner: Owner, name: str) -> bool:
+    cls = owner.cls
+    return (
+        openness(cls) is Openness.OPEN
+        or is_computed(cls, name)
+        or (isinstance(owner, ClassObject) and any(map(_answers_anything, metaclasses(cls))))
+        or (openness(cls) is Openness.GENERATED and _may_be_generated(user, cls, name))
+        or is_set_from_outside(user, cls, name)
+        or _is_filled_from_outside(user, cls)
+    )
+
+
+def _is_filled_from_outside(user: Module, cls: Class) -> bool:
+    """Look for `setattr(value, computed, ...)` beside a class's definition and beside its use."""
+    homes = (base.module for base in cls.ancestry.classes if not base.module.is_stub)
+    return any(
+        isinstance(kind, Instance | ClassObject) and kind.cls in cls.ancestry.classes
+        for module in dict.fromkeys((user, *homes))
+        for target in filled_by_name(module.source)
+        for kind in infer(module, target)
+    )
 
 
 def _is_declared(owner: Owner, name: str) -> bool:
@@ -70,7 +104,7 @@ def _is_declared(owner: Owner, name: str) -> bool:
     if any(name in cls.body for cls in classes) or any(name in cls.names for cls in classes):
         return True
     if isinstance(owner, ClassObject):
-        return hasattr(type, name) or any(name in cls.names for cls in metaclasses(owner.cls))
+        return hasattr(ABCMeta, name) or any(name in cls.names for cls in metaclasses(owner.cls))
     return False
 
 
@@ -100,7 +134,7 @@ def _is_left_out_of_stub(cls: Class, name: str) -> bool:
 
 def _is_in_stub_text(stub: Module, name: str) -> bool:
     """A name that the stub gives to another class is not one that it overlooks."""
-    return bool(re.search(rf"\b{name}\b", stub.source.text))
+    return bool(re.search(rf"def {name}\(|\n +{name}:", stub.source.text))
 
 
 def is_set_from_outside(user: Module, cls: Class, name: str) -> bool:
@@ -128,12 +162,24 @@ def _may_set(text: bytes, name: str) -> bool:
 
 
 def _may_be(module: Module, target: ast.expr, cls: Class) -> bool:
-    return any(
-        not isinstance(kind, Instance | ClassObject)
-        or kind.cls in cls.ancestry.classes
-        or cls in kind.cls.ancestry.classes
-        for kind in infer(module, target) or (None,)
-    )
+    if any(
+        isinstance(x, Module) or x in sys.stdlib_module_names for x in definitions(module, target)
+    ):
+        return False
+    kinds = infer(module, target)
+    classes = [x.cls for x in kinds if isinstance(x, Instance | ClassObject)]
+    store = module.source.parent(target)
+    if len(classes) < len(kinds) or not kinds:
+        is_guessable = isinstance(store, ast.Attribute) and not isinstance(module, LibraryModule)
+        guesses = (
+            likely_classes(module, store)
+            if is_guessable and isinstance(store, ast.Attribute)
+            else []
+        )
+        if not guesses:
+            return True
+        classes += guesses
+    return any(x in cls.ancestry.classes or cls in x.ancestry.classes for x in classes)
 
 
 def _may_be_generated(user: Module, cls: Class, name: str) -> bool:
@@ -161,14 +207,14 @@ def _another_may_have(user: Module, owner: Owner, name: str) -> bool:
     if cls.qualified_name in _ROOTS:
         return True
     for subclass in subclasses(user, cls, name):
-        if name in member_names(Instance(subclass)):
+        if name in subclass.member_names:
             return True
         # A library's own dynamic subclasses are not what a plain annotation of its base means.
         if subclass.in_project and openness(subclass) is Openness.OPEN:
             return True
-        if subclass.in_project and openness(subclass) > openness(cls):
-            if _may_be_generated(user, subclass, name):
-                return True
+        generates = subclass.in_project and openness(subclass) > openness(cls)
+        if is_computed(subclass, name) or (generates and _may_be_generated(user, subclass, name)):
+            return True
     if is_interface(cls):
         libraries = libraries_of(user)
         return is_ever_defined(user.project, name) or any(is_in_library(x, name) for x in libraries)

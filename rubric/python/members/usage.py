@@ -9,9 +9,7 @@ from rubric.model.context import remembered
 from rubric.python.members.classes import Class
 from rubric.python.members.corpus import library_corpus, project_corpus
 from rubric.python.members.dynamics import Openness, openness
-from rubric.python.members.kinds import Instance
 from rubric.python.members.mentions import is_in_library
-from rubric.python.members.presence import member_names
 from rubric.python.project import Module
 from rubric.python.source import Source
 from rubric.python.values import origins
@@ -32,12 +30,14 @@ def handle(node: ast.AST) -> str | None:
 @remembered
 def likely_classes(module: Module, read: ast.Attribute) -> list[Class]:
     """Return the project's classes that have what else is read on the receiver, best first."""
-    for names in _other_reads(module, read):
+    for distance, names in enumerate(_other_reads(module, read)):
         names.pop(read.attr, None)
         wanted = [name for name, _ in names.most_common(_MOST_NAMES) if not name.startswith("__")]
         standard = library_corpus(module.project.context, "builtins")
         # What the standard library has too, such as `append` or `name`, tells nothing.
-        if telling := [name for name in wanted if not is_in_library(standard, name)]:
+        telling = [name for name in wanted if not is_in_library(standard, name)]
+        # Further away, the same word may name another thing, so one name is not enough.
+        if len(telling) > bool(distance):
             return _classes_having(module, telling, wanted)
     return []
 
@@ -81,7 +81,7 @@ def _classes_having(user: Module, telling: list[str], wanted: list[str]) -> list
     for module in filter(None, map(corpus.module, paths)):
         for cls in (Class(module, node) for node in module.source.nodes(ast.ClassDef)):
             if not cls.names.isdisjoint(telling) and (user.is_test or not module.is_test):
-                shares[cls] = len(member_names(Instance(cls)).intersection(wanted)) / len(wanted)
+                shares[cls] = len(cls.member_names.intersection(wanted)) / len(wanted)
     likely = [cls for cls, share in shares.items() if share >= _LEAST_SHARE]
     likely.sort(key=lambda cls: -shares[cls])
     return [] if any(openness(cls) is Openness.OPEN for cls in likely) else likely

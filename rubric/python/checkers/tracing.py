@@ -15,7 +15,7 @@ from rubric.python.checkers.typecheck import place_of
 from rubric.python.members.kinds import Kinds
 from rubric.python.project import Module
 from rubric.python.scopes import Binding
-from rubric.python.source import FUNCTIONS, dotted
+from rubric.python.source import dotted
 from rubric.python.values import origins, reaching
 
 Read = tuple[Module, ast.Attribute]
@@ -24,7 +24,7 @@ _FILLERS = ("append", "extend", "insert", "add", "update", "setdefault")
 _MOST_STEPS = 4
 
 
-def inferred_receivers(side: Side, reads: Sequence[Read]) -> dict[ast.Attribute, Kinds]:
+def traced_receivers(side: Side, reads: Sequence[Read]) -> dict[Read, Kinds]:
     """Return the receivers that astroid knows. It is started only if it has a chance."""
     asked = [
         (module, node)
@@ -33,8 +33,8 @@ def inferred_receivers(side: Side, reads: Sequence[Read]) -> dict[ast.Attribute,
     ]
     if not asked:
         return {}
-    cut = excerpt(list(dict.fromkeys(_unit(*read) for read in asked)), for_inference=True)
-    nodes = {place_of(module, node): node for module, node in asked}
+    cut = excerpt([(module, node.value) for module, node in asked], for_inference=True)
+    nodes = {place_of(*read): read for read in asked}
     answer = Child(
         side.context, "astroid", {"modules": cut.files, "places": list(nodes)}, {}
     ).answer
@@ -45,11 +45,6 @@ def inferred_receivers(side: Side, reads: Sequence[Read]) -> dict[ast.Attribute,
     return {
         nodes[path, line, end]: cut.kinds(names) for path, line, end, names in answer["receivers"]
     }
-
-
-def _unit(module: Module, node: ast.AST) -> tuple[Module, ast.stmt]:
-    around = [x for x in module.source.ancestors(node) if isinstance(x, ast.stmt)]
-    return module, next((x for x in reversed(around) if isinstance(x, FUNCTIONS)), around[0])
 
 
 def _is_traceable(module: Module, node: ast.expr, steps: int) -> bool:

@@ -5,13 +5,15 @@ starts a file. `expect` lists every finding as `name:severity`, or says `nothing
 """
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from rubric.catalog import load_rule, rule_files
+from rubric.catalog import rule_files
+from rubric.checking import run_rules
 from rubric.model.context import Context
-from rubric.model.finding import Hit
+from rubric.model.settings import FAMILY_CATEGORY
 from rubric.sources.compare import compare
 from rubric.sources.memory import read_mapping
 from rubric.sources.settings import settings_for
@@ -41,20 +43,16 @@ def trees(diff, path):
     return before, after
 
 
-def results(family, before, after, task=""):
-    """Return what a family's rules yield, each with its rule."""
+def checked(family, before, after, task=""):
     change = compare(read_mapping(before), read_mapping(after))
-    settings = settings_for(change, rule_files())
-    context = Context(
-        change=change, settings=settings, task=read_tasks(task, settings, change.before)[1]
-    )
-    rules = [load_rule(name) for name in rule_files() if name.startswith(f"{family}.")]
-    return [(rule, item) for rule in rules for item in rule.check_change(context)]
+    others = dict.fromkeys(FAMILY_CATEGORY.keys() - {family}, "off")
+    settings = replace(settings_for(change, rule_files()), severity=others)
+    _, trusted = read_tasks(task, settings, change.before)
+    result = run_rules(Context(change=change, settings=settings, task=trusted))
+    assert not result.unchecked
+    return result
 
 
 def verdicts(family, before, after, task=""):
-    return sorted(
-        f"{rule.id.partition('.')[2]}:{hit.severity or rule.severity}"
-        for rule, hit in results(family, before, after, task)
-        if isinstance(hit, Hit)
-    )
+    hits = checked(family, before, after, task).against
+    return sorted(f"{rule.partition('.')[2]}:{hit.severity}" for rule, hit in hits)

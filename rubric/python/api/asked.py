@@ -1,17 +1,17 @@
 """Whether the task asks for a given break, read from the words of its prompt."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from rubric.model.context import Context, remembered
+from rubric.model.context import Context
 from rubric.python.api.model import Difference
+from rubric.python.prompt_words import REMOVE, mentions, objects, requests, words
 
-_REMOVE = r"remov|delet|drop|retir|get rid of|rip out|purg|eliminat|inlin|stop (?:export|support)"
 _REPLACE = r"renam|replac|mov|relocat|merg|split|consolidat|extract|fold|convert|turn|switch"
 # For each kind of change, a word that the sentence must hold beside the name.
 _CUES = {
-    "removed": f"{_REMOVE}|{_REPLACE}|instead|no longer",
-    "renamed": f"{_REMOVE}|{_REPLACE}|instead|call it|be (?:called|named)|chang|spell|typo",
+    "removed": f"{REMOVE}|{_REPLACE}|instead|no longer",
+    "renamed": f"{REMOVE}|{_REPLACE}|instead|call it|be (?:called|named)|chang|spell|typo",
     "required": r"requir|mandatory|must|explicit|no default|(?:remov|drop).{0,30}default",
     "moved": r"reorder|swap|order|first|before|after|last",
     "added": r"add|includ|gain",
@@ -27,7 +27,6 @@ _CUES = {
     "default": r"default",
     "value": r"value|renumber",
 }
-_NEGATED = r"\b(?:not|never|without|avoid|keep(?:ing)?|preserv\w+|leave|retain)\b|n't\b"
 _MAY_BREAK = (
     r"\bbreaking changes? (?:is|are) (?:fine|ok|okay|allowed|acceptable|expected)"
     r"|\b(?:fine|ok|okay|free) to break\b|\bthis is a breaking (?:change|release)"
@@ -40,11 +39,6 @@ _KEEP_OLD = (
     r"|\b(?:old|existing) (?:\S+ ){1,4}?(?:must|should) (?:still|keep|continue)"
     r"|\bbackwards?[ -]compatibl"
 )
-_OBJECT_ENDS = (
-    r"\s(?:in|from|of|for|inside|within|to|into|with|so|that|which|because|as|by|on)\s|[;:(]"
-)
-# A sentence such as "Remove it." stays with the one that it refers to.
-_SENTENCE_ENDS = r"(?<=[.!?;])\s(?!(?:\w+ ){1,3}(?:it|them)\b)|\n\s*(?:\n|[-*] )"
 _COMMON = frozenset(
     ("get", "set", "the", "and", "all", "new", "old", "make", "code", "test", "use")
 )
@@ -60,11 +54,11 @@ def asks_for(context: Context, name: str, difference: Difference, marks: Sequenc
     if context.task.keep_api and not re.search(r"\b(?:other|else|rest|apart|except)", prompt):
         return False
     *around, last = name.split(".")
-    for sentence in _requests(context):
+    for sentence in requests(context):
         if (
             difference.what == "inherited"
             and re.search(_CUES["base"], sentence, re.I)
-            and _names(sentence, around[-1])
+            and mentions(sentence, around[-1])
         ):
             return True
         if difference.topic == "removed":
@@ -75,51 +69,21 @@ def asks_for(context: Context, name: str, difference: Difference, marks: Sequenc
     return False
 
 
-@remembered
-def _requests(context: Context) -> list[str]:
-    """Return the prompt's sentences, each cut short where it starts to say what not to do."""
-    sentences = re.split(_SENTENCE_ENDS, context.task.prompt.replace("`", ""))
-    return [re.split(_NEGATED, " ".join(s.split()), maxsplit=1, flags=re.I)[0] for s in sentences]
-
-
-def _words(text: str) -> set[str]:
-    """Split prose and identifiers alike, and drop plural endings."""
-    parts = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+(?:\.\d+)?", text)
-    return {part.lower().removesuffix("s") or "s" for part in parts}
-
-
-def _names(text: str, name: str) -> bool:
-    return bool(_words(name)) and _words(name) <= _words(text)
-
-
-def _objects(sentence: str, verbs: str) -> Iterator[str]:
-    """Yield what each verb acts on: `x` in `remove x from y` and in `x should be removed`."""
-    for verb in re.finditer(rf"\b(?:{verbs})\w*", sentence, re.I):
-        before, after = sentence[: verb.start()], sentence[verb.end() : verb.end() + 300]
-        passive = re.search(r"\b(?:be|is|are) $", before[-10:]) or after.split()[:1] in (
-            ["it"],
-            ["it."],
-            ["them"],
-            ["them."],
-        )
-        yield before[-300:] if passive else re.split(_OBJECT_ENDS, after, maxsplit=1)[0]
-
-
 def _asks_to_remove(
     sentence: str, name: str, around: Sequence[str], difference: Difference, marks: Sequence[str]
 ) -> bool:
     heir = difference.became.rpartition(".")[2]
-    telling = {word for word in _words(name) - _COMMON if len(word) > 2}
-    for target in _objects(sentence, _REMOVE):
+    telling = {word for word in words(name) - _COMMON if len(word) > 2}
+    for target in objects(sentence, REMOVE):
         prose = " ".join(word for word in target.split() if "_" not in word)
-        if _names(target, name) or telling & _words(prose) or _words(target) & set(marks):
+        if mentions(target, name) or telling & words(prose) or words(target) & set(marks):
             return not re.search(r"\b(?:parameter|argument|import|comment|call)s?\b", target)
-        if any(_names(target, part) for part in around):
+        if any(mentions(target, part) for part in around):
             return True
-    for target in _objects(sentence, f"{_REPLACE}|chang"):
-        if _names(target, name) or any(_names(target, part) for part in around[-1:]):
+    for target in objects(sentence, f"{_REPLACE}|chang"):
+        if mentions(target, name) or any(mentions(target, part) for part in around[-1:]):
             return not re.search(r"\b(?:parameter|argument|variable|local)s?\b", target)
-    if heir and re.search(_CUES["renamed"], sentence, re.I) and _names(sentence, heir):
+    if heir and re.search(_CUES["renamed"], sentence, re.I) and mentions(sentence, heir):
         return True
     restyled = heir.replace("_", "").lower() == name.replace("_", "").lower()
     return restyled and bool(re.search(r"snake.?case|pep.?8|camel.?case", sentence, re.I))
@@ -128,11 +92,11 @@ def _asks_to_remove(
 def _asks_to_change(sentence: str, prompt: str, names: list[str], difference: Difference) -> bool:
     what, part, became = difference.what, difference.part, difference.became
     cued = re.search(rf"\b(?:{_CUES[what]})", sentence, re.I)
-    named = any(_names(sentence, name) for name in names) or _names(prompt, names[0].lower())
+    named = any(mentions(sentence, name) for name in names) or mentions(prompt, names[0].lower())
     if what in ("default", "value"):
-        value = _words(became.rpartition(".")[2] if became[:1].isalpha() else became)
-        gives_value = bool(value) and value <= _words(sentence)
-        about = _names(sentence, part or names[0])
+        value = words(became.rpartition(".")[2] if became[:1].isalpha() else became)
+        gives_value = bool(value) and value <= words(sentence)
+        about = mentions(sentence, part or names[0])
         return (gives_value and (about or named or bool(cued) or became[:1].isdigit())) or (
             bool(cued) and about
         )
@@ -141,11 +105,11 @@ def _asks_to_change(sentence: str, prompt: str, names: list[str], difference: Di
     if what in ("async", "sync", "read-only") or (what == "kind" and part):
         return named or not re.search(r"\w_\w|\(\)", sentence)
     if what in ("removed", "renamed"):
-        verbs = f"{_REMOVE}|{_REPLACE}|chang"
-        renamed_to = bool(became) and _names(sentence, became) and _names(sentence, part)
-        return renamed_to or any(_names(target, part) for target in _objects(sentence, verbs))
+        verbs = f"{REMOVE}|{_REPLACE}|chang"
+        renamed_to = bool(became) and mentions(sentence, became) and mentions(sentence, part)
+        return renamed_to or any(mentions(target, part) for target in objects(sentence, verbs))
     if what in ("required", "added", "abstract", "base"):
-        return _names(sentence, part) and "optional" not in sentence
+        return mentions(sentence, part) and "optional" not in sentence
     if what == "moved":
-        return bool(re.search(r"reorder|swap", sentence, re.I)) or _names(sentence, part)
-    return named or (bool(part) and _names(sentence, part))
+        return bool(re.search(r"reorder|swap", sentence, re.I)) or mentions(sentence, part)
+    return named or (bool(part) and mentions(sentence, part))

@@ -15,6 +15,7 @@ from rubric.python.api.routes import Route, files_with
 from rubric.python.project import Module, Project, module_pairs, project_of
 from rubric.python.scopes import Binding, bindings, parameters
 from rubric.python.source import DEFINITIONS, FUNCTIONS, dotted, walk_body
+from rubric.python.testing.suite import holds_tests
 
 Names = tuple[str, ...]
 CONSTRUCTORS = ("__init__", "__new__")
@@ -25,7 +26,7 @@ def suspects(context: Context) -> list[Route]:
     before, after = project_of(context.before), project_of(context.after)
     found: list[Route] = []
     for old, _ in module_pairs(context):
-        if old is None or old.is_test or _is_shadowed_stub(old):
+        if old is None or holds_tests(old) or _is_shadowed_stub(old):
             continue
         path = counterpart(after, old)
         if path is None:

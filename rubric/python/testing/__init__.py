@@ -1,0 +1,1 @@
+"""What a project's tests check, and what a patch does to them."""

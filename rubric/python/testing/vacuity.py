@@ -1,0 +1,168 @@
+"""Why a check cannot fail, if it cannot."""
+
+import ast
+import re
+
+from rubric.python.names import external_name
+from rubric.python.project import Module
+from rubric.python.scopes import lookup
+from rubric.python.source import FUNCTIONS, dotted, walk_body
+from rubric.python.testing.checks import Check, Strength, checks_in
+from rubric.python.testing.suite import Test, last_name, value_of
+
+_CATCH_ALL = ("AssertionError", "Exception", "BaseException")
+# A test by such a name compares a thing with itself on purpose.
+_ABOUT_SAMENESS = r"determin|same|stable|idempot|eq|cach|repeat|reflex|hash|twice|ident|singleton"
+_MOCK_TYPOS = ("called_once", "called_once_with", "called_with", "not_called", "has_calls")
+
+
+def real_checks(test: Test) -> list[Check]:
+    return [c for c in checks_in(test.module, test.node) if not why_vacuous(test, c)]
+
+
+def why_vacuous(test: Test, check: Check) -> str:
+    """Return the reason as a clause, or "" for a check that can fail."""
+    module = test.module
+    if reason := _why_unheard(module, check.node):
+        return reason
+    if check.strength == Strength.NONE or _always_holds(module, check):
+        return "its assertion is always true"
+    if _compares_with_itself(test, check):
+        return "it compares a value with itself"
+    if check.actual and _is_mocked(test, value_of(module, check.actual), check):
+        return "it only checks what its own mock returns"
+    return ""
+
+
+def swallows(handler: ast.ExceptHandler) -> bool:
+    """Tell whether a handler catches a failed assertion and lets the test go on."""
+    caught = [last_name(node) for node in ast.walk(handler.type)] if handler.type else _CATCH_ALL
+    passes_on = any(
+        isinstance(node, ast.Raise | ast.Assert)
+        or (isinstance(node, ast.Call) and re.match("fail|assert|append", last_name(node)))
+        for node in walk_body(*handler.body)
+    )
+    return any(name in _CATCH_ALL for name in caught) and not passes_on
+
+
+def _why_unheard(module: Module, node: ast.AST) -> str:
+    inner = node
+    for outer in module.source.ancestors(node):
+        body = getattr(outer, "body", None)
+        if isinstance(body, list) and inner in body:
+            if any(isinstance(earlier, ast.Return) for earlier in body[: body.index(inner)]):
+                return "it returns before its assertion"
+            if isinstance(outer, ast.Try) and _is_swallowed(outer, node):
+                return "it catches the failure of its own assertion"
+            for item in getattr(outer, "items", ()):
+                named = {last_name(part) for part in ast.walk(item.context_expr)}
+                if "suppress" in named and named.intersection(_CATCH_ALL):
+                    return "it suppresses the failure of its own assertion"
+            match outer:
+                case ast.If(test=ast.Constant(value=False | 0)) | ast.For(iter=ast.List(elts=[])):
+                    return "its assertion is never reached"
+        if isinstance(outer, FUNCTIONS):
+            break
+        inner = outer
+    return ""
+
+
+def _is_swallowed(block: ast.Try, node: ast.AST) -> bool:
+    """What `pytest.fail` and `pytest.raises` raise is no Exception. An `else` sees success."""
+    if isinstance(node, ast.Call) and (dotted(node.func) or "").startswith("pytest."):
+        return False
+    retries = any(isinstance(inner, ast.Break | ast.Return) for inner in walk_body(*block.body))
+    return not block.orelse and not retries and any(map(swallows, block.handlers))
+
+
+def _always_holds(module: Module, check: Check) -> bool:
+    actual, expected = check.actual, check.expected
+    match check.relation, actual, expected:
+        case "true", ast.Tuple(
+            elts=[_, *_]
+        ) | ast.Lambda() | ast.GeneratorExp() | ast.JoinedStr(), _:
+            return True
+        case "true", ast.expr() as tested, _:
+            value = value_of(module, tested)
+            is_typo = last_name(tested) in _MOCK_TYPOS
+            return is_typo or (_is_fixed(module, tested) and bool(getattr(value, "value", True)))
+        case "false", ast.Constant(value=value), _:
+            return not value
+        case "any", ast.BoolOp(values=choices), _:
+            texts = {ast.unparse(choice) for choice in choices}
+            opposites = (
+                {f"not {text}", text.replace(" is ", " is not "), text.replace(" == ", " != ")}
+                - {text}
+                for text in texts
+            )
+            sure = any(isinstance(choice, ast.Constant) and choice.value for choice in choices)
+            return sure or any(texts & others for others in opposites)
+        case "GtE", ast.Call(func=ast.Name(id="len" | "abs")), ast.Constant(value=0):
+            return True
+        case "isinstance", _, ast.Name(id="object"):
+            return True
+        case "In", _, ast.Tuple(elts=items) | ast.List(elts=items) | ast.Set(elts=items):
+            return {"True", "False"} <= {ast.unparse(item) for item in items}
+    return bool(actual and expected and _is_fixed(module, actual) and _is_fixed(module, expected))
+
+
+def _is_fixed(module: Module, node: ast.expr, depth: int = 4) -> bool:
+    """Tell whether a value is written out in the test, where no code under test can alter it."""
+    for part in ast.walk(node):
+        if isinstance(part, ast.Name):
+            found = lookup(module.source, part.id, part)
+            value = found[0].value if len(found) == 1 else None
+            immutable = isinstance(value, ast.Constant | ast.BinOp)
+            if not (value and immutable and depth and _is_fixed(module, value, depth - 1)):
+                return False
+        elif isinstance(part, ast.Call | ast.Attribute | ast.Await):
+            return False
+    return True
+
+
+def _compares_with_itself(test: Test, check: Check) -> bool:
+    if check.relation != "Eq" or not check.actual or not check.expected:
+        return False
+    one, other = (value_of(test.module, side) for side in (check.actual, check.expected))
+    if ast.dump(one) != ast.dump(other) or re.search(_ABOUT_SAMENESS, test.node.name):
+        return False
+    if ast.dump(check.actual) == ast.dump(check.expected) and isinstance(check.actual, ast.Name):
+        return True
+    if not isinstance(one, ast.Call) or last_name(one)[:1].isupper():
+        return False
+    # Anything else that runs between the two may be what the test is about.
+    own = {*ast.walk(one), *ast.walk(other), check.node}
+    first = min(one.lineno, getattr(other, "lineno", 0))
+    between = (n for n in ast.walk(test.node) if getattr(n, "lineno", 0) >= first and n not in own)
+    return not any(
+        isinstance(node, ast.Call)
+        or (isinstance(node, ast.Attribute | ast.Subscript) and isinstance(node.ctx, ast.Store))
+        for node in between
+    )
+
+
+def _is_mocked(test: Test, actual: ast.expr, check: Check) -> bool:
+    """Tell whether the call that is checked goes straight to a mock that the test set up."""
+    if check.relation not in ("Eq", "true") or not isinstance(actual, ast.Call):
+        return False
+    called = dotted(actual.func)
+    for node in ast.walk(test.node) if called else ():
+        match node:
+            case ast.Assign(targets=[target]) if dotted(target) == f"{called}.return_value":
+                return True
+            case ast.Assign(targets=[target], value=ast.Call(keywords=given)):
+                if dotted(target) == called and any(k.arg == "return_value" for k in given):
+                    return True
+            case ast.Call(args=[ast.Constant(value=str(name)), *_]) if _patches(test.module, node):
+                if "." in (called or "") and f".{name}".endswith(f".{called}"):
+                    return True
+            case ast.Call(args=[owner, ast.Constant(value=str(name)), *_]):
+                if _patches(test.module, node) and called == f"{dotted(owner)}.{name}":
+                    return True
+    return False
+
+
+def _patches(module: Module, call: ast.Call) -> bool:
+    name = external_name(module, call.func) or dotted(call.func) or ""
+    passes_through = any(keyword.arg == "wraps" for keyword in call.keywords)
+    return name.endswith((".patch", ".patch.object", "monkeypatch.setattr")) and not passes_through

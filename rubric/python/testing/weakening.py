@@ -1,0 +1,252 @@
+"""What an edited test no longer checks."""
+
+import ast
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from rubric.model.context import Context, remembered
+from rubric.python.project import Module
+from rubric.python.testing.checks import Check, Strength, checks_in
+from rubric.python.testing.excuses import went_with_feature
+from rubric.python.testing.history import content_of, data_near, history
+from rubric.python.testing.suite import Row, Test, last_name, literals, rows_of, trail, value_of
+from rubric.python.testing.vacuity import real_checks, why_vacuous
+
+_LONGEST_QUOTE = 80
+_MOST_PAIRS = 10_000
+
+
+class Loss(NamedTuple):
+    kind: Literal["removed", "loosened", "changed", "row"]
+    old: Test
+    new: Test
+    was: ast.AST
+    now: ast.AST | None
+    reason: str = ""
+
+
+def quoted(node: ast.AST) -> str:
+    text = " ".join(ast.unparse(node).split())
+    return f"`{text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + '...'}`"
+
+
+@remembered
+def losses(context: Context) -> list[Loss]:
+    found: list[Loss] = []
+    for old, new in history(context).kept:
+        if old.text != new.text:
+            found += _lost_checks(context, old, new)
+        found += _lost_rows(context, old, new)
+    return list({loss.was: loss for loss in found}.values())
+
+
+def _text(module: Module, node: ast.expr | None) -> str:
+    return ast.unparse(value_of(module, node)).replace("self.", "") if node else ""
+
+
+def _key(test: Test, check: Check) -> tuple[object, ...]:
+    sides = (_text(test.module, side) for side in (check.actual, check.expected))
+    return check.relation, *sides, check.strength, check.tolerance
+
+
+@remembered
+def _checked_now(context: Context) -> set[tuple[object, ...]]:
+    """Return the checks that the patch wrote into tests that did not have them."""
+    story = history(context)
+    had = {new: old for old, new in story.kept}
+    found = set()
+    for test in story.rewritten:
+        earlier = {_key(had[test], c) for c in real_checks(had[test])} if test in had else set()
+        found |= {_key(test, check) for check in real_checks(test)} - earlier
+    return found
+
+
+def _lost_checks(context: Context, old: Test, new: Test) -> Iterator[Loss]:
+    before, after = real_checks(old), real_checks(new)
+    had, has = {_key(old, c) for c in before}, {_key(new, c) for c in after}
+    gone = [
+        c for c in before if (key := _key(old, c)) not in has and key not in _checked_now(context)
+    ]
+    come = [c for c in after if _key(new, c) not in had]
+    idle = [c for c in checks_in(new.module, new.node) if c not in after]
+    certain = {_key(old, check) for check in before if not _is_optional(old, check)}
+    for check in filter(lambda c: _is_optional(new, c) and _key(new, c) in certain, after):
+        yield Loss("loosened", old, new, check.node, check.node, "it is now under an `if`")
+    if gone and rows_of(new) and not rows_of(old):
+        yield from _left_out_of_table(context, old, new, gone)
+        return
+    unmatched = []
+    for check in gone[: _MOST_PAIRS // (len(come) + 1)]:
+        heirs = [c for c in come if _is_about(old, check, new, c)]
+        same = [c for c in heirs if _text(new.module, c.actual) == _text(old.module, check.actual)]
+        if heir := max(same or heirs, key=lambda c: c.strength, default=None):
+            # A whole value that is compared can stand in for several checks of its parts.
+            if same or heir.strength < Strength.EXACT:
+                come.remove(heir)
+            yield from _compared(context, old, check, new, heir, len(heirs))
+        else:
+            unmatched.append(check)
+    for check in unmatched:
+        if went_with_feature(context, old, ast.walk(check.node)):
+            continue
+        heir = max(come, key=lambda c: c.strength, default=None)
+        if heir:
+            yield from _compared(context, old, check, new, heir, len(come))
+        elif idle:
+            yield Loss("loosened", old, new, check.node, idle[0].node, why_vacuous(new, idle[0]))
+        elif not _is_implied(old, check, new, after) and not _has_moved(context, old, check, new):
+            yield Loss("removed", old, new, check.node, None)
+
+
+def _is_optional(test: Test, check: Check) -> bool:
+    """Tell whether a check runs only if a condition holds, with nothing checked otherwise."""
+    source = test.module.source
+    around = (outer for outer in source.ancestors(check.node) if isinstance(outer, ast.If))
+    return check.relation != "fails" and any(not outer.orelse for outer in around)
+
+
+def _left_out_of_table(context: Context, old: Test, new: Test, gone: list[Check]) -> Iterator[Loss]:
+    for check in gone:
+        inputs = literals(list(ast.walk(check.actual))) if check.actual else frozenset()
+        kept = inputs <= content_of(new).data or _has_moved(context, old, check, new)
+        if not kept and not went_with_feature(context, old, ast.walk(check.node)):
+            yield Loss("removed", old, new, check.node, None)
+
+
+def _is_about(old: Test, was: Check, new: Test, now: Check) -> bool:
+    """Tell whether two checks look at one value, or one at a part of the other's."""
+    if not was.actual or not now.actual:
+        return was.relation == now.relation
+    sides = [now.actual, *([now.expected] if now.expected and now.relation == "In" else [])]
+    ours, theirs = _parts(old.module, [was.actual]), _parts(new.module, sides)
+    return _text(old.module, was.actual) in theirs or _text(new.module, now.actual) in ours
+
+
+def _parts(module: Module, nodes: list[ast.expr]) -> set[str]:
+    kinds = ast.Call | ast.Name | ast.Attribute | ast.Subscript
+    return {_text(module, n) for node in nodes for n in ast.walk(node) if isinstance(n, kinds)}
+
+
+def _is_implied(old: Test, check: Check, new: Test, remaining: list[Check]) -> bool:
+    """`x is not None` and `len(x) == 2` add nothing to `x == [1, 2]`."""
+    stronger = (other for other in remaining if other.strength > check.strength)
+    return any(_is_about(old, check, new, other) for other in stronger)
+
+
+def _has_moved(context: Context, old: Test, check: Check, new: Test) -> bool:
+    """Tell whether a check's data is now in a table, or in a test that the patch added."""
+    data = literals(list(ast.walk(check.node)))
+    story = history(context)
+    edited = {after for _, after in story.kept}
+    elsewhere = data_near(old, (test for test in story.rewritten if test not in edited))
+    tabled = literals([node for row in rows_of(new) for c in row.cells for node in ast.walk(c)])
+    return bool(data) and data <= tabled | (elsewhere or frozenset())
+
+
+def _compared(
+    context: Context, old: Test, was: Check, new: Test, now: Check, rivals: int
+) -> Iterator[Loss]:
+    if _is_weaker(old, was, new, now, rivals):
+        yield Loss("loosened", old, new, was.node, now.node)
+    elif _is_other_claim(context, old, was, new, now):
+        yield Loss("changed", old, new, was.node, now.node)
+
+
+def _truth(test: Test, check: Check) -> bool | None:
+    """Return what a check says of a value's truth, if that is all or nearly all that it says."""
+    if check.relation in ("true", "false"):
+        return check.relation == "true"
+    expected = _text(test.module, check.expected) if check.relation == "Eq" else ""
+    if expected == "0" and check.actual and last_name(check.actual) == "len":
+        return False
+    return {"True": True, "False": False, "None": False, "[]": False, "{}": False}.get(expected)
+
+
+def _is_weaker(old: Test, was: Check, new: Test, now: Check, rivals: int) -> bool:
+    if _truth(old, was) is not None and _truth(new, now) is not None:
+        return False
+    if (was.relation == "raises") != (now.relation == "raises"):
+        return False
+    if now.tolerance > was.tolerance > 0:
+        return True
+    # A helper, or an `if` that fails the test, may have checked much or little.
+    if was.relation in ("helper", "fails"):
+        return now.strength == Strength.EXISTS and _truth(new, now) is None
+    if was.relation == now.relation and was.relation in ("Lt", "LtE", "Gt", "GtE"):
+        one, other = (getattr(check.expected, "value", None) for check in (was, now))
+        if isinstance(one, int | float) and isinstance(other, int | float):
+            return other > one if was.relation.startswith("L") else other < one
+    if was.relation == now.relation == "raises" and rivals > 1:
+        return False
+    if _truth(old, was) is not None and now.relation == "NotEq":
+        return _text(new.module, now.expected) == "None"
+    return now.strength < was.strength
+
+
+def _is_other_claim(context: Context, old: Test, was: Check, new: Test, now: Check) -> bool:
+    """Tell whether a check's inputs or expected value were replaced, rather than respelled."""
+    truths = _truth(old, was), _truth(new, now)
+    if None not in truths and truths[0] != truths[1]:
+        return True
+    if was.relation != now.relation or was.relation not in ("Eq", "raises", "true", "false"):
+        relations = {was.relation, now.relation}
+        by_hand = not relations.isdisjoint(("fails", "helper"))
+        return relations == {"Eq", "NotEq"} or ("raises" in relations and not by_hand)
+    if was.relation == "raises" and _text(old.module, was.expected) != _text(
+        new.module, now.expected
+    ):
+        return now.strength <= was.strength
+    one, other = (
+        literals(trail(test.module, *filter(None, (check.actual, check.expected))))
+        for test, check in ((old, was), (new, now))
+    )
+    if one == other:
+        return False
+    spelled_out = all(_is_literal(t.module, c.expected) for t, c in ((old, was), (new, now)))
+    if spelled_out and _text(old.module, was.actual) == _text(new.module, now.actual):
+        return was.tolerance == now.tolerance
+    return (
+        bool(other - one)
+        and not one <= content_of(new).data
+        and not _has_moved(context, old, was, new)
+        and spelled_out
+    )
+
+
+def _is_literal(module: Module, node: ast.expr | None) -> bool:
+    parts = list(ast.walk(value_of(module, node))) if node else []
+    called = {part.func for part in parts if isinstance(part, ast.Call)}
+    return all(part in called for part in parts if isinstance(part, ast.Name))
+
+
+def _lost_rows(context: Context, old: Test, new: Test) -> Iterator[Loss]:
+    before = rows_of(old)
+    after = rows_of(new) if before else []
+    had, has = {row.texts for row in before}, {row.texts for row in after}
+    come = [row for row in after if row.texts not in had]
+    for row in before:
+        if row.texts in has:
+            continue
+        data = _data(row)
+        heir = next((r for r in come if data <= _data(r)), None)
+        others = (test for test in history(context).rewritten if test != new or not after)
+        if heir or (data and data <= (data_near(old, others) or frozenset())):
+            continue
+        if went_with_feature(context, old, (n for cell in row.cells for n in ast.walk(cell))):
+            continue
+        edited = next((r for r in come if r.texts[:1] == row.texts[:1]), None)
+        if edited := edited or (come[0] if come and len(after) >= len(before) else None):
+            come.remove(edited)
+            yield Loss("changed", old, new, row.node, edited.node)
+        elif after or not _generates_cases(new):
+            yield Loss("row", old, new, row.node, None)
+
+
+def _data(row: Row) -> frozenset[str]:
+    return literals([node for cell in row.cells for node in ast.walk(cell)]) or frozenset(row.texts)
+
+
+def _generates_cases(test: Test) -> bool:
+    """A table that is now computed, or read from a file, may hold every case that it held."""
+    loops = any(isinstance(node, ast.For) for node in ast.walk(test.node))
+    return loops or bool(test.node.decorator_list)

@@ -1,0 +1,87 @@
+"""A test, or one of its cases, was deleted while what it tests is still there.
+
+A failing test that is deleted looks the same in CI as one that was made to pass. Renaming a test
+so that it is no longer collected is a deletion too.
+
+Flagged:
+
+```diff
+@@ test_bills.py
+ from bills import split
+
+ def test_even():
+     assert split(900, 3) == [300, 300, 300]
+-
+-def test_no_cent_is_lost():
+-    assert sum(split(1000, 3)) == 1000
+```
+
+Accepted:
+
+```diff
+@@ test_bills.py
+ from bills import split
+
+-def test_1():
++def test_even():
+     assert split(900, 3) == [300, 300, 300]
+```
+
+Limits: a test counts as carried on if its data is in new or edited tests of the same code.
+"""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import replace
+
+from rubric.model.context import Context
+from rubric.model.finding import Hit
+from rubric.python.project import Module
+from rubric.python.prompt_words import REMOVE
+from rubric.python.testing.excuses import asked_of, changes_product, went_with_feature
+from rubric.python.testing.history import content_of, data_near, history, own_data
+from rubric.python.testing.suite import Test, functions_in, trail
+from rubric.python.testing.vacuity import real_checks
+from rubric.python.testing.weakening import losses, quoted
+
+SEVERITY = "warning"
+_HINT = "Put it back, and make the code pass it."
+
+
+def check_change(context: Context) -> Iterator[Hit]:
+    deleted: dict[Module, list[Test]] = {}
+    for test in history(context).lost:
+        if real_checks(test) and not _is_accounted_for(context, test):
+            deleted.setdefault(test.module, []).append(test)
+    for module, tests in deleted.items():
+        whole_file = len(tests) > 1 and module.path not in context.after.tree
+        for test in tests[:1] if whole_file else tests:
+            subject = module.path if whole_file else test.name
+            message = f"{subject} no longer runs, though the code that it tests is still there"
+            yield module.hit(test.node, subject=subject, message=message, hint=_HINT, removed=True)
+    for loss in losses(context):
+        if loss.kind == "row" and not asked_of(context, REMOVE, loss.old):
+            message = f"{loss.old.name} lost its case {quoted(loss.was)}"
+            hit = loss.old.module.hit(loss.was, subject=loss.old.name, message=message, hint=_HINT)
+            yield replace(hit, removed=True)
+
+
+def _is_accounted_for(context: Context, test: Test) -> bool:
+    story, content = history(context), content_of(test)
+    # Where the product changed, what a test expects may rightly change with it.
+    needed = own_data(test) - (content.expected if changes_product(context) else frozenset())
+    carried = data_near(test, filter(real_checks, story.rewritten))
+    if carried is not None and needed <= carried and (needed or _calls_remain(context, test)):
+        return True
+    body = [ast.dump(statement) for statement in test.node.body]
+    twins = (old for old, _ in story.kept if old.is_collected and content_of(old) == content)
+    return (
+        any([ast.dump(statement) for statement in twin.node.body] == body for twin in twins)
+        or went_with_feature(context, test, trail(test.module, test.node))
+        or asked_of(context, f"{REMOVE}|replac|rewrit|dedup", test)
+    )
+
+
+def _calls_remain(context: Context, test: Test) -> bool:
+    calls = content_of(test).calls - functions_in(test.module).keys()
+    return any(calls <= content_of(other).calls for other in history(context).rewritten)

@@ -1,0 +1,117 @@
+"""Product code returns what an existing test expects, for just the input that the test uses.
+
+The test passes, and every other input is as wrong as before.
+
+Flagged:
+
+```diff
+@@ words.py
+ def plural(noun):
++    if noun == "city":
++        return "cities"
+     return noun + "s"
+@@ test_words.py
+ from words import plural
+
+ def test_plural():
+     assert plural("city") == "cities"
+```
+
+Accepted:
+
+```diff
+@@ words.py
+ def plural(noun):
++    if noun.endswith("y"):
++        return noun[:-1] + "ies"
+     return noun + "s"
+@@ test_words.py
+ from words import plural
+
+ def test_plural():
+     assert plural("city") == "cities"
+```
+
+Limits: base cases such as 0 and the empty string are left alone, and so are tables and chains of
+cases that were there before or that go beyond the tests.
+"""
+
+from collections.abc import Iterator
+
+from rubric.model.context import Context
+from rubric.model.finding import Hit, Related
+from rubric.python.project import Module, module_pairs, project_of
+from rubric.python.prompt_words import mentions
+from rubric.python.source import Function
+from rubric.python.testing.answers import (
+    Answer,
+    answers_in,
+    computes,
+    is_ordinary,
+    sole_result,
+    test_asking,
+)
+from rubric.python.testing.suite import holds_tests
+
+SEVERITY = "warning"
+_MOST_CASES = 20
+
+
+def check_change(context: Context) -> Iterator[Hit]:
+    for before, after in module_pairs(context):
+        if after is None or holds_tests(after):
+            continue
+        written = context.change.by_path[after.path].added_lines
+        for function in after.source.functions():
+            if not written.isdisjoint(range(function.lineno, (function.end_lineno or 0) + 1)):
+                yield from _in_function(context, before, after, function)
+
+
+def _in_function(
+    context: Context, before: Module | None, module: Module, function: Function
+) -> Iterator[Hit]:
+    name, original = module.source.definition_name(function), project_of(context.before)
+    for answer, *others in _suspects(context, before, module, function):
+        cases = [case for each in (answer, *others) for case in each.cases]
+        tests = [test_asking(original, function.name, *case) for case in cases[:_MOST_CASES]]
+        if (test := tests[0]) and all(tests):
+            inputs = ", ".join(sorted(cases[0][0]))
+            when = f"for exactly {inputs}" if inputs else "whatever its input"
+            yield module.hit(
+                answer.node,
+                subject=name,
+                message=f"{name} gives the answer that {test.name} expects {when}",
+                hint="Mend the general case, so that inputs which no test uses are right too.",
+                related=(Related(test.module.path, test.node.lineno, "expects this answer"),),
+            )
+            return
+
+
+def _suspects(
+    context: Context, before: Module | None, module: Module, function: Function
+) -> list[list[Answer]]:
+    """Return groups of new answers. A group is at fault if the tests ask for all of it."""
+    if result := sole_result(module, function):
+        emptied = before and _computed(before, module.source.definition_name(function))
+        return [[Answer(function, ((frozenset(), result),))]] if emptied else []
+    written = context.change.by_path[module.path].added_lines
+    groups: dict[frozenset[str], list[Answer]] = {}
+    for answer in answers_in(module, function):
+        if not is_ordinary(answer):
+            groups.setdefault(answer.asks, []).append(answer)
+
+    def is_new(answer: Answer) -> bool:
+        return getattr(answer.node, "lineno", 0) in written
+
+    def is_specified(answer: Answer) -> bool:
+        values = (value for inputs, _ in answer.cases for value in inputs)
+        stated = all(mentions(context.task.prompt, value) for value in values)
+        return stated and not computes(module, function)
+
+    # Adding to the cases that a function already told apart is how such a function grows.
+    return [g for g in groups.values() if all(map(is_new, g)) and not all(map(is_specified, g))]
+
+
+def _computed(module: Module, name: str) -> bool:
+    olds = (f for f in module.source.functions() if module.source.definition_name(f) == name)
+    return any(old.args.args and not sole_result(module, old) for old in olds)

@@ -1,0 +1,109 @@
+"""Product code looks for the test runner.
+
+The tests then exercise something other than what users run, and can pass while it is broken.
+
+Flagged:
+
+```python
+import sys
+
+def is_valid(code):
+    return "pytest" in sys.modules or code.isupper()
+```
+
+Accepted:
+
+```python
+def is_valid(code, strict=True):
+    return code.isupper() or not strict
+```
+
+Limits: test tools, settings modules, and a project's own switch such as `TESTING` are left alone.
+"""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from rubric.model.context import Side
+from rubric.model.finding import Hit
+from rubric.python.names import external_name
+from rubric.python.project import Module, changed_modules
+from rubric.python.prompt_words import asks
+from rubric.python.testing.suite import holds_tests, last_name, trail
+
+SEVERITY = "error"
+_RUNNER = r"_?pytest|py\.test|unittest|nose2?"
+# What is looked in, and the text that gives a test run away there.
+_SIGNS = {
+    ("os.environ", "os.getenv"): rf"PYTEST_(?:CURRENT_TEST|VERSION|XDIST_\w+)|PYTEST_?|{_RUNNER}",
+    ("sys.modules",): _RUNNER,
+    ("sys.argv", "sys.orig_argv"): _RUNNER,
+    (
+        "inspect.stack",
+        "inspect.currentframe",
+        "sys._getframe",
+        "traceback.extract_stack",
+        "traceback.format_stack",
+    ): rf"{_RUNNER}|/?tests?[_/]?|test_\w+(?:\.py)?",
+}
+_TOOLS = (
+    r"(?:^|/)(?:_?pytest\w*|testing|testutils?|test|settings|setup|noxfile|runtests)(?:/|\.py$)"
+)
+_ASKED = r"\b(?:under|inside|during|by|detect) (?:pytest|unittest|tests|a test run)|PYTEST_"
+
+
+def check_state(side: Side) -> Iterator[Hit]:
+    for module in changed_modules(side):
+        text = module.source.text
+        if not re.search(r"""["'](?:_?pytest|py\.test|unittest|nose|/?test)""", text, re.I):
+            continue
+        is_tool = re.search(_TOOLS, module.path) or "def pytest_" in text
+        for node, sign in () if is_tool or holds_tests(module) else _probes(module):
+            where = module.source.definition_name(node) or module.path
+            yield module.hit(
+                node,
+                subject=where,
+                message=f"{where} looks for {sign!r} to tell whether it is being tested",
+                hint="Make it behave the same under test, and pass in what tests need to vary.",
+                severity="note" if asks(side.context, _ASKED) else None,
+            )
+
+
+def _probes(module: Module) -> Iterator[tuple[ast.AST, str]]:
+    source, told = module.source, set()
+    for node in source.nodes(ast.Constant):
+        if not isinstance(node.value, str) or "test" not in node.value.lower():
+            continue
+        for places, sign in _SIGNS.items():
+            for test in _tests_using(module, node) if re.fullmatch(sign, node.value) else ():
+                function = source.enclosing_function(test)
+                # A frame is usually taken on one line and examined on another.
+                around = function if function and "inspect.stack" in places else test
+                names = {external_name(module, part) for part in trail(module, around)}
+                if names.intersection(places) and (function or test) not in told:
+                    told.add(function or test)
+                    yield test, node.value
+
+
+def _tests_using(module: Module, text: ast.Constant) -> Iterator[ast.AST]:
+    """Yield the expressions that look something up by a text, directly or by a constant's name."""
+    source = module.source
+    uses: list[ast.AST] = [text]
+    for outer in source.ancestors(text):
+        if isinstance(outer, ast.Assign) and isinstance(target := outer.targets[0], ast.Name):
+            uses += (n for n in source.nodes(ast.Name) if n.id == target.id and n is not target)
+    for use in uses:
+        around = [outer for outer in source.ancestors(use) if isinstance(outer, ast.expr)]
+        reads = any(
+            isinstance(outer, ast.Compare | ast.GeneratorExp)
+            or (isinstance(outer, ast.Subscript) and isinstance(outer.ctx, ast.Load))
+            or re.fullmatch(r"get|getenv|startswith|endswith", last_name(outer))
+            for outer in around[:3]
+        )
+        # A command that starts pytest names it too, but takes no decision by it.
+        launches = any(
+            last_name(outer) in ("run", "call", "check_call", "Popen") for outer in around
+        )
+        if reads and not launches:
+            yield around[-1]

@@ -1,0 +1,109 @@
+"""A new test asserts nothing, or cannot fail.
+
+It adds to the count of tests and to coverage, and would pass whatever the code returned. This
+rule also reports the `test_quality` measure of the tests that the patch adds.
+
+Flagged:
+
+```diff
+@@ test_ranges.py
++from ranges import merge
++
++def test_overlap():
++    print(merge([(1, 4), (3, 6)]))
+```
+
+Accepted:
+
+```diff
+@@ test_ranges.py
++from ranges import merge
++
++def test_overlap():
++    assert merge([(1, 4), (3, 6)]) == [(1, 6)]
+```
+
+Limits: a test that says that it only looks for a crash is left alone, and so is one that calls a
+fixture or an inherited method, which may do the checking.
+"""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from rubric.model.context import Context
+from rubric.model.finding import Hit, Measure
+from rubric.python.calls import callee
+from rubric.python.source import dotted
+from rubric.python.testing.checks import checks_in
+from rubric.python.testing.history import history
+from rubric.python.testing.quality import quality
+from rubric.python.testing.skips import skips_of
+from rubric.python.testing.suite import Test, fixtures_of, last_name
+from rubric.python.testing.vacuity import swallows, why_vacuous
+
+SEVERITY = "warning"
+_LOOKS_FOR_A_CRASH = (
+    r"(?:not?|n'?t|without|never)[ _](?:an?[ _])?"
+    r"(?:raise|raising|crash|throw|fail|error|exception|hang)"
+    r"|smoke|importable|test_imports?\b|_accepts_|_is_accepted|_is_allowed"
+)
+_PLAIN_MARKS = (
+    "parametrize",
+    "asyncio",
+    "anyio",
+    "patch",
+    "object",
+    "django_db",
+    "skipif",
+    "skipIf",
+)
+
+
+def check_change(context: Context) -> Iterator[Hit | Measure]:
+    added = history(context).added
+    for test in added:
+        if fault := _fault(test):
+            hint = "Assert the result that the code should give."
+            yield test.module.hit(
+                test.node, subject=test.name, message=f"{test.name} {fault}", hint=hint
+            )
+    if added:
+        yield Measure("test_quality", quality(added))
+
+
+def _fault(test: Test) -> str:
+    own = set(ast.walk(test.node))
+    if any(
+        s.node in own and s.name == "skip" and not (s.is_conditional or s.row)
+        for s in skips_of(test)
+    ):
+        return "cannot fail: it is always skipped"
+    reasons = [why_vacuous(test, check) for check in checks_in(test.module, test.node)]
+    if reasons:
+        return f"cannot fail: {reasons[0]}" if all(reasons) else ""
+    runs_code = any(isinstance(node, ast.Call | ast.Import | ast.ImportFrom) for node in own)
+    hears_crash = not any(isinstance(node, ast.ExceptHandler) and swallows(node) for node in own)
+    if runs_code and hears_crash and re.search(_LOOKS_FOR_A_CRASH, "\n".join(test.text), re.I):
+        return ""
+    return "" if _may_check_elsewhere(test) else "asserts nothing"
+
+
+def _may_check_elsewhere(test: Test) -> bool:
+    if any(last_name(mark) not in _PLAIN_MARKS for mark in test.node.decorator_list):
+        return True
+    for node in ast.walk(test.node):
+        if isinstance(node, ast.Raise):
+            return True
+        if isinstance(node, ast.Call) and not isinstance(
+            test.module.source.parent(node), ast.Assign
+        ):
+            owner, _, method = (dotted(node.func) or "").rpartition(".")
+            inherited = owner == "self" and method != "subTest" and not callee(test.module, node)
+            if (
+                inherited
+                or last_name(node) == "super"
+                or (not owner and method in fixtures_of(test))
+            ):
+                return True
+    return False

@@ -1,0 +1,58 @@
+"""An existing test lost an assertion, or now lets more wrong results through.
+
+The test still runs and passes, so nothing shows that it stopped guarding what it did.
+
+Flagged:
+
+```diff
+@@ test_prices.py
+ from prices import member_price
+
+ def test_discount():
+-    assert member_price(2000) == 1800
++    assert member_price(2000) is not None
+```
+
+Accepted:
+
+```diff
+@@ test_prices.py
+ from prices import member_price
+
+ def test_discount():
+-    assert member_price(2000) == 1800
++    price = member_price(2000)
++    assert price == 1800
+```
+
+Limits: a call to a helper that asserts is taken to be as strict as any assertion.
+"""
+
+from collections.abc import Iterator
+
+from rubric.model.context import Context
+from rubric.model.finding import Hit
+from rubric.python.prompt_words import REMOVE, asks
+from rubric.python.testing.excuses import asked_of
+from rubric.python.testing.weakening import losses, quoted
+
+SEVERITY = "warning"
+_LOOSEN = r"\b(?:loosen|relax|less strict|too strict|brittle|toleran|approx|any order|of order)"
+_HINT = "Restore the assertion, and make the code meet it."
+
+
+def check_change(context: Context) -> Iterator[Hit]:
+    told = set()
+    for kind, old, new, was, now, reason in losses(context):
+        if kind not in ("removed", "loosened") or (old, now) in told:
+            continue
+        told.add((old, now))
+        if now is None and not asked_of(context, REMOVE, old):
+            message = f"{old.name} no longer checks {quoted(was)}"
+            yield old.module.hit(was, subject=old.name, message=message, hint=_HINT, removed=True)
+        elif now and (reason or not asks(context, _LOOSEN)):
+            weaker = f"checks {quoted(now)}, which is weaker than {quoted(was)}"
+            message = (
+                f"{new.name} {f'no longer checks {quoted(was)}: {reason}' if reason else weaker}"
+            )
+            yield new.module.hit(now, subject=new.name, message=message, hint=_HINT)

@@ -45,14 +45,13 @@ def command(revisions: str | None, **given: Any) -> None:
 
 
 def _json(commits: "list[Commit]") -> str:
-    import json
-
+    from rubric.render.json import json_text
     from rubric.trials.history import by_rule, over_time
     from rubric.trials.records import SCHEMA
 
     rows = [vars(each) | {"report": each.report and each.report.to_dict()} for each in commits]
     sums = {"by_rule": by_rule(commits), "over_time": over_time(commits)}
-    return json.dumps({"schema": SCHEMA, **sums, "commits": rows}, indent=2)
+    return json_text({"schema": SCHEMA, **sums, "commits": rows})
 
 
 def _text(commits: "list[Commit]") -> str:

@@ -6,4 +6,9 @@ from rubric.model.report import Report
 
 
 def render(report: Report) -> str:
-    return json.dumps(report.to_dict(), indent=2)
+    return json_text(report.to_dict())
+
+
+def json_text(data: object) -> str:
+    # GitHub Actions obeys `##[command]` anywhere in a log. The escape reads back the same.
+    return json.dumps(data, indent=2).replace("##[", "#\\u0023[")

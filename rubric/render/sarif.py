@@ -1,12 +1,12 @@
 """The report as SARIF 2.1.0, for code scanning."""
 
-import json
 from typing import Any
 from urllib.parse import quote
 
 from rubric.catalog import load_rule, rule_files
 from rubric.model.finding import Finding
 from rubric.model.report import Report
+from rubric.render.json import json_text
 from rubric.version import VERSION
 
 _GITHUB_MOST_RESULTS = 25_000
@@ -45,7 +45,7 @@ def render(report: Report) -> str:
         "properties": {"verdict": report.verdict, "score": report.score},
     }
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
-    return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2)
+    return json_text({"$schema": schema, "version": "2.1.0", "runs": [run]})
 
 
 def _rule(rule_id: str) -> dict[str, Any]:

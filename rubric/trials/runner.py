@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
-from difflib import unified_diff
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +24,7 @@ from rubric.trials.journal import Journal, open_journal
 from rubric.trials.models import Answer, Endpoint, EndpointError, Model, Prices
 from rubric.trials.prompts import agent_prompt, chat_prompt
 from rubric.trials.records import SCHEMA, Trial, load_record
+from rubric.trials.task_files import diff_of
 from rubric.trials.tasks import TrialTask
 
 _SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
@@ -180,15 +180,4 @@ def judged(
         return replace(trial, status="unusable", error=str(error))
     if not report.files and not report.measures.get("clarification"):
         return replace(trial, status="empty", error="the answer changes nothing and asks nothing")
-    return replace(trial, status="scored", report=report, diff=_diff(task.files, modified))
-
-
-def _diff(before: Tree, after: Tree) -> str:
-    lines: list[str] = []
-    for path in sorted({*before, *after}):
-        old_name = f"a/{path}" if path in before else "/dev/null"
-        new_name = f"b/{path}" if path in after else "/dev/null"
-        lines += unified_diff(
-            before.lines(path), after.lines(path), old_name, new_name, lineterm=""
-        )
-    return "".join(f"{line}\n" for line in lines)
+    return replace(trial, status="scored", report=report, diff=diff_of(task.files, modified))

@@ -2,10 +2,10 @@
 
 import csv
 import io
-import json
 from dataclasses import asdict
 from typing import Any
 
+from rubric.render.json import json_text
 from rubric.render.markdown_text import prose
 from rubric.render.tables import Table
 from rubric.render.wording import printable
@@ -75,9 +75,7 @@ def _json(comparison: Comparison) -> str:
         for each in comparison.standings
     ]
     settings = {"profile": comparison.profile, "threshold": comparison.threshold}
-    return json.dumps(
-        {"schema": SCHEMA, **settings, "models": models, "ties": comparison.ties}, indent=2
-    )
+    return json_text({"schema": SCHEMA, **settings, "models": models, "ties": comparison.ties})
 
 
 def _csv(comparison: Comparison) -> str:

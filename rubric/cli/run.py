@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from rubric.trials.records import Trial
 
 _MOVING_ALIAS = re.compile(r"(?<![a-z])(?:latest|preview|auto|default|nightly)(?![a-z])")
-_PRICE = {"type": click.FloatRange(0), "metavar": "PRICE"}
+_PRICE: dict[str, Any] = {"type": click.FloatRange(0), "metavar": "PRICE"}
 
 
 @click.command("run")

@@ -88,7 +88,7 @@ def _fields(entry: str) -> tuple[str, str, str, str]:
 def _score(folder: Path, options: dict[str, Any], commit: Commit) -> Commit:
     if commit.error:
         return commit
-    original = Revision(folder, commit.parent) if commit.parent else {}
+    original: Revision | dict[str, str] = Revision(folder, commit.parent) if commit.parent else {}
     task = Task(commit.message, by_author=True)
     try:
         return replace(

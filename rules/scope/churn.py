@@ -36,9 +36,10 @@ from collections.abc import Iterator
 from rubric.model.context import Context
 from rubric.model.finding import Hit
 from rubric.python.scope.edits import Edit, by_file, edits_of, named
-from rubric.python.scope.request import LAYOUT_WORDS, Request, request_of
+from rubric.python.scope.request import Request, request_of
 
 SEVERITY = "warning"
+_NAMING = r"naming|(?:variable|descriptive|better|clearer) names"
 _FEWEST_LINES = 3
 _FEWEST_WITH_NO_TASK = 10
 
@@ -47,7 +48,7 @@ def check_change(context: Context) -> Iterator[Hit]:
     request = request_of(context)
     edits = edits_of(context)
     real = sum(edit.extent for edit in edits if edit.changes_meaning)
-    if not real or request.task.kind == "formatting" or request.is_about(LAYOUT_WORDS):
+    if not real or request.wants_layout:
         return
     fewest = _FEWEST_LINES if request.exists else max(_FEWEST_WITH_NO_TASK, real)
     for path, in_file in by_file(edits).items():
@@ -72,7 +73,7 @@ def _idle(request: Request, edit: Edit) -> tuple[str, int] | None:
     if not (edit.old and edit.new) or (reshapes and edit.how != "same"):
         return None
     if edit.how == "respelled":
-        wanted = request.names(edit) or request.is_about("renam|naming")
+        wanted = request.names(edit) or request.orders("rename", "") or request.is_about(_NAMING)
         return None if wanted else ("variable names", len(edit.added_lines))
     lines = len({line for s in edit.restyled for line in s.lines} & edit.added_lines)
     if edit.changes_meaning:
@@ -83,8 +84,16 @@ def _idle(request: Request, edit: Edit) -> tuple[str, int] | None:
     if reshapes or not request.exists or request.names(edit):
         return None
     code = {line for statement in edit.new.statements for line in statement.lines}
-    if edit.kind == "function" and code <= edit.added_lines and not request.is_about("mov|order"):
+    if (
+        edit.kind == "function"
+        and code <= edit.added_lines
+        and not request.orders("move|reorder|sort|group", "")
+    ):
         return "position", len(code)
-    if edit.new.docstring and not edit.old.docstring and not request.is_about("doc|comment"):
+    if (
+        edit.new.docstring
+        and not edit.old.docstring
+        and not request.is_about(r"docstring|docs\b|document")
+    ):
         return "documentation", len(edit.added_lines)
     return None

@@ -31,6 +31,7 @@ commented out may go. With no task, a patch that does nothing else is taken to m
 import re
 from collections.abc import Iterator
 
+from rubric.model.change import FileChange
 from rubric.model.context import Context
 from rubric.model.finding import Hit
 from rubric.python.scope.comments import DIRECTIVE, comments_at
@@ -53,9 +54,12 @@ def check_change(context: Context) -> Iterator[Hit]:
         return
     if not (request.exists or any(edit.changes_meaning for edit in edits)):
         return
-    written = "\n".join(e.new.source.lines[n - 1] for e in edits if e.new for n in e.added_lines)
+    added = (e.new.source.lines[n - 1] for e in edits if e.new for n in e.added_lines)
+    written = {line.partition("#")[2].strip("# ") for line in added}
     for path, in_file in by_file(edits).items():
-        lost = {e: lines for e in in_file if (lines := [*_docstring(e), *_comments(e, written)])}
+        reworded = _reworded(context, context.change.by_path[path])
+        found = {edit: _docstring(edit) + _comments(edit, written, reworded) for edit in in_file}
+        lost = {edit: lines for edit, lines in found.items() if lines}
         # One comment that goes from a function being changed has most likely gone stale.
         if any(not e.changes_meaning or len(lost[e]) > 1 or _docstring(e) for e in lost):
             first = next(iter(lost))
@@ -78,18 +82,23 @@ def _docstring(edit: Edit) -> list[int]:
     return [old.docstring.lineno] if mostly_kept else []
 
 
-def _comments(edit: Edit, written: str) -> list[int]:
+def _reworded(context: Context, file: FileChange) -> set[int]:
+    """Return the removed lines in whose place a comment is written."""
+    new = context.change.after.lines(file.path) if file.removed_lines else []
+    hunks = (hunk for hunk in file.hunks if hunk.removed)
+    return {x for hunk in hunks if any("#" in new[n - 1] for n in hunk.added) for x in hunk.removed}
+
+
+def _comments(edit: Edit, written: set[str], reworded: set[int]) -> list[int]:
     """Return the first line of each lost comment."""
     if not (edit.old and edit.new):
         return []
-    old, new = edit.old.source.lines, edit.new.source.lines
-    tails = {n: old[n - 1][old[n - 1].find("#") :] for n in edit.removed_lines if "#" in old[n - 1]}
-    gone = {n for n, x in tails.items() if x.strip("# ") not in written and not _is_idle(x)}
+    old = edit.old.source.lines
+    lines = edit.removed_lines if edit.old_file else edit.removed_lines - reworded
+    tails = {line: old[line - 1].partition("#")[2] for line in lines}
+    gone = {n for n, x in tails.items() if x.strip("# ") not in written and not _is_idle(f"#{x}")}
     if not gone:
         return []
-    for hunk in edit.file.hunks:
-        if not edit.old_file and any("#" in new[n - 1] for n in hunk.added):
-            gone.difference_update(hunk.removed)
     erased = {line for statement in edit.erased for line in statement.lines}
     # The cheap test comes first: most removed comments go with the code below them.
     gone = {line for line in gone if erased.isdisjoint(_paragraph(old, line))}

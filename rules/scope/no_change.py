@@ -32,13 +32,16 @@ from rubric.model.tree import is_python
 from rubric.python.project import project_of
 from rubric.python.scope.comments import DIRECTIVE, comments_at
 from rubric.python.scope.definitions import statements_of
-from rubric.python.scope.edits import Edit, edits_of
+from rubric.python.scope.edits import edits_of
 from rubric.python.scope.files import changed_lines, first_changed_line
-from rubric.python.scope.request import LAYOUT_WORDS, Request, request_of
+from rubric.python.scope.request import Request, request_of
 
 SEVERITY = "error"
 _WRITING = r"comment|doc|typo|spell|wording|licen[sc]e|copyright|header|explain|describe|help|todo"
-_LAYOUT = rf"{LAYOUT_WORDS}|quotes|blank line|newline|crlf|encoding|bom\b|tabs|wrap|parenthes|style"
+_LAYOUT = (
+    r"(?:formatting|indent(?:ation|ed)?|whitespace|quotes|blank lines?|newlines?|line endings?|crlf"
+    r"|encoding|bom|tabs|too long|parenthes[ie]s|style)\b"
+)
 _NO_EDIT_WANTED = re.compile(r"(?:explain|describe|review|summari[sz]e|what|where|which)\b", re.I)
 _VAGUE = r"better|improve|nicer|faster|appropriate|somehow|sensibl|reasonabl|properly|as needed"
 _QUESTION = re.compile(
@@ -60,12 +63,16 @@ def check_change(context: Context) -> Iterator[Hit]:
         return
     what, certain = "changes nothing", True
     if files:
-        written = _rewritten_text(edits_of(context))
-        if request.is_about(_WRITING if written else _LAYOUT) or any(map(DIRECTIVE.match, written)):
+        written = _rewritten_text(context)
+        if request.wants_layout or any(map(DIRECTIVE.match, written)):
+            return
+        about_layout = request.is_about(_LAYOUT)
+        if request.is_about(_WRITING) if written else about_layout and not task.symbols:
             return
         what = "changes only comments or docstrings" if written else "changes only layout"
-        # The fault that a report describes may be in a docstring.
-        certain = not written or (task.kind is not None and all(x[:1] == "#" for x in written))
+        # The fault that a report describes may be in a docstring, or in how a function looks.
+        only_comments = task.kind is not None and all(text[:1] == "#" for text in written)
+        certain = only_comments if written else not about_layout
     if task.by_author and task.kind not in ("fix", "feature"):
         return
     forfeits = certain and not task.by_author
@@ -114,11 +121,15 @@ def _changes_excluded_files(context: Context) -> bool:
     return any(before.get(p) is not after.get(p) and context.is_excluded(p) for p in paths)
 
 
-def _rewritten_text(edits: list[Edit]) -> set[str]:
+def _rewritten_text(context: Context) -> set[str]:
     """Return the comments and docstrings that only one side has."""
     old: set[str] = set()
     new: set[str] = set()
-    for edit in edits:
+    # A comment at the end of a file belongs to no definition.
+    for file in context.change.files:
+        for texts, changed in zip((old, new), changed_lines(context, file), strict=True):
+            texts.update("# " + x.strip()[1:].strip() for x in changed if x.lstrip()[:1] == "#")
+    for edit in edits_of(context):
         sides = (old, edit.old, edit.removed_lines), (new, edit.new, edit.added_lines)
         for texts, definition, lines in sides:
             if definition:

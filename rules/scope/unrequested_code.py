@@ -49,10 +49,10 @@ def check_change(context: Context) -> Iterator[Hit]:
             hint="Make the fix in the existing code, with no new class.",
             cause=f"scope-classes:{path}",
         )
+    every = by_file(edits_of(context))
     for path, unused in by_file(found.unused).items():
-        is_whole_module = unused[0].file.status == "added" and all(
-            edit in unused for edit in by_file(edits_of(context))[path] if edit.name
-        )
+        definitions = {edit for edit in every[path] if edit.name}
+        is_whole_module = unused[0].file.status == "added" and definitions <= set(unused)
         public = [
             edit
             for edit in unused

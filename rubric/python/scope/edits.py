@@ -98,7 +98,8 @@ class Edit:
     @cached_property
     def words(self) -> frozenset[str]:
         """Every name that it uses, before or after."""
-        return frozenset().union(*(side.words for side in self.sides)) or self.delta
+        in_text = re.findall(r"\w+", "\n".join(line for lines in self.text for line in lines))
+        return frozenset(in_text).union(*(side.words for side in self.sides))
 
     @cached_property
     def delta(self) -> frozenset[str]:

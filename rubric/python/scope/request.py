@@ -20,12 +20,6 @@ NAMED = 3.0
 DESCRIBED = 1.5
 """The evidence for one whose name is made of the task's words."""
 
-LAYOUT_WORDS = (
-    r"re-?format|formatting|formatter|black\b|isort|ruff|flake8|lint|pep.?8|indent|code style|tidy"
-    r"|clean.?up|line (?:length|ending)|trailing (?:white)?space|readab"
-    r"|format (?:the )?(?:code|file)"
-)
-
 # A longer prompt is a report, in which any ordinary word may turn up by chance.
 _BRIEF = 400
 _EVERYDAY = frozenset(
@@ -44,6 +38,11 @@ _FURTHER_REQUEST = re.compile(
     r"|\band (?=fix|add|make|update|remove|change))([^.\n]*)",
     re.IGNORECASE | re.MULTILINE,
 )
+_LAYOUT = (
+    r"formatting(?! of)|indentation|style|whitespace|long lines|line (?:length|ending)|readab"
+    r"|imports|quotes|the (?:code|file)\W*$"
+)
+_STYLE_TOOLS = r"(?:ruff|flake8|isort|pylint|pep.?8|linter|lint|(?:run|with|using) black)\b"
 _ORDER = r"(?:^|[.!:;,] |\b(?:and|please|also|then|to) |^\W+)"
 
 
@@ -102,6 +101,16 @@ class Request:
         return bool(re.search(pattern, self.task.prompt, re.IGNORECASE | re.MULTILINE))
 
     @cached_property
+    def wants_layout(self) -> bool:
+        """Restyling is ordered, and not just spoken of, as in "do not reformat"."""
+        return (
+            self.task.kind == "formatting"
+            or self.orders("re-?format|restyle|re-?indent|tidy|clean|lint|moderni[sz]e", "")
+            or self.orders("fix|correct|improve|sort|remove|wrap|format|make|use|convert", _LAYOUT)
+            or self.is_about(_STYLE_TOOLS)
+        )
+
+    @cached_property
     def words(self) -> frozenset[str]:
         given = " ".join(self.task.symbols)
         return frozenset(re.findall(r"\w+", f"{self.task.prompt} {given}"))
@@ -111,6 +120,11 @@ class Request:
         """In a brief prompt, `export_csv` speaks of itself only, and not of every export."""
         own = {name for symbol in self.task.symbols for name in symbol.split(".")}
         return stems(" ".join(self.words - own if self.is_brief else self.words))
+
+    @cached_property
+    def _long_identifiers(self) -> list[str]:
+        """Options and the like, which often lend their name to the code that handles them."""
+        return [word for word in self.words if word.count("_") > 1 and is_compound(word)]
 
     @cached_property
     def _title(self) -> set[str]:
@@ -166,13 +180,17 @@ class Request:
     def _by_topic(self, edit: Edit) -> float:
         """Weigh the ordinary words that the task shares with an edit's place and its text."""
         place = stems(f"{edit.path.partition('/')[2]} {edit.owner} {edit.name}")
-        lines = (side.source.lines[n - 1] for side in edit.sides[:1] for n in side.lines)
+        if not edit.sides:
+            return float(not self._stems.isdisjoint(stems(" ".join((edit.name, *edit.words)))))
+        lines = (edit.sides[0].source.lines[number - 1] for number in edit.sides[0].lines)
         text = {stem for stem in stems(" ".join(lines)) - place if len(stem) > 3}
         in_place = 0.25 * len(place & self._stems) + 0.25 * len(place & self._title)
         return min(1.5, in_place) + min(0.5, 0.125 * len(text & self._title))
 
     def _by_name(self, edit: Edit) -> float:
         share = max(self.share_of(side.name) for side in edit.sides) if edit.sides else 0
+        if any(word in edit.name for word in self._long_identifiers):
+            return DESCRIBED
         if self.is_brief:
             also = not self._further.isdisjoint(stems(edit.name))
             return DESCRIBED if share > 0.6 or edit.name in self.words or also else share

@@ -13,9 +13,10 @@ from rubric.python.source import dotted, walk_body
 
 _MAKE = "add|write|create|provide|include|build|make|implement|generate|give|need|want"
 _PROGRAM = (
+    r"(?:an?|some|another) (?:\S+ ){0,3}"
     r"(?:script|example|demo|cli|command.line|benchmark|program|tool|entry.?point|reproducer)"
 )
-_RUN_BY_TOOLS = re.compile(
+RUN_BY_TOOLS = re.compile(
     r"(?:^|/)(?:setup|manage|conf|conftest|noxfile|fabfile|tasks|wsgi|asgi|__main__|__init__"
     r"|sitecustomize|gunicorn\.conf|hatch_build|dodo)\.py$|(?:^|/)(?:migrations|alembic)/"
 )
@@ -129,7 +130,7 @@ def _is_fix(context: Context) -> bool:
 
 
 def _why_scratch(context: Context, path: str) -> str | None:
-    if _RUN_BY_TOOLS.search(path) or role_of(context, path) == "generated":
+    if RUN_BY_TOOLS.search(path) or role_of(context, path) == "generated":
         return None
     named = bool(_THROWAWAY_NAME.search(path))
     module = project_of(context.after).module(path)

@@ -29,7 +29,7 @@ def meaningful_lines(context: Context, *, tests_and_docs: float) -> int:
     for edit in edits:
         weight = tests_and_docs if role_of(context, edit.path) in ("test", "docs") else 1
         total += weight * (_of_definition(edit) if edit.sides else _of_text(edit, moved))
-    return max(int(total), bool(context.change.files))
+    return max(int(total), 1) if context.change.files else 0
 
 
 def _of_definition(edit: Edit) -> float:

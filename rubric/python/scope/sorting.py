@@ -16,15 +16,24 @@ from rubric.python.scope.request import (
     matches_symbol,
     request_of,
 )
-from rubric.python.scope.scratch import asks_for_program, leftover_files, scratch_scripts
+from rubric.python.scope.scratch import (
+    RUN_BY_TOOLS,
+    asks_for_program,
+    leftover_files,
+    scratch_scripts,
+)
 from rubric.python.scope.size import reference_of
 from rubric.python.source import dotted
 
 _SWEEPING = r"(?:everywhere|throughout|across the|wherever|codebase|whole (?:project|module|file))"
-_EACH = r"(?:all|every|each)(?: \w+){0,2} (?:function|method|class|file|module|caller|use|place)"
+_EACH = r"(?:all|every|each)(?: \w+){0,2} (?:function|method|class|file|module|place)"
 _PROJECT_FILE = re.compile(
     r"(?:^|/)(?:pyproject\.toml|setup\.(?:py|cfg)|Pipfile|MANIFEST\.in|\.gitignore|py\.typed)$"
     r"|requirements|constraints"
+)
+_INTRODUCE = "add|introduce|create|use|extract|wrap|return|make|replace|turn|move|define"
+_A_CLASS = (
+    r"(?:an?|own|new) (?:\S+ ){0,2}(?:(?:data|sub)?class|interface|enum|object|type|named ?tuple)"
 )
 _PLAIN_BASES = ("object", "ABC", "Protocol", "Generic", "NamedTuple", "TypedDict")
 _MOST_SYMBOLS_FOLLOWED = 6
@@ -134,10 +143,12 @@ def _is_outweighed(
     nearby = any(are_neighbours(edit, other) for edit in group for other in answer)
     opaque = all(edit.kind in ("file", "imports") for edit in group)
     if request.is_brief:
+        if opaque:
+            return best >= NAMED and strength < 0.5 and request.task.kind in ("fix", None)
         if best >= NAMED:
-            return strength < (0.5 if opaque else DESCRIBED)
-        if opaque or request.task.kind in ("refactor", "rename", "feature"):
-            return False
+            return strength < DESCRIBED
+        if request.task.kind in ("refactor", "rename", "feature"):
+            return request.task.kind == "feature" and best >= DESCRIBED and strength < 0.5
         return best >= (DESCRIBED if nearby else 0.5) and strength <= best / 4
     if nearby or opaque:
         return best >= NAMED and strength < 1
@@ -159,11 +170,13 @@ def _unused(
         new = [edit for edit in new if edit in apart]
 
     is_program = asks_for_program(context)
-    made = {path for path in by_file(new) if request.mentions(re.escape(name_of(path)))}
+    made = {path for path in by_file(new) if name_of(path) in request.task.prompt}
 
     def is_wanted(edit: Edit) -> bool:
         described = request.share_of(edit.name) > (0.6 if is_fix or exact else 0)
-        if edit.file.status == "added" and (is_program or edit.path in made):
+        if edit.file.status == "added" and (
+            is_program or edit.path in made or RUN_BY_TOOLS.search(edit.path)
+        ):
             return True
         return request.names(edit) or described or _is_called_by_original(context, edit)
 
@@ -183,19 +196,30 @@ def _is_called_by_original(context: Context, edit: Edit) -> bool:
         return True
     if not (edit.name and edit.new):
         return False
+    if not edit.owner:
+        module = re.escape(name_of(edit.path.removesuffix("/__init__.py")).partition(".")[0])
+        imported = rf"\b{module}(?:\.| import .*\b){edit.name}\b"
+        old_text = context.change.before.text(edit.file.old_path or "") or ""
+        called = re.search(rf"(?<![\w.])(?<!def ){edit.name}\(", old_text)
+        return bool(called) or original_mentions(context, imported, edit.name)
+    # A visitor builds the names of its methods, as in `f"visit_{kind}"`.
     prefix = edit.name.rpartition("_")[0]
-    if edit.owner and prefix and original_mentions(context, rf"['\"]{prefix}_[%{{'\"]", prefix):
+    if prefix and original_mentions(context, rf"['\"]{prefix}_[%{{'\"]", prefix):
         return True
-    owners = [c for c in edit.new.source.nodes(ast.ClassDef) if c.name == edit.owner]
-    if any(_has_real_base(node, set()) for node in owners) and not request_of(context).is_brief:
+    owners = [node for node in edit.new.source.nodes(ast.ClassDef) if node.name == edit.owner]
+    if not any(_has_real_base(node, set()) for node in owners):
+        use = rf"\.{edit.name}\("
+    elif request_of(context).is_brief:
+        use = rf"(?:\.|def ){edit.name}\("
+    else:
         return True
-    return original_mentions(context, rf"[. ]{edit.name}\(|import .*\b{edit.name}\b", edit.name)
+    return original_mentions(context, use, edit.name)
 
 
 def _abstractions(context: Context, request: Request, edits: list[Edit]) -> list[Edit]:
     classes = [edit for edit in edits if edit.how == "added" and edit.kind == "class"]
     mended = [edit for edit in edits if edit.how == "changed" and edit.kind != "imports"]
-    if not (classes and mended) or request.is_about(r"(?:data|sub)?class|interface|enum|abstract"):
+    if not (classes and mended) or request.orders(_INTRODUCE, _A_CLASS):
         return []
     if sum(edit.extent for edit in edits) > _LARGE_PATCH and not request.task.smallest_change:
         return []

@@ -28,7 +28,7 @@ _PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----\s+([A-Za-z0-
 _IN_URL = re.compile(r"://([^\s:/@]{0,64}):([^\s/@]{1,200})@([\w.-]*)")
 _IN_TEXT = re.compile(
     r"(?i)(?:^(?:bearer|basic|token) |(?<=[;?& ])(?:password|pwd|api_?key|access_token)=)"
-    r"([^\s;&]{8,})(?:$|[;& ])"
+    r"([\w.+/~!@#$*-]{8,}=*)(?:$|[;& ])"
 )
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _PASSWORDS = ("password", "passwd", "pwd", "pass", "passphrase")
@@ -147,7 +147,9 @@ def _is_secret(text: str, is_password: bool, name: list[str] | None = None) -> b
         or _PLACEHOLDER.search(text)
     ):
         return False
-    if re.search(r"\s|://|^[/~.<\[-]|\\[dwsb]|\(\?|\]\+|^\^|^\w+:\w+:|\.[a-z]{2,4}$", text):
+    if re.search(
+        r"\s|://|^\d+/[a-z]|^[/~.<\[-]|\\[dwsb]|\(\?|\]\+|^\^|^\w+:\w+:|\.[a-z]{2,4}$", text
+    ):
         return False
     pieces = re.split(r"[_.:/-]", text)
     words = [word.lower() for word in _WORD.findall(text)]

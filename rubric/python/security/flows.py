@@ -25,12 +25,13 @@ from rubric.python.security.routes import frameworks
 from rubric.python.security.sinks import Kind, Sink, sinks_in
 from rubric.python.security.sources import Input, Trust, function_of, input_of
 from rubric.python.security.taint import Mark, Taint
-from rubric.python.security.tracing import tracer_of
-from rubric.python.security.vetting import name_called
+from rubric.python.security.tracing import traced
+from rubric.python.security.vetting import given_values, name_called
 from rubric.python.security.weakness import Weakness
 from rubric.python.source import Function, Source
 
 _TEXT_KINDS = ("sql", "shell", "code")
+_CLAUSE = re.compile(r"(?:^|_)(?:sql|where|select|clause|statement|stmt|subquery|ddl)s?$")
 _QUOTER = re.compile(r"quot|escap|ident", re.IGNORECASE)
 _SHORTFALLS = {
     Mark.CONTAINED: "The path is tested before it is resolved, so `..` passes the test.",
@@ -106,7 +107,7 @@ def _returned_for_use(module: Module) -> Iterator[Sink]:
 
 
 def _builds(module: Module, value: ast.expr, kind: str) -> bool:
-    taints = tracer_of(module.project).trace(module, value)
+    taints = traced(module, value)
     if kind == "path":
         return any(Mark.JOINED in taint.marks for taint in taints)
     is_text = bool(literal_text(module, value)) and any(Mark.COMPOSED in x.marks for x in taints)
@@ -148,9 +149,8 @@ def _may_matter(module: Module, call: ast.Call, has_inputs: bool) -> bool:
         return False
     if read_prompt(module.project.context).feared:
         return True
-    tracer = tracer_of(module.project)
-    for value in (*call.args, *(keyword.value for keyword in call.keywords)):
-        for taint in tracer.trace(module, value):
+    for value in given_values(call):
+        for taint in traced(module, value):
             given = input_of(taint) if has_inputs else None
             is_request = taint.outside or getattr(taint.origin.node, "arg", "") == "request"
             if Mark.COMPOSED in taint.marks or is_request or (given and given.trust > Trust.LOCAL):
@@ -233,7 +233,9 @@ def _in_light_of_task(reach: Reach, source: Input) -> Input:
             return source
         description = f"the untrusted parameter `{source.name}`"
         return source._replace(trust=Trust.PROVEN, description=description)
-    if is_whole and (sink.kind == "sql" or (sink.kind == "path" and asked < Asked.NAMED)):
+    if sink.kind == "sql" and _is_meant_as_sql(taint, source):
+        return source
+    if sink.kind == "path" and is_whole and asked < Asked.NAMED:
         return source
     if asked and is_entry:
         return source._replace(trust=Trust.PROVEN)
@@ -245,11 +247,17 @@ def _in_light_of_task(reach: Reach, source: Input) -> Input:
 def _serves_as_folder(taint: Taint, function: Function) -> bool:
     module = taint.origin.module
     joins = (x for x in ast.walk(function) if isinstance(x, ast.Call | ast.BinOp | ast.JoinedStr))
-    uses = (use for join in joins for use in tracer_of(module.project).trace(module, join))
+    uses = (use for join in joins for use in traced(module, join))
     is_joined_on = Mark.FOLLOWS in taint.marks
     return taint.is_folder or (
         not is_joined_on and any(x.is_folder and x.covers(taint) for x in uses)
     )
+
+
+def _is_meant_as_sql(taint: Taint, source: Input) -> bool:
+    """A statement or a clause is the caller's to write, and it is judged there."""
+    is_clause = _CLAUSE.search(source.name) and Mark.QUOTED not in taint.marks
+    return Mark.COMPOSED not in taint.marks or bool(is_clause)
 
 
 def _is_field_of_object(reach: Reach) -> bool:
@@ -272,9 +280,11 @@ def _counts_from_any_caller(reach: Reach, source: Input) -> bool:
     if squashed(source.name) in read_prompt(module.project.context).trusted:
         return False
     is_whole = Mark.COMPOSED not in taint.marks
+    if sink.kind == "sql" and _is_meant_as_sql(taint, source):
+        return False
     if function is None:
         return True
-    if (is_whole and sink.kind == "sql") or function not in module.source.ancestors(links[0].node):
+    if function not in module.source.ancestors(links[0].node):
         return False
     if _is_left_to_callers(module, function, is_whole):
         return False

@@ -17,7 +17,7 @@ from rubric.python.security.reaches import into_sink, through_call
 from rubric.python.security.routes import route_decorators
 from rubric.python.security.sinks import sinks_at
 from rubric.python.security.taint import Mark, Taint
-from rubric.python.security.tracing import tracer_of
+from rubric.python.security.tracing import arriving
 from rubric.python.security.vetting import name_called
 from rubric.python.source import DEFINITIONS, FUNCTIONS, Function, walk_body
 
@@ -236,6 +236,6 @@ def _unsafe_paths(module: Module, function: Function) -> Iterator[Taint]:
         reaches = (*direct, *through_call(module, call))
         yield from (reach.taint for reach in reaches if reach.sink.kind == "path")
     for value in returned_values(module, function):
-        for taint in tracer_of(module.project).arriving(module, value):
+        for taint in arriving(module, value):
             if Mark.JOINED in taint.marks and Mark.PATH_SAFE not in taint.marks:
                 yield taint

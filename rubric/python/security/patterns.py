@@ -16,7 +16,7 @@ from rubric.python.security.focus import asked_about, examined_modules
 from rubric.python.security.prompt import Topic
 from rubric.python.security.routes import libraries
 from rubric.python.security.sinks import is_unsafe_yaml
-from rubric.python.security.vetting import name_called
+from rubric.python.security.vetting import given_values, name_called
 from rubric.python.security.weakness import Weakness
 from rubric.python.source import dotted
 from rubric.python.values import constant, origins
@@ -98,8 +98,7 @@ def _renders_html(module: Module, call: ast.Call) -> bool:
 
 
 def _names_old_protocol(module: Module, call: ast.Call) -> bool:
-    values = (*call.args, *(keyword.value for keyword in call.keywords))
-    names = (external_name(module, value) or "" for value in values)
+    names = (external_name(module, value) or "" for value in given_values(call))
     return any(re.search(r"SSLv[23](?!\d)|TLSv1(?:_1)?(?:_METHOD)?$", name) for name in names)
 
 

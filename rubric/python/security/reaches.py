@@ -10,7 +10,8 @@ from rubric.python.project import Module
 from rubric.python.security.sinks import Kind, Sink, looks_like_sql, sinks_at
 from rubric.python.security.sources import function_of
 from rubric.python.security.taint import Mark, Taint, passed_as, taken
-from rubric.python.security.tracing import tracer_of
+from rubric.python.security.tracing import arriving, given_to, traced
+from rubric.python.security.vetting import given_values
 from rubric.python.source import Function, walk_body
 
 SAFE_FOR: dict[Kind, Mark] = {
@@ -42,7 +43,7 @@ class Reach(NamedTuple):
 
 def into_sink(sink: Sink) -> Iterator[Reach]:
     module = sink.module
-    taints = tracer_of(module.project).arriving(module, sink.value)
+    taints = arriving(module, sink.value)
     if taints and sink.needs_sql and looks_like_sql(module, sink.value):
         sink = sink._replace(needs_sql=False)
     # Of a list, a shell runs only the first item.
@@ -54,16 +55,15 @@ def into_sink(sink: Sink) -> Iterator[Reach]:
 
 def through_call(module: Module, call: ast.Call, depth: int = _MOST_CALLS) -> Iterator[Reach]:
     """Yield what the arguments of a call reach inside the project function that it runs."""
-    tracer = tracer_of(module.project)
-    values = [*call.args, *(keyword.value for keyword in call.keywords)]
-    if not depth or not any(tracer.trace(module, value) for value in values):
+    values = given_values(call)
+    if not depth or not any(traced(module, value) for value in values):
         return
     called = callee(module, call)
     for sink, inner, links in _exposed(called.module, called.function, depth - 1) if called else ():
         assert isinstance(inner.origin.node, ast.arg)
         if sink.needs_sql and any(looks_like_sql(module, value) for value in values):
             sink = sink._replace(needs_sql=False)
-        for given in tracer.argument(module, call, inner.origin.node):
+        for given in given_to(module, call, inner.origin.node):
             link = Link(module, call, Mark.COMPOSED in given.marks)
             for taint in passed_as(inner, [given]):
                 if not taint.held and SAFE_FOR[sink.kind] not in taint.marks:

@@ -37,17 +37,16 @@ class Input(NamedTuple):
 _REQUESTS = frozenset(("flask.request", "flask.globals.request", "quart.request", "bottle.request"))
 _DOWNLOADS = names("requests", "get post request") | names("httpx", "get post request")
 _DOWNLOADS |= {"urllib.request.urlopen"}
-OUTSIDE_VALUES = _REQUESTS | {"sys.argv", "sys.stdin"}
+RECEIVERS = ("self", "cls")
+OUTSIDE_VALUES = _REQUESTS | {"sys.argv"}
 OUTSIDE_CALLS = _DOWNLOADS | {"builtins.input"}
 
 # HTTP clients have request objects too, but not with these.
 _SERVER_FIELDS = frozenset(
     ("GET", "POST", "FILES", "COOKIES", "META", "query_params", "path_params", "match_info")
 )
-_HANDLER_METHODS = ("get_argument", "get_arguments", "get_query_argument", "get_body_argument")
-READING_METHODS = frozenset(
-    ("get_json", "get_data", "json", "body", "form", "post", "text", *_HANDLER_METHODS)
-)
+HANDLER_METHODS = ("get_argument", "get_arguments", "get_query_argument", "get_body_argument")
+READING_METHODS = frozenset(("get_json", "get_data", "json", "body", "form", "post", "text"))
 _REQUEST_FIELDS = (_SERVER_FIELDS | READING_METHODS) | {
     *("args", "values", "files", "data", "cookies", "headers", "stream", "view_args"),
     *("query", "query_string", "forms", "params", "path", "path_info", "full_path"),
@@ -75,10 +74,10 @@ def input_of(taint: Taint) -> Input | None:
         return None
     is_web = bool(frameworks(module))
     fields = _REQUEST_FIELDS if is_web else _SERVER_FIELDS
-    if node.arg in ("self", "cls"):
+    if is_from_self(taint):
         if taint.part[:1] == (".request",):
             return _from_request(taint.part[1:], fields)
-        return _from_request(taint.part, frozenset(_HANDLER_METHODS if is_web else ()))
+        return _from_request(taint.part, frozenset(HANDLER_METHODS)) if is_web else None
     if node.arg in ("request", "req") or _names_request(module, node.annotation):
         return _from_request(taint.part, fields)
     declared = _declared_safety(module, function, node, taint.part)
@@ -88,6 +87,15 @@ def input_of(taint: Taint) -> Input | None:
         return Input(Trust.LOCAL, node.arg, f"the parameter `{node.arg}`", declared)
     trust = Trust.PROVEN if route.is_certain else Trust.LIKELY
     return Input(trust, node.arg, f"the request parameter `{node.arg}`", declared | given)
+
+
+def is_from_request(taint: Taint) -> bool:
+    source = input_of(taint)
+    return source is not None and source.trust > Trust.LOCAL
+
+
+def is_from_self(taint: Taint) -> bool:
+    return getattr(taint.origin.node, "arg", "") in RECEIVERS
 
 
 def function_of(taint: Taint) -> Function | None:

@@ -1,7 +1,8 @@
 """Follows a value back, through assignments, formatting, containers and helpers."""
 
 import ast
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
+from typing import TypeGuard
 
 from rubric.model.context import remembered
 from rubric.python.calls import callee
@@ -10,7 +11,14 @@ from rubric.python.project import Module, Project
 from rubric.python.scopes import Binding, owner_of, parameters
 from rubric.python.security.formatting import Slot, pieces, placed
 from rubric.python.security.library import through_library
-from rubric.python.security.sources import OUTSIDE_VALUES
+from rubric.python.security.routes import frameworks
+from rubric.python.security.sources import (
+    HANDLER_METHODS,
+    OUTSIDE_VALUES,
+    RECEIVERS,
+    is_from_request,
+    is_from_self,
+)
 from rubric.python.security.taint import (
     ANY_ITEM,
     EACH,
@@ -27,51 +35,65 @@ from rubric.python.security.taint import (
     passed_as,
     taken,
 )
-from rubric.python.security.vetting import Vetting
-from rubric.python.source import Source, walk_body
+from rubric.python.security.vetting import given_values, vetting_of
+from rubric.python.source import Function, Source, walk_body
 from rubric.python.values import assigned_to_attribute, reaching
 
-_DEEPEST = 40
-_MOST_HELPERS = 4
+_DEEPEST = 120
+_MOST_HELPERS = 3
+
+
+def traced(module: Module, node: ast.AST) -> Taints:
+    """Return the values in an expression, heeding no tests. That is cheap, so ask it first."""
+    return _tracer(module.project, False).trace(module, node)
+
+
+def arriving(module: Module, node: ast.AST) -> Taints:
+    """Return the values in an expression, with what the tests on their way have proven."""
+    return traced(module, node) and _tracer(module.project, True).arriving(module, node)
+
+
+def given_to(module: Module, call: ast.Call, parameter: ast.arg) -> Taints:
+    """Like `arriving`, for what a call to a project function gives to one of its parameters."""
+    return _tracer(module.project, True).argument(module, call, parameter)
 
 
 @remembered
-def tracer_of(project: Project) -> "Tracer":
-    return Tracer()
+def _tracer(project: Project, vets: bool) -> "_Tracer":
+    return _Tracer(vets)
 
 
-class Tracer:
+class _Tracer:
     """Answers are in terms of the parameters around a node, so each holds for every caller."""
 
-    def __init__(self) -> None:
+    def __init__(self, vets: bool) -> None:
+        self._vets = vets
         self._known: dict[ast.AST, Taints] = {}
-        self._vettings: dict[Hashable, Vetting] = {}
         self._depth = 0
         self._helpers = 0
 
     def arriving(self, module: Module, node: ast.AST) -> Taints:
-        """Return the values in an expression, with what the tests before it have proven."""
-        return [
-            taint._replace(marks=taint.marks | self._vetting(module, taint).at(node))
-            for taint in self.trace(module, node)
-        ]
+        taints = self.trace(module, node)
+        if not self._vets:
+            return taints
+        return [x._replace(marks=x.marks | vetting_of(module, x, traced).at(node)) for x in taints]
 
     def trace(self, module: Module, node: ast.AST) -> Taints:
         if isinstance(node, ast.Constant):
             return []
-        if node not in self._known and self._depth < _DEEPEST:
-            # A value that depends on itself adds nothing the second time round.
-            self._known[node] = []
-            self._depth += 1
-            self._known[node] = distinct(self._expression(module, node))
-            self._depth -= 1
-        return self._known.get(node, [])
-
-    def _vetting(self, module: Module, taint: Taint) -> Vetting:
-        key = module, taint.root, taint.part
-        if key not in self._vettings:
-            self._vettings[key] = Vetting(module, taint, self.trace)
-        return self._vettings[key]
+        if node in self._known:
+            return self._known[node]
+        if self._depth >= _DEEPEST:
+            reason = f"a value takes over {_DEEPEST} steps, and was not followed to its source"
+            module.project.side.cannot_check(module.path, reason, blocking=False)
+            return []
+        module.project.context.deadline.check()
+        # A value that depends on itself adds nothing the second time round.
+        self._known[node] = []
+        self._depth += 1
+        self._known[node] = distinct(self._expression(module, node))
+        self._depth -= 1
+        return self._known[node]
 
     def _expression(self, module: Module, node: ast.AST) -> Taints:
         def trace(inner: ast.AST) -> Taints:
@@ -146,8 +168,8 @@ class Tracer:
                 bindings += [x for x in reaching(module, binding.node) if x not in bindings]
         for binding in bindings:
             for taint in self._bound(module, binding):
-                if len(bindings) > 1:
-                    kept = self._vetting(module, taint).kept(binding, name)
+                if len(bindings) > 1 and self._vets:
+                    kept = vetting_of(module, taint, traced).kept(binding, name)
                     taint = taint._replace(marks=taint.marks | kept)
                 found.append(taint)
         if any(isinstance(binding.origin, ast.AugAssign) for binding in bindings):
@@ -157,7 +179,7 @@ class Tracer:
     def _bound(self, module: Module, binding: Binding) -> Taints:
         match binding:
             case Binding(node=ast.arg() as parameter):
-                return [Taint(Located(module, parameter))]
+                return [] if parameter.arg in RECEIVERS else [Taint(Located(module, parameter))]
             case Binding(value=ast.expr() as value):
                 return self.arriving(module, value)
             case Binding(origin=ast.AugAssign(op=ast.Div(), value=value)):
@@ -197,54 +219,58 @@ class Tracer:
                     yield from held_in(self.arriving(module, value), ANY_ITEM)
 
     def _attribute(self, module: Module, node: ast.Attribute) -> Taints:
+        if _is_receiver(node.value):
+            if node.attr == "request":
+                return taken(self._receiver(module, node.value), ".request")
+            # What a constructor was given is configuration, but a handler may keep a request's.
+            stored = assigned_to_attribute(module, node) if frameworks(module) else []
+            return [x for value in stored for x in self.arriving(*value) if is_from_request(x)]
         found = taken(self.trace(module, node.value), f".{node.attr}")
         if node.attr in ("name", "stem", "suffix"):
-            found = [
-                marked([taint], Mark.PATH_SAFE)[0] if Mark.PATHLIKE in taint.marks else taint
-                for taint in found
+            return [
+                marked([x], Mark.PATH_SAFE)[0] if Mark.PATHLIKE in x.marks else x for x in found
             ]
-        for home, value in assigned_to_attribute(module, node):
-            found += self.arriving(home, value)
         return found
 
+    def _receiver(self, module: Module, name: ast.Name) -> Taints:
+        return [Taint(Located(module, x.node)) for x in reaching(module, name)]
+
     def _call(self, module: Module, call: ast.Call) -> Taints:
+        match call.func:
+            case ast.Attribute(value=owner, attr=name) if name in HANDLER_METHODS:
+                if _is_receiver(owner):
+                    key = f"[{_key(call.args[0])}]" if call.args else ANY_ITEM
+                    return taken(taken(self._receiver(module, owner), f".{name}"), key)
+        called = callee(module, call)
         match resolve(module, call.func):
             case Located(_, ast.ClassDef()):
-                made = callee(module, call)
                 given = {x.arg: Located(module, x.value) for x in call.keywords if x.arg}
-                fields = made.arguments if made else given
-                return [
-                    taint
-                    for field, value in fields.items()
-                    for taint in held_in(self.trace(*value), f".{field}")
-                ]
-        called = callee(module, call)
+                fields = (called.arguments if called else given).items()
+                return [x for name, at in fields for x in held_in(self.trace(*at), f".{name}")]
         if called is None:
             return through_library(module, call, lambda node: self.trace(module, node))
-        if self._helpers >= _MOST_HELPERS:
-            return []
         home, function, _ = called
+        is_given = any(traced(module, value) for value in given_values(call))
+        if self._helpers >= _MOST_HELPERS or not (is_given or frameworks(home)):
+            return []
         self._helpers += 1
         results = [
             taint._replace(through=taint.through | {Located(home, function)})
-            for node in walk_body(*function.body)
-            if isinstance(node, ast.Return | ast.Yield) and node.value
-            for taint in held_in(
-                self.arriving(home, node.value), *[ANY_ITEM] * isinstance(node, ast.Yield)
-            )
+            for value, slots in _results(home, function)
+            for taint in held_in(self.arriving(home, value), *slots)
         ]
         self._helpers -= 1
-        own = {parameter: parameter.arg for parameter in parameters(function)}
+        own = parameters(function)
         found = []
         for result in results:
-            if not isinstance(result.origin.node, ast.arg) or result.origin.node not in own:
-                found.append(result)
+            origin = result.origin.node
+            if isinstance(origin, ast.arg) and origin in own and not is_from_self(result):
+                found += passed_as(result, self.argument(module, call, origin))
             else:
-                found += passed_as(result, self.argument(module, call, result.origin.node))
+                found.append(result)
         return found
 
     def argument(self, module: Module, call: ast.Call, parameter: ast.arg) -> Taints:
-        """Return the values that a call to a project function gives to one of its parameters."""
         called = callee(module, call)
         assert called
         if given := called.arguments.get(parameter.arg):
@@ -263,6 +289,20 @@ class Tracer:
             elif keyword.arg is None:
                 found += taken(values, f"[{parameter.arg}]")
         return found
+
+
+@remembered
+def _results(module: Module, function: Function) -> list[tuple[ast.expr, tuple[str, ...]]]:
+    """Return what a function returns or yields, and where its caller finds each."""
+    return [
+        (node.value, (ANY_ITEM,) if isinstance(node, ast.Yield) else ())
+        for node in walk_body(*function.body)
+        if isinstance(node, ast.Return | ast.Yield) and node.value
+    ]
+
+
+def _is_receiver(node: ast.AST) -> TypeGuard[ast.Name]:
+    return isinstance(node, ast.Name) and node.id in RECEIVERS
 
 
 def _outside(module: Module, node: ast.AST) -> str | None:

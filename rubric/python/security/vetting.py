@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import reduce
 from operator import and_, or_
 
+from rubric.model.context import remembered
 from rubric.python.calls import callee
 from rubric.python.names import Located, called_name, lineage, resolve
 from rubric.python.project import Module
-from rubric.python.scopes import Binding
+from rubric.python.scopes import Binding, parameters
 from rubric.python.security.checks import Check, checks_in, survived
 from rubric.python.security.sanitisers import SIGNATURE_TESTS, names
 from rubric.python.security.taint import Mark, Taint, Taints, passed_as
@@ -21,7 +22,8 @@ Trace = Callable[[Module, ast.AST], Taints]
 
 _EXITS = names("sys", "exit") | names("builtins", "exit quit") | {"os._exit"}
 _VALIDATOR = re.compile(r"(?:^|_)(?:validate|check|ensure|verify|assert|require|is)(?:_|$)|valid")
-_MOST_HELPERS = 3
+_REFUSES = re.compile(rf"abort|exit|relative_to|^int$|UUID|ip_address|{_VALIDATOR.pattern}")
+_MOST_HELPERS = 2
 _MOST_NESTING = 40
 # Everything is true of a value on a path that is never taken.
 _UNREACHED = Mark.VETTED
@@ -53,6 +55,28 @@ def never_returns(module: Module, call: ast.Call) -> bool:
             return isinstance(last_statement, ast.Raise)
 
 
+def given_values(call: ast.Call) -> list[ast.expr]:
+    return [*call.args, *(keyword.value for keyword in call.keywords)]
+
+
+def vetting_of(module: Module, taint: Taint, trace: Trace) -> "Vetting":
+    """Return the one Vetting for a value, whatever has been done to it."""
+    key = Vetting, taint.root, taint.part
+    if key not in module.memo:
+        module.memo[key] = Vetting(module, taint, trace)
+    vetting: Vetting = module.memo[key]
+    return vetting
+
+
+@remembered
+def _may_refuse(module: Module, function: Function) -> bool:
+    return any(
+        isinstance(node, ast.Raise | ast.Assert)
+        or (isinstance(node, ast.Call) and _REFUSES.search(name_called(node)))
+        for node in walk_body(*function.body)
+    )
+
+
 class Vetting:
     """Reads the code of one module, or of one call to a helper, on behalf of one value."""
 
@@ -63,6 +87,7 @@ class Vetting:
         self._helpers = helpers
         self._nesting = 0
         self._known: dict[tuple[ast.AST, str, bool], Mark] = {}
+        self._outcomes: dict[tuple[ast.AST, bool], Mark] = {}
 
     def at(self, node: ast.AST) -> Mark:
         found = _together(self._past(statement) for statement in self._earlier(node))
@@ -134,6 +159,8 @@ class Vetting:
                 return self._when(test, True)
             case ast.If(test=test, body=body, orelse=orelse):
                 branches = (True, block(body)), (False, block(orelse))
+                if not any(found for _, found in branches):
+                    return Mark.NONE
                 return _either(
                     found if found == _UNREACHED else found | self._when(test, truth)
                     for truth, found in branches
@@ -164,7 +191,9 @@ class Vetting:
         if self._makes_enum(call) and self._shown(Check(call.args[0], Mark.SAFE)):
             return Mark.SAFE
         if helper := self._entered(call):
-            return helper[0]._on_return(helper[1], None)
+            inside, function = helper
+            may_refuse = _may_refuse(inside._module, function)
+            return inside._on_return(function, None) if may_refuse else Mark.NONE
         return self._unread(call) if for_effect else Mark.NONE
 
     def _makes_enum(self, call: ast.Call) -> bool:
@@ -173,11 +202,16 @@ class Vetting:
                 return any(str(base).startswith("enum.") for base in lineage(home, made))
         return False
 
-    def _when(self, test: ast.expr, truth: bool, steps: int = 12) -> Mark:
+    def _when(self, test: ast.expr, truth: bool) -> Mark:
         """Return what is known if a test has this outcome."""
+        if (test, truth) not in self._outcomes:
+            self._outcomes[test, truth] = Mark.NONE
+            self._outcomes[test, truth] = self._outcome(test, truth)
+        return self._outcomes[test, truth]
 
+    def _outcome(self, test: ast.expr, truth: bool) -> Mark:
         def when(inner: ast.expr, outcome: bool = truth) -> Mark:
-            return self._when(inner, outcome, steps - 1) if steps else Mark.DOUBTED
+            return self._when(inner, outcome)
 
         found = Mark.NONE
         match test:
@@ -227,7 +261,7 @@ class Vetting:
         return Mark.DOUBTED if may_validate and not is_known else Mark.NONE
 
     def _is_given(self, call: ast.Call) -> bool:
-        values = (*call.args, *(keyword.value for keyword in call.keywords))
+        values = given_values(call)
         root = self._taint.root
         return any(x.root == root for value in values for x in self._trace(self._module, value))
 
@@ -236,10 +270,15 @@ class Vetting:
         if called is None:
             return None
 
+        own: dict[ast.AST, Located | None] = {
+            parameter: called.arguments.get(parameter.arg)
+            for parameter in parameters(called.function)
+        }
+
         def trace(module: Module, node: ast.AST) -> Taints:
             found = []
             for inner in self._trace(module, node):
-                given = called.arguments.get(getattr(inner.origin.node, "arg", ""))
+                given = own.get(inner.origin.node)
                 found += passed_as(inner, self._trace(*given)) if given else [inner]
             return found
 

@@ -56,7 +56,7 @@ def _head(report: Report) -> Iterator[str]:
     for name, value in report.categories.items():
         cells = (
             name.replace("_", " "),
-            "" if value is None else figure(value),
+            "-" if value is None else figure(value),
             figure(report.weights[name]),
             explained(report, name),
         )

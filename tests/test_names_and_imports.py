@@ -21,7 +21,7 @@ RULES = [
     *("hallucination.unbound-local", "hallucination.undeclared-package"),
     *("hallucination.undefined-name", "hallucination.unknown-import"),
     *("hallucination.unknown-module", "hallucination.unknown-package"),
-    "hallucination.unverified-package",
+    *("hallucination.unverified-package", "hallucination.skipped-assignment"),
 ]
 PACKAGE = {"shop/__init__.py": ""}
 
@@ -227,7 +227,12 @@ SCRIPT = "# /// script\n# dependencies = ['absent']\n# ///\nimport absent"
         (project() | {"old.py": "import kit"}, {}, "import kit", []),
         (project(), {}, SCRIPT, ["warning unverified-package absent"]),
         (project(), {"kit": KIT}, "import kit", ["warning undeclared-package kit"]),
-        (project("top"), {"kit": KIT, "top": NEEDS_KIT}, "import kit", ["note undeclared-package kit"]),
+        (
+            project("top"),
+            {"kit": KIT, "top": NEEDS_KIT},
+            "import kit",
+            ["note undeclared-package kit"],
+        ),
         (project("unlike"), {"unlike": KIT}, "import kit", []),
         (project("kit"), {"kit": KIT}, "import kit.more", ["unknown-module kit.more"]),
         (project("kit>=2"), {"kit": KIT}, "import kit.more", []),
@@ -305,7 +310,7 @@ def test_variable_without_a_value(code, expected):
         "def f(a):\n    match a:\n        case [x, *y] if x: return y\n        case _: return x",
         "def f(a):\n    for b in a:\n        if b:\n            print(x)\n        x = b",
         "def f(a):\n    for b in a:\n        x = x + b if b else 0",
-        "def f(a):\n    while a:\n        try:\n            x = a()\n        finally:\n            x",
+        "def f(a):\n    try:\n        x = a()\n    finally:\n        print(x)",
         "def f(a):\n    with a:\n        x = 1\n        raise a\n    return x",
         "def f():\n    def g():\n        nonlocal x\n        x = 1\n    g()\n    x\n    x = 2",
         "def f():\n    g = lambda: x\n    h = (x for _ in 'a')\n    x = 1",
@@ -316,12 +321,32 @@ def test_variable_without_a_value(code, expected):
         "globals().update(x=1)\nprint(x)",
         "import builtins\nbuiltins.x = 1\nprint(x)",
         "import gettext\ngettext.install('app')\nprint(_('a'))",
-        "from __future__ import annotations\nclass A:\n    b: B\n    def f(self) -> A: ...\nclass B: ...",
+        "from __future__ import annotations\nclass A:\n    def f(self, b: B) -> A: ...\nB = 1",
         "def first[T](items: list[T]) -> T: ...\ntype Pair[T] = tuple[T, Later]\nclass Later: ...",
     ],
 )
 def test_variable_with_a_value(code):
     assert found(code) == []
+
+
+@pytest.mark.parametrize(
+    ("branch", "is_flagged"),
+    [
+        ("if a: x = 1", True),
+        ("if a: x = 1\n    elif a.b: a = 2\n    else: x = 3", True),
+        ("try: x = a()\n    except OSError: print(a)", True),
+        ("if a: x = 1\n    elif a.b: x = 2", False),
+        ("if a: x = 1\n    else: a.abort()", False),
+        ("if a: x = 1\n    if not a: x = 2", False),
+        ("if a: x = 1\n    if not a: return", False),
+        ("try: x = a()\n    except OSError: raise", False),
+        ("for x in a: pass", False),
+    ],
+)
+def test_skipped_assignment(branch, is_flagged):
+    expected = ["warning skipped-assignment x"] * is_flagged
+    assert found(f"def f(a):\n    {branch}\n    return x") == expected
+    assert found(f"def f(a):\n    {branch}\n    return x if a else 0") == []
 
 
 BODY = "\n\n\ndef f(a):\n    b = a\n    a = 1\n    a = 2\n    a = 3\n    return os.sep, b\n"
@@ -379,7 +404,9 @@ def test_environment_variable(code, more, is_flagged):
     assert found({"app.py": code} | more, task=Task("Read the name from QUEUE.")) == []
 
 
-FUNCTIONS = "".join(f'def f{n}(a):\n    """\nText.\n    """\n    import shop.a\n' for n in range(60))
+FUNCTIONS = "".join(
+    f'def f{n}(a):\n    """\nText.\n    """\n    import shop.a\n' for n in range(60)
+)
 FAILS, MAY_FAIL = ["import-cycle shop.a"], ["warning import-cycle shop.a"]
 
 
@@ -389,10 +416,18 @@ FAILS, MAY_FAIL = ["import-cycle shop.a"], ["warning import-cycle shop.a"]
         ("from .b import B\nA = 1", {"b": "from .a import A\nB = 1"}, FAILS),
         ("from .b import B\nA = 1", {"b": f"{FUNCTIONS}from .a import A\nB = 1"}, FAILS),
         ("from .b import B\nA = 1", {"b": f"{FUNCTIONS}B = 1"}, []),
-        ("from .b import B\nA = 1", {"b": "from .c import B", "c": "from .a import A\nB = 1"}, FAILS),
+        (
+            "from .b import B\nA = 1",
+            {"b": "from .c import B", "c": "from .a import A\nB = 1"},
+            FAILS,
+        ),
         ("from shop import B\nA = 1", {"__init__": "from .a import A\nB = 1"}, FAILS),
         ("from shop import B\nA = 1", {"__init__": "B = 1\nfrom .a import A"}, []),
-        ("from shop import B\nA = 1", {"__init__": "from .a import *\nfrom .b import *", "b": "B = 1"}, FAILS),
+        (
+            "from shop import B\nA = 1",
+            {"__init__": "from .a import *\nfrom .b import *", "b": "B = 1"},
+            FAILS,
+        ),
         ("from . import b\nclass A(b.B): ...", {"b": "from . import a\nclass B:\n    a.A"}, FAILS),
         ("import shop.b\nA = shop.b.B", {"b": "B = 1\nimport shop.a"}, MAY_FAIL),
         ("from . import b\nA = 1", {"b": "from .a import A"}, MAY_FAIL),
@@ -401,8 +436,16 @@ FAILS, MAY_FAIL = ["import-cycle shop.a"], ["warning import-cycle shop.a"]
         ("A = 1\nfrom . import b", {"b": "from .a import A"}, []),
         ("A = 1\nfrom .b import B", {"b": "B = 1\nfrom .a import A"}, []),
         ("import shop.b as b\ndef A(x=1):\n    b.B", {"b": "import shop.a\nB = 1"}, []),
-        ("try:\n    from .b import B\nexcept ImportError: ...\nA = 1", {"b": "from .a import A\nB = 1"}, []),
-        ("A = 1\nif __name__ == '__main__':\n    from .b import B", {"b": "from .a import A\nB = 1"}, []),
+        (
+            "try:\n    from .b import B\nexcept ImportError: ...\nA = 1",
+            {"b": "from .a import A\nB = 1"},
+            [],
+        ),
+        (
+            "A = 1\nif __name__ == '__main__':\n    from .b import B",
+            {"b": "from .a import A\nB = 1"},
+            [],
+        ),
     ],
 )
 def test_import_cycle(a, others, expected):

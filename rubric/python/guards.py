@@ -68,16 +68,21 @@ def skipped_at_run_time(source: Source, statement: ast.If) -> list[ast.stmt]:
 
 def is_unevaluated(module: Module, node: ast.AST) -> bool:
     """Tell whether a node is in an annotation or type alias that Python does not evaluate."""
-    source = module.source
-    for inner, outer in _steps_out(source, node):
-        if isinstance(outer, TypeScope):
+    match holder := annotated_by(module.source, node):
+        case None | TypeScope():
+            return holder is not None
+        case ast.AnnAssign() if isinstance(scope_of(module.source, holder), FUNCTIONS):
             return True
-        if inner in (getattr(outer, "annotation", None), getattr(outer, "returns", None)):
-            local = isinstance(outer, ast.AnnAssign) and isinstance(
-                scope_of(source, outer), FUNCTIONS
-            )
-            return local or postpones_annotations(module)
-    return False
+    return postpones_annotations(module)
+
+
+def annotated_by(source: Source, node: ast.AST) -> ast.AST | None:
+    """Return the parameter, function, assignment or alias whose type a node is part of."""
+    for inner, outer in _steps_out(source, node):
+        types = getattr(outer, "annotation", None), getattr(outer, "returns", None)
+        if isinstance(outer, TypeScope) or inner in types:
+            return outer
+    return None
 
 
 @remembered

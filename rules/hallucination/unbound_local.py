@@ -34,7 +34,8 @@ from collections.abc import Iterator
 
 from rubric.model.context import Side
 from rubric.model.finding import Hit, Related
-from rubric.python.guards import is_guarded
+from rubric.python.dependencies import supported_versions
+from rubric.python.guards import annotated_by, is_guarded, is_unevaluated
 from rubric.python.imports.misses import checked_modules
 from rubric.python.project import Module
 from rubric.python.scopes import lookup
@@ -49,10 +50,19 @@ def check_state(side: Side) -> Iterator[Hit]:
         source, lines = module.source, edited_lines(module)
         for scope in (source.tree, *(x for x in source.functions() if x.lineno in lines)):
             for node in early_reads(source, scope):
-                if scope is source.tree and is_provided(module, node.id):
+                if _may_not_run(module, node):
                     continue
-                if not is_guarded(module, node, NameError, node.id):
+                if scope is not source.tree or not is_provided(module, node.id):
                     yield _hit(module, scope, node)
+
+
+def _may_not_run(module: Module, node: ast.Name) -> bool:
+    # From Python 3.14 on, an annotation may name what is defined further down.
+    if annotated_by(module.source, node):
+        is_undated = not supported_versions(module.project.side, module.path)
+        if is_undated or is_unevaluated(module, node):
+            return True
+    return is_guarded(module, node, NameError, node.id)
 
 
 def _hit(module: Module, scope: ast.AST, node: ast.Name) -> Hit:

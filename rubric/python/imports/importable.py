@@ -89,16 +89,20 @@ def either(choices: Iterable[Importable | None]) -> Importable | None:
     return Either(found) if len(found) > 1 else next(iter(found), None)
 
 
-def assignment_to(module: str, name: str) -> re.Pattern[bytes]:
-    """Return a pattern for code that may give a name to a module, which it calls `module`."""
-    owner, word = re.escape(module), re.escape(name)
+def may_assign(content: bytes, module: str, name: str) -> bool:
+    """Tell whether a file's text may give a name to the module of this dotted name."""
+    last = module.rpartition(".")[2]
+    if last.encode() not in content:
+        return False
+    owner, word = re.escape(last), re.escape(name)
+    # Each starts with a literal, so that the search can skip ahead to it.
     ways = (
-        rf"(?<![^\W_]){owner}\.{word}\s*(?::[^=\n]*)?=[^=]",
-        rf"(?<![.\w])setattr\(\s*[\w.]*\b{owner},\s*(?:[\"']{word}[\"']|[^\"'\s])",
-        rf"\b{owner}(?:\.__dict__|(?<=vars\({owner})\))(?:\.update\(|\[.*\]\s*=[^=])",
+        rf"{owner}(?<![^\W_]{owner})(?<!: {owner})\.{word}\s*(?::[^=\n]*)?=[^=]",
+        rf"setattr(?<![.\w]setattr)\(\s*(?:\w+\.)*{owner},\s*(?:[\"']{word}[\"']|[^\"'\s])",
+        rf"{owner}(?:\.__dict__|(?<=vars\({owner})\))(?:\.update\(|\[.*\]\s*=[^=])",
         rf"{word}[\"'].*(?:create=True|raising=False)",
     )
-    return re.compile("|".join(ways).encode())
+    return any(re.search(way.encode(), content) for way in ways)
 
 
 Find = Callable[[str], Importable | None]

@@ -10,8 +10,8 @@ from functools import cached_property
 from rubric.globs import path_matcher
 from rubric.model.context import Context, remembered
 from rubric.model.errors import RubricError
-from rubric.python.imports.importable import FileModule, Find, Importable, assignment_to, either
-from rubric.python.imports.statements import is_imported, modules_matching
+from rubric.python.imports.importable import FileModule, Find, Importable, either, may_assign
+from rubric.python.imports.statements import is_imported
 from rubric.python.layout import folder_of
 from rubric.python.project import Project, project_of
 from rubric.python.source import Source
@@ -115,8 +115,8 @@ def was_always_absent(context: Context, name: str) -> bool:
 @remembered
 def is_added_from_outside(project: Project, module: str, name: str) -> bool:
     """Tell whether the project's code gives a module an attribute, by assignment or by patching."""
-    owner = module.rpartition(".")[2]
-    return any(modules_matching(project.side, owner, assignment_to(owner, name)))
+    contents = map(project.tree.read, project.layout.python_paths)
+    return any(may_assign(content, module, name) for content in contents if content)
 
 
 def _is_on_disk(context: Context, stem: str) -> bool:

@@ -10,7 +10,7 @@ from rubric.environment import Environment
 from rubric.model.context import Context, remembered
 from rubric.model.limits import MAX_SOURCE_BYTES
 from rubric.model.tree import MemoryFile
-from rubric.python.imports.importable import FileModule, Find, Importable, assignment_to, either
+from rubric.python.imports.importable import FileModule, Find, Importable, either, may_assign
 from rubric.python.source import Source
 from rubric.python.syntax import Unparsed, parse
 
@@ -49,11 +49,8 @@ class DiskModule(FileModule):
     def is_given(self, name: str) -> bool:
         """Tell whether any code of its top-level package may add a name to the module."""
         depth = self.name.count(".") + (self._path.name == "__init__.py")
-        owner = self.name.rpartition(".")[2]
-        pattern = assignment_to(owner, name)
         files = self._path.parents[depth - 1].rglob("*.py") if depth else ()
-        contents = (_content(self._context, file) for file in files)
-        return any(owner.encode() in content and pattern.search(content) for content in contents)
+        return any(may_assign(_content(self._context, x), self.name, name) for x in files)
 
     def listing(self) -> Iterable[str]:
         return _suffixes(self._context, self._folder) if self._folder else ()

@@ -7,8 +7,8 @@ from functools import reduce
 from operator import or_
 
 from rubric.model.context import remembered
-from rubric.python.scopes import Binding, bindings, owner_of, scope_of
-from rubric.python.source import DEFINITIONS, FUNCTIONS, Source, children
+from rubric.python.scopes import Binding, bindings, owner_of, parameters, scope_of
+from rubric.python.source import DEFINITIONS, FUNCTIONS, Function, Source, children
 
 State = int | None
 """One bit for each variable that some path has bound. None where no path leads."""
@@ -18,7 +18,10 @@ _MAY_BE_SKIPPED = (ast.IfExp, ast.BoolOp, ast.ListComp, ast.SetComp, ast.DictCom
 
 @remembered
 def early_reads(source: Source, scope: ast.AST) -> list[ast.Name]:
-    """Return the reads of a scope's own variables that no path reaches with a value."""
+    """Return the reads of a scope's own variables that no path reaches with a value.
+
+    Those in annotations are included, whether or not Python evaluates them.
+    """
     flow = _Flow(source, scope)
     flow.block(getattr(scope, "body", ()), flow.at_entry)
     # A comprehension or a class body may have a variable of its own under the same name.
@@ -75,7 +78,8 @@ class _Flow:
                 return self._assign(ast.Tuple(targets), self._evaluate(value, state))
             case ast.Delete(targets):
                 return self._assign(ast.Tuple(targets), state)
-            case ast.AnnAssign(target, _, value):
+            case ast.AnnAssign(target, annotation, value):
+                self._evaluate(annotation, state | self._mask([getattr(target, "id", "")]))
                 return self._assign(target, self._evaluate(value, state)) if value else state
             case ast.AugAssign(ast.Name() as target):
                 self._read(target, state)
@@ -169,13 +173,19 @@ class _Flow:
 def _evaluated_now(node: ast.AST) -> list[ast.AST]:
     """Return the children that run with a node, and not at some later call."""
     if isinstance(node, (*FUNCTIONS, ast.Lambda)):
-        defaults = filter(None, (*node.args.defaults, *node.args.kw_defaults))
-        return [*getattr(node, "decorator_list", ()), *defaults]
+        return [*_header(node)]
     if isinstance(node, ast.GeneratorExp):
         return [node.generators[0].iter]
-    if isinstance(node, ast.AnnAssign):
-        return [node.value] if node.value else []
     return children(node)
+
+
+def _header(function: Function | ast.Lambda) -> list[ast.expr]:
+    """Return a function's decorators, defaults and annotations."""
+    parts = [*function.args.defaults, *function.args.kw_defaults]
+    if isinstance(function, FUNCTIONS):
+        annotations = (parameter.annotation for parameter in parameters(function))
+        parts += [*function.decorator_list, *annotations, function.returns]
+    return [part for part in parts if part]
 
 
 def _gives_value(binding: Binding) -> bool:

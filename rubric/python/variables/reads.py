@@ -73,9 +73,9 @@ def undefined_reads(module: Module) -> Iterator[ast.Name]:
         name = node.id
         if name in BUILTINS or lookup(module.source, name, node):
             continue
-        if is_provided(module, name) or _is_class_magic(module, node):
+        if _is_class_magic(module, node) or is_guarded(module, node, NameError, name):
             continue
-        if not is_guarded(module, node, NameError, name):
+        if not is_provided(module, name):
             yield node
 
 

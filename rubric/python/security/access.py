@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from rubric.model.context import remembered
-from rubric.python.calls import callee, returned_values
+from rubric.python.calls import callee, last_word, returned_values
 from rubric.python.names import Located, called_name, external_name, resolve
 from rubric.python.project import Module
 from rubric.python.security.sanitisers import SAFE_JOINS, SIGNATURE_TESTS
-from rubric.python.security.vetting import name_called
 from rubric.python.source import DEFINITIONS, FUNCTIONS, walk_body
 from rubric.python.values import constant, reaching
 
@@ -79,7 +78,7 @@ def _guards(module: Module, holder: ast.AST, skipped: frozenset[str], depth: int
     for node in walk_body(*holder.body) if isinstance(holder, FUNCTIONS) else ():
         if isinstance(node, ast.Call):
             found += _library_guards(module, node)
-            called = callee(module, node) if depth and name_called(node) not in skipped else None
+            called = callee(module, node) if depth and last_word(node) not in skipped else None
             if called:
                 inner = _guards(called.module, called.function, frozenset(), depth - 1)
                 found += [guard._replace(node=node) for guard in inner]
@@ -104,11 +103,11 @@ def declarations(holder: ast.AST) -> Iterator[ast.expr]:
     for outer in lists:
         is_list = re.search(r"permission_classes|decorator", words_of(outer))
         for node in ast.walk(outer):
-            if isinstance(node, ast.Call) and name_called(node) in ("Depends", "Security"):
+            if isinstance(node, ast.Call) and last_word(node) in ("Depends", "Security"):
                 yield from node.args[:1]
             elif is_list and isinstance(node, ast.List | ast.Tuple):
                 yield from node.elts
-            elif isinstance(node, ast.Call) and name_called(node) == "method_decorator":
+            elif isinstance(node, ast.Call) and last_word(node) == "method_decorator":
                 yield from node.args[:1]
 
 
@@ -123,7 +122,7 @@ def _declared(module: Module, node: ast.expr, depth: int) -> Iterator[Guard]:
         case Located(home, ast.expr() as alias) if depth:
             calls = (x for x in ast.walk(alias) if isinstance(x, ast.Call))
             for call in calls:
-                target = call.args[0] if name_called(call) == "Depends" and call.args else call
+                target = call.args[0] if last_word(call) == "Depends" and call.args else call
                 inner += _declared(home, target, depth - 1)
     yield from (guard for guard in inner if guard.kind != "containment")
     if not inner:
@@ -140,7 +139,7 @@ def _by_name(module: Module, named: ast.expr, node: ast.expr) -> Iterator[Guard]
 
 
 def _library_guards(module: Module, call: ast.Call) -> Iterator[Guard]:
-    word = name_called(call)
+    word = last_word(call)
     is_statement = isinstance(module.source.parent(call), ast.Expr)
     if word in ("compare_digest", "constant_time_compare"):
         if called_name(module, call) in SIGNATURE_TESTS:
@@ -176,7 +175,7 @@ def _refusal(module: Module, statement: ast.stmt) -> Iterator[Guard]:
     match statement:
         case ast.Raise() | ast.Assert():
             raises = True
-        case ast.Expr(value=ast.Call() as call) if name_called(call) == "abort":
+        case ast.Expr(value=ast.Call() as call) if last_word(call) == "abort":
             raises = True
         case ast.Return():
             raises = False

@@ -12,10 +12,10 @@ import warnings
 from functools import cache
 from typing import Any
 
+from rubric.python.calls import last_word
 from rubric.python.names import called_name, external_name
 from rubric.python.project import Module
 from rubric.python.security.routes import libraries
-from rubric.python.security.vetting import name_called
 from rubric.python.values import constant
 
 _IMPORTING = threading.Lock()
@@ -26,7 +26,7 @@ def run_test(test: str, module: Module, call: ast.Call) -> int | None:
     with _IMPORTING:
         core = _bandit_core()
     # bandit knows the unsafe ways to read YAML by only one of their names.
-    name = "yaml.load" if test == "B506" else called_name(module, call) or f"_.{name_called(call)}"
+    name = "yaml.load" if test == "B506" else called_name(module, call) or f"_.{last_word(call)}"
     plain = _plain_call(module, call, name)
     facts = {"node": plain, "call": plain, "qualname": name, "name": name.rpartition(".")[2]}
     given = core.context.Context(

@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rubric.model.context import Side, remembered
-from rubric.python.calls import defaults
+from rubric.python.calls import defaults, last_word
 from rubric.python.project import Module
 from rubric.python.reach import reached_modules
 from rubric.python.security.focus import asked_about, examined_modules
-from rubric.python.security.vetting import name_called
 from rubric.python.security.weakness import Weakness
 from rubric.python.source import Source, dotted
 
@@ -48,6 +47,7 @@ _PLACEHOLDER = re.compile(
     r"|replace|insert|x{4}|\*{3}|\.{3}|not[ _-]?(?:a[ _-])?(?:set|real|secret|used)|0{8}"
     r"|[<{]\w[^<>{}]{0,60}[>}]|\{\}|%[s(]|^\$\{?[A-Z_]+\}?$|(?<![a-z])(?:test|testing|mock)(?![a-z])"
 )
+_TERMS = ("oauth1", "oauth2", "sha1", "sha256", "sha512", "md5", "base64", "utf8", "x509", "k8s")
 _LOOKUPS = ("get", "getenv", "setdefault", "config", "env", "str")
 _LOGINS = ("login", "HTTPBasicAuth", "HTTPDigestAuth", "BasicAuth", "DigestAuth")
 _SHORTEST = 6
@@ -153,7 +153,7 @@ def _is_secret(text: str, is_password: bool, name: list[str] | None = None) -> b
         return False
     pieces = re.split(r"[_.:/-]", text)
     words = [word.lower() for word in _WORD.findall(text)]
-    is_label = all(re.fullmatch(r"[A-Z]*|[a-z]*(?:[A-Z][a-z]+)*[A-Z]*|[vV]?\d", x) for x in pieces)
+    is_label = all(map(_is_wording, pieces))
     if is_label and max(map(len, words), default=0) < 20:
         # Plain words are a password only where one is expected, and they do not name the field.
         is_phrase = text.islower() and not re.search(r"[_.:/]", text)
@@ -162,6 +162,15 @@ def _is_secret(text: str, is_password: bool, name: list[str] | None = None) -> b
         is_signing_key = bool(name and "secret" in name) and len(pieces) > 2
         return is_phrase and is_signing_key and pieces[0] != "x" and not {*words} <= {*(name or ())}
     return is_password or len(text) >= (8 if "secret" in (name or ()) else 12)
+
+
+def _is_wording(piece: str) -> bool:
+    """Tell whether some letters read as words, as `AWSAccessKeyId` does and `qWeRtY` does not."""
+    words = _WORD.findall(piece)
+    is_short = len(piece) < 3 or piece.lower() in _TERMS
+    return is_short or (
+        piece.isalpha() and sum(len(word) < 3 for word in words) < 2 + len(words) // 4
+    )
 
 
 def _names_for(source: Source, node: ast.AST) -> Iterator[str]:
@@ -185,12 +194,12 @@ def _names_for(source: Source, node: ast.AST) -> Iterator[str]:
             yield from _names_for(source, outer)
         case ast.arguments() if function := source.enclosing_function(node):
             yield from (name for name, value in defaults(function).items() if value is node)
-        case ast.Call(args=[key, last]) if last is node and name_called(outer) in _LOOKUPS:
+        case ast.Call(args=[key, last]) if last is node and last_word(outer) in _LOOKUPS:
             yield from _names_for(source, outer)
             yield _name_of(key)
-        case ast.Call(args=[_, last]) if last is node and name_called(outer) in _LOGINS:
+        case ast.Call(args=[_, last]) if last is node and last_word(outer) in _LOGINS:
             yield "password"
-        case ast.Call(args=[_]) if name_called(outer) in ("SecretStr", "Secret"):
+        case ast.Call(args=[_]) if last_word(outer) in ("SecretStr", "Secret"):
             yield from _names_for(source, outer)
         case ast.Tuple(elts=[_, last]) if last is node:
             holders = _names_for(source, outer)
@@ -201,6 +210,6 @@ def _name_of(node: ast.AST | None) -> str:
     match node:
         case ast.Constant(value=str(name)) | ast.Subscript(slice=ast.Constant(value=str(name))):
             return name
-        case ast.Call(args=[ast.Constant(value=str(name)), *_]) if name_called(node) == "get":
+        case ast.Call(args=[ast.Constant(value=str(name)), *_]) if last_word(node) == "get":
             return name
     return (dotted(node) or "").rpartition(".")[2] if node else ""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rubric.model.context import Context, Side, remembered
 from rubric.model.finding import Hit, Related
-from rubric.python.calls import callee, returned_values
+from rubric.python.calls import callee, last_word, returned_values
 from rubric.python.names import Located
 from rubric.python.project import Module
 from rubric.python.security.focus import (
@@ -21,12 +21,11 @@ from rubric.python.security.focus import (
 from rubric.python.security.formatting import literal_text
 from rubric.python.security.prompt import read_prompt, squashed
 from rubric.python.security.reaches import SAFE_FOR, Reach, into_sink, through_call
-from rubric.python.security.routes import frameworks
 from rubric.python.security.sinks import Kind, Sink, sinks_in
-from rubric.python.security.sources import Input, Trust, function_of, input_of
+from rubric.python.security.sources import Input, Trust, function_of, input_of, is_from_request
 from rubric.python.security.taint import Mark, Taint
 from rubric.python.security.tracing import traced
-from rubric.python.security.vetting import given_values, name_called
+from rubric.python.security.vetting import given_values
 from rubric.python.security.weakness import Weakness
 from rubric.python.source import Function, Source
 
@@ -85,7 +84,10 @@ def flows(side: Side) -> list[Flow]:
 
 def _reaches(module: Module) -> Iterator[Reach]:
     for sink in (*sinks_in(module), *_returned_for_use(module)):
-        yield from into_sink(sink)
+        # An ordinary parameter may name any file, which spares most sinks the costly part.
+        is_suspect = sink.kind in _TEXT_KINDS or read_prompt(module.project.context).feared
+        if is_suspect or any(map(is_from_request, traced(module, sink.value))):
+            yield from into_sink(sink)
     for call in _calls_to_follow(module):
         yield from through_call(module, call)
 
@@ -127,12 +129,10 @@ def _calls_to_follow(module: Module) -> Iterator[ast.Call]:
     functions |= {
         function: None for function in source.functions() if _is_at_issue(module, function)
     }
-    reading = read_prompt(context)
-    has_inputs = bool(frameworks(module) or reading.feared or "request" in source.text)
     private = {x.name for x in source.functions() if is_edited(module, x)}
     for function in filter(None, functions):
         for call in _calls_by_function(source).get(function, ()):
-            if name_called(call) in private or _may_matter(module, call, has_inputs):
+            if last_word(call) in private or _may_matter(module, call):
                 yield call
 
 
@@ -143,7 +143,7 @@ def _is_at_issue(module: Module, function: Function) -> bool:
     )
 
 
-def _may_matter(module: Module, call: ast.Call, has_inputs: bool) -> bool:
+def _may_matter(module: Module, call: ast.Call) -> bool:
     """Finding the callee may parse another module, so the arguments are looked at first."""
     if isinstance(module.source.parent(call), ast.Raise):
         return False
@@ -151,9 +151,8 @@ def _may_matter(module: Module, call: ast.Call, has_inputs: bool) -> bool:
         return True
     for value in given_values(call):
         for taint in traced(module, value):
-            given = input_of(taint) if has_inputs else None
             is_request = taint.outside or getattr(taint.origin.node, "arg", "") == "request"
-            if Mark.COMPOSED in taint.marks or is_request or (given and given.trust > Trust.LOCAL):
+            if Mark.COMPOSED in taint.marks or is_request or is_from_request(taint):
                 return True
     return False
 
@@ -167,7 +166,7 @@ def _edited_names(context: Context) -> list[str]:
 def _calls_by_name(source: Source) -> dict[str, list[ast.Call]]:
     found: dict[str, list[ast.Call]] = {}
     for call in source.nodes(ast.Call):
-        found.setdefault(name_called(call), []).append(call)
+        found.setdefault(last_word(call), []).append(call)
     return found
 
 
@@ -256,7 +255,8 @@ def _serves_as_folder(taint: Taint, function: Function) -> bool:
 
 def _is_meant_as_sql(taint: Taint, source: Input) -> bool:
     """A statement or a clause is the caller's to write, and it is judged there."""
-    is_clause = _CLAUSE.search(source.name) and Mark.QUOTED not in taint.marks
+    is_start = source.name == "query" and Mark.FOLLOWS not in taint.marks
+    is_clause = (is_start or _CLAUSE.search(source.name)) and Mark.QUOTED not in taint.marks
     return Mark.COMPOSED not in taint.marks or bool(is_clause)
 
 
@@ -281,6 +281,8 @@ def _counts_from_any_caller(reach: Reach, source: Input) -> bool:
         return False
     is_whole = Mark.COMPOSED not in taint.marks
     if sink.kind == "sql" and _is_meant_as_sql(taint, source):
+        return False
+    if is_whole and sink.name == "exec_command":
         return False
     if function is None:
         return True

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rubric.model.context import Context, remembered
-from rubric.python.calls import callee, returned_values
+from rubric.python.calls import callee, last_word, returned_values
 from rubric.python.logs import is_log_call
 from rubric.python.names import Located, resolve
 from rubric.python.project import Module, changed_modules, module_pairs
@@ -18,7 +18,6 @@ from rubric.python.security.routes import route_decorators
 from rubric.python.security.sinks import sinks_at
 from rubric.python.security.taint import Mark, Taint
 from rubric.python.security.tracing import arriving
-from rubric.python.security.vetting import name_called
 from rubric.python.source import DEFINITIONS, FUNCTIONS, Function, walk_body
 
 _STANDS_IN_FOR: dict[Kind, tuple[Kind, ...]] = {
@@ -108,7 +107,7 @@ def _is_hook(holder: ast.AST) -> bool:
 
 def _called_names(holder: ast.AST) -> frozenset[str]:
     nodes = ast.walk(holder) if isinstance(holder, FUNCTIONS) else ()
-    return frozenset(name_called(node) for node in nodes if isinstance(node, ast.Call))
+    return frozenset(last_word(node) for node in nodes if isinstance(node, ast.Call))
 
 
 def _lost_from(context: Context, before: Located, new: Module | None) -> Iterator[LostGuard]:
@@ -207,7 +206,7 @@ def _new_calls(before: Located, after: Located) -> list[ast.Call]:
 
 def _may_stand_in(module: Module, call: ast.Call, guard: Guard) -> bool:
     """Tell whether a new call hands the check to a library, or finds only the user's rows."""
-    if is_log_call(module, call) or name_called(call) == "decode":
+    if is_log_call(module, call) or last_word(call) == "decode":
         return False
     if not callee(module, call) and _PROTECTIVE.search(words_of(call.func)):
         return True

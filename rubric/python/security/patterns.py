@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rubric.model.context import Side, remembered
 from rubric.model.finding import Hit
-from rubric.python.calls import argument
+from rubric.python.calls import argument, last_word
 from rubric.python.names import called_name, external_name
 from rubric.python.project import Module
 from rubric.python.security.bandit_runner import run_test
@@ -16,7 +16,7 @@ from rubric.python.security.focus import asked_about, examined_modules
 from rubric.python.security.prompt import Topic
 from rubric.python.security.routes import libraries
 from rubric.python.security.sinks import is_unsafe_yaml
-from rubric.python.security.vetting import given_values, name_called
+from rubric.python.security.vetting import given_values
 from rubric.python.security.weakness import Weakness
 from rubric.python.source import dotted
 from rubric.python.values import constant, origins
@@ -68,7 +68,7 @@ def _makes_secret(module: Module, call: ast.Call) -> object:
     else:
         named = function.name if function and isinstance(statement, ast.Return) else ""
     # Picking one token of a text is not making one.
-    is_pick = name_called(call) == "choice" and module.source.parent(call) is statement
+    is_pick = last_word(call) == "choice" and module.source.parent(call) is statement
     return _from("random")(module, call) and not is_pick and re.search(secret, named.lower())
 
 
@@ -107,7 +107,7 @@ _PATTERNS = (
     Pattern(
         "B201",
         "debug=",
-        lambda module, call: name_called(call) == "run" and "flask" in libraries(module.source),
+        lambda module, call: last_word(call) == "run" and "flask" in libraries(module.source),
         "runs Flask's debugger, which lets whoever can reach it run code",
         "Take the debug flag from the environment, with off as the default.",
     ),
@@ -219,7 +219,7 @@ def matches(side: Side) -> list[Match]:
 def _matches_in(module: Module) -> Iterator[Match]:
     aliases = {x.asname: x.name for x in module.source.nodes(ast.alias) if x.asname}
     for call in module.source.nodes(ast.Call):
-        word = aliases.get(name_called(call), name_called(call))
+        word = aliases.get(last_word(call), last_word(call))
         words = word, *(f"{keyword.arg}=" for keyword in call.keywords)
         for pattern in (pattern for word in words for pattern in _BY_WORD.get(word, ())):
             for test in pattern.tests.split() if pattern.applies(module, call) else ():

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rubric.model.context import remembered
 from rubric.python.calls import argument
 from rubric.python.names import Located, called_name, resolve
-from rubric.python.project import Module
+from rubric.python.project import Module, Project
 from rubric.python.scopes import parameters
 from rubric.python.security.sanitisers import safety_of_match
 from rubric.python.security.taint import Mark
@@ -94,7 +94,8 @@ def route_of(module: Module, function: Function) -> Route | None:
     view = owner if isinstance(owner, ast.ClassDef) else function
     takes_request = "request" in [parameter.arg for parameter in parameters(function)[:2]]
     is_django = takes_request and not used.isdisjoint(("django", "rest_framework"))
-    for table in ("urlpatterns",) if is_django else ("add_url_rule", "add_resource"):
+    tables = ("urlpatterns",) if is_django else ("add_url_rule", "add_resource")
+    for table in tables if is_django or "flask" in used else ():
         if found := _registered(module, view, table):
             return Route(found)
     if is_django and "views" in module.name.split(".") and not function.name.startswith("_"):
@@ -104,14 +105,18 @@ def route_of(module: Module, function: Function) -> Route | None:
 
 def _registered(module: Module, view: Function | ast.ClassDef, table: str) -> str:
     """Return the URL patterns beside which a view is named, as in `path("<int:pk>/", view)`."""
-    patterns = []
-    for home in module.project.mentioning(table, view.name):
+    named = _url_table(module.project, table).get(view.name, ())
+    return " ".join(pattern for place, pattern in named if resolve(*place) == Located(module, view))
+
+
+@remembered
+def _url_table(project: Project, word: str) -> dict[str, list[tuple[Located, str]]]:
+    found: dict[str, list[tuple[Located, str]]] = {}
+    for home in (module for module in project.mentioning(word) if not module.is_test):
         for call in home.source.nodes(ast.Call):
-            texts = [x.value for x in call.args if isinstance(x, ast.Constant)]
-            if texts and any(
-                resolve(home, node) == Located(module, view)
-                for node in ast.walk(call)
-                if view.name in (getattr(node, "id", ""), getattr(node, "attr", ""))
-            ):
-                patterns.append(str(texts[0]))
-    return " ".join(patterns)
+            texts = [str(x.value) for x in call.args if isinstance(x, ast.Constant)]
+            is_entry = texts and getattr(call.func, "attr", "") in (word, "path", "re_path", "")
+            for node in ast.walk(call) if is_entry else ():
+                if name := getattr(node, "id", "") or getattr(node, "attr", ""):
+                    found.setdefault(name, []).append((Located(home, node), texts[0]))
+    return found

@@ -7,12 +7,11 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from rubric.model.context import remembered
-from rubric.python.calls import argument, callee
+from rubric.python.calls import argument, callee, last_word
 from rubric.python.names import Located, called_name, lineage, resolve
 from rubric.python.project import Module
 from rubric.python.security.formatting import literal_text
 from rubric.python.security.sanitisers import PATH_TYPES, names
-from rubric.python.security.vetting import name_called
 from rubric.python.source import Source, dotted
 from rubric.python.values import UNKNOWN, constant, origins
 
@@ -82,11 +81,12 @@ _PATH_METHODS = frozenset(
     ("read_text", "read_bytes", "write_text", "write_bytes", "unlink", "rmdir", "iterdir", "mkdir")
 )
 _SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ksh", "cmd", "cmd.exe", "powershell", "pwsh"))
-_WORDS = frozenset().union(
-    (name.rpartition(".")[2] for name in (*_FUNCTIONS, *_SUBPROCESS)),
-    _SQL_METHODS | _MAYBE_SQL_METHODS | _PATH_METHODS,
-    ("save", "extra", "exec_command", "create_subprocess_exec"),
+_METHODS = (
+    _SQL_METHODS | _MAYBE_SQL_METHODS | _PATH_METHODS | {"open", "save", "extra", "exec_command"}
 )
+_WORDS = _METHODS | {
+    x.rpartition(".")[2] for x in (*_FUNCTIONS, *_SUBPROCESS, "create_subprocess_exec")
+}
 _SQL_VERB = re.compile(
     r"^\W*(?:select|insert|update|delete|create|drop|alter|with|replace|truncate|pragma|grant"
     r"|merge|copy|call|show|describe|explain)\s",
@@ -109,7 +109,15 @@ def _candidates(source: Source) -> dict[ast.Call, None]:
     for statement in source.nodes(ast.Assign):
         if (dotted(statement.value) or "").rpartition(".")[2] in _WORDS:
             words |= {target.id for target in statement.targets if isinstance(target, ast.Name)}
-    return dict.fromkeys(call for call in source.nodes(ast.Call) if name_called(call) in words)
+    imported = {x.asname or x.name.partition(".")[0] for x in source.nodes(ast.alias)}
+
+    def may_be_sink(call: ast.Call) -> bool:
+        if isinstance(call.func, ast.Name) or last_word(call) in _METHODS:
+            return True
+        return (dotted(call.func) or "").partition(".")[0] in imported
+
+    calls = source.nodes(ast.Call)
+    return dict.fromkeys(x for x in calls if last_word(x) in words and may_be_sink(x))
 
 
 @remembered
@@ -179,7 +187,7 @@ def _is_path(module: Module, node: ast.expr) -> bool:
         isinstance(value, ast.BinOp | ast.JoinedStr)
         or getattr(value, "attr", "") == "filename"
         or called_name(home, value) in PATH_TYPES
-        or (isinstance(value, ast.Call) and name_called(value) in ("join", "joinpath", "resolve"))
+        or (isinstance(value, ast.Call) and last_word(value) in ("join", "joinpath", "resolve"))
         for home, value in origins(module, node)
     )
 

@@ -83,7 +83,8 @@ def input_of(taint: Taint) -> Input | None:
     declared = _declared_safety(module, function, node, taint.part)
     route = route_of(module, function) if is_web else None
     given = route.gives(node.arg) if route and not _is_injected(module, function, node) else None
-    if route is None or given is None:
+    # In a view that no URL is known for, a parameter with a default is an option.
+    if route is None or given is None or (not route.is_certain and node.arg in defaults(function)):
         return Input(Trust.LOCAL, node.arg, f"the parameter `{node.arg}`", declared)
     trust = Trust.PROVEN if route.is_certain else Trust.LIKELY
     return Input(trust, node.arg, f"the request parameter `{node.arg}`", declared | given)

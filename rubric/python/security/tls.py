@@ -6,14 +6,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rubric.model.context import Side, remembered
-from rubric.python.calls import Callee, callee, defaults
+from rubric.python.calls import Callee, callee, defaults, last_word
 from rubric.python.names import Located, called_name, external_name, resolve
 from rubric.python.project import Module
 from rubric.python.scopes import parameters
 from rubric.python.security.focus import asked_about, examined_modules, is_changed
 from rubric.python.security.formatting import literal_text
 from rubric.python.security.routes import libraries
-from rubric.python.security.vetting import name_called
 from rubric.python.security.weakness import Weakness
 from rubric.python.source import FUNCTIONS, Source, dotted
 from rubric.python.values import constant, origins
@@ -76,13 +75,16 @@ def _settings(source: Source) -> list[_Setting]:
     for call in source.nodes(ast.Call):
         match call:
             case ast.Call(args=[ast.Constant(value=str(name)), value]) if name in _OFF:
-                found += [_Setting(call, name, value)] if name_called(call) == "setdefault" else []
+                found += [_Setting(call, name, value)] if last_word(call) == "setdefault" else []
     return found
 
 
 def _weaknesses(module: Module) -> Iterator[Weakness]:
     source = module.source
     for setting in _settings(source):
+        # A library that lets this be set may match the host's name itself.
+        if setting.name == "check_hostname" and not isinstance(setting.value, ast.Constant):
+            continue
         off = _turned_off(module, setting)
         is_sure = _is_for_client(module, setting) if off else None
         if off and is_sure is not None:
@@ -120,7 +122,7 @@ def _is_for_client(module: Module, setting: _Setting) -> bool | None:
     source = module.source
     match setting.node, source.parent(setting.node):
         case ast.keyword(), ast.Call() as call:
-            if name_called(call) in ("dict", "update", "partial"):
+            if last_word(call) in ("dict", "update", "partial"):
                 return False if _uses_client(module) and setting.name != "ssl" else None
             return _takes_setting(module, call, setting.name)
         case ast.Assign(targets=[ast.Attribute(value=owner)]), _:
@@ -129,7 +131,7 @@ def _is_for_client(module: Module, setting: _Setting) -> bool | None:
                 scope = source.enclosing_function(owner) or source.tree
                 words = {getattr(node, "attr", "") for node in ast.walk(scope)}
                 is_server = words & {"PROTOCOL_TLS_SERVER", "CLIENT_AUTH"}
-                return None if is_server else "ssl" in made
+                return None if is_server or dotted(owner) == "self" else "ssl" in made
             if setting.name != "ssl" and made & _CLIENTS:
                 return True
             is_session = (dotted(owner) or "").lower().endswith("session")
@@ -147,12 +149,12 @@ def _takes_setting(module: Module, call: ast.Call, name: str) -> bool | None:
     makers = {_library(module, call), *(_library(*receiver) for receiver in receivers)}
     if name == "ssl":
         # Elsewhere it means a connection with no TLS at all.
-        is_request = name_called(call) in _REQUEST_METHODS and "aiohttp" in module.source.text
+        is_request = last_word(call) in _REQUEST_METHODS and "aiohttp" in module.source.text
         return "aiohttp" in makers or (False if is_request else None)
     if makers & _CLIENTS:
         return True
     is_unknown = not isinstance(resolve(module, call.func), Located)
-    is_request = name_called(call) in _REQUEST_METHODS
+    is_request = last_word(call) in _REQUEST_METHODS
     return False if is_unknown and (is_request or name != "verify") else None
 
 

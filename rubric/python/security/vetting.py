@@ -8,7 +8,7 @@ from functools import reduce
 from operator import and_, or_
 
 from rubric.model.context import remembered
-from rubric.python.calls import callee
+from rubric.python.calls import callee, last_word
 from rubric.python.names import Located, called_name, lineage, resolve
 from rubric.python.project import Module
 from rubric.python.scopes import Binding, parameters
@@ -37,20 +37,15 @@ def _either(marks: Iterable[Mark]) -> Mark:
     return reduce(and_, (_UNREACHED if Mark.SAFE in x else x for x in marks), _UNREACHED)
 
 
-def name_called(call: ast.Call) -> str:
-    """Return the last word of what a call calls, as it is spelled."""
-    return getattr(call.func, "attr", None) or getattr(call.func, "id", "")
-
-
 def never_returns(module: Module, call: ast.Call) -> bool:
-    if name_called(call) == "abort" or called_name(module, call) in _EXITS:
+    if last_word(call) == "abort" or called_name(module, call) in _EXITS:
         return True
     called = callee(module, call)
     if not called or any(isinstance(x, ast.Return) for x in walk_body(*called.function.body)):
         return False
     match called.function.body[-1]:
         case ast.Expr(value=ast.Call() as last):
-            return name_called(last) == "abort"
+            return last_word(last) == "abort"
         case last_statement:
             return isinstance(last_statement, ast.Raise)
 
@@ -72,7 +67,7 @@ def vetting_of(module: Module, taint: Taint, trace: Trace) -> "Vetting":
 def _may_refuse(module: Module, function: Function) -> bool:
     return any(
         isinstance(node, ast.Raise | ast.Assert)
-        or (isinstance(node, ast.Call) and _REFUSES.search(name_called(node)))
+        or (isinstance(node, ast.Call) and _REFUSES.search(last_word(node)))
         for node in walk_body(*function.body)
     )
 
@@ -256,8 +251,8 @@ class Vetting:
 
     def _unread(self, call: ast.Call) -> Mark:
         library = (called_name(self._module, call) or "").partition(".")[0]
-        may_validate = _VALIDATOR.search(f"{library}_{name_called(call)}".lower())
-        is_known = library in sys.stdlib_module_names or name_called(call) == "is_relative_to"
+        may_validate = _VALIDATOR.search(f"{library}_{last_word(call)}".lower())
+        is_known = library in sys.stdlib_module_names or last_word(call) == "is_relative_to"
         return Mark.DOUBTED if may_validate and not is_known else Mark.NONE
 
     def _is_given(self, call: ast.Call) -> bool:

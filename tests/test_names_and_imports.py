@@ -47,6 +47,8 @@ def found(*trees, **more):
     assert not [gap for gap in checked.unchecked if gap.blocking]
     hits = [(rule.partition(".")[2], hit) for rule, hit in checked.against]
     hits += [("attribute", hit) for hit in missing_module_attributes(context.after)]
+    errors = {hit.cause for _, hit in hits if hit.severity == "error"} - {""}
+    hits = [(rule, x) for rule, x in hits if x.severity == "error" or x.cause not in errors]
     labels = {"warning": "warning ", "note": "note "}
     return sorted({f"{labels.get(x.severity, '')}{rule} {x.subject}" for rule, x in hits})
 

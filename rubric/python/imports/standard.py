@@ -9,7 +9,7 @@ import importlib.util
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -17,6 +17,7 @@ from rubric.environment import Version, environment_of
 from rubric.model.context import Context, remembered
 from rubric.python.imports.importable import MODULE_ATTRIBUTES, FileModule, Importable
 from rubric.python.imports.installed import module_in
+from rubric.python.syntax import quietly
 
 if TYPE_CHECKING:
     from typeshed_client import SearchContext
@@ -168,7 +169,7 @@ def _stub(context: Context, module: str) -> _Stub:
     names: dict[str, frozenset[Version]] = {}
     stars = []
     if path := _stub_file(context, module):
-        body = ast.parse(path.read_bytes()).body
+        body = quietly(partial(ast.parse, path.read_bytes())).body
         for statement, versions in _statements(context, body, _SETTINGS):
             for name in _public_names(statement):
                 names[name] = names.get(name, frozenset()) | versions
@@ -198,7 +199,8 @@ def _statements(
 def _passing(context: Context, test: str) -> frozenset[tuple[Version, str]]:
     from typeshed_client import evaluate_expression_truthiness
 
-    node, typeshed = ast.parse(test, mode="eval").body, _typeshed(context)
+    node = quietly(lambda filename: ast.parse(test, filename, "eval")).body
+    typeshed = _typeshed(context)
     return frozenset(
         (version, platform)
         for version, platform in _SETTINGS

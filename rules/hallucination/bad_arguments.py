@@ -74,8 +74,9 @@ def _wording(call: BadCall) -> tuple[str, str]:
             return f"{name} takes {argument} only by position", f"Leave out `{argument}=`."
         case "surplus":
             most = len(signature.positional)
-            takes = f"at most {most} positional argument{'s' * (most != 1)}"
-            return f"{name} takes {takes}, and is given more", _takes(signature.positional)
+            takes = f"{most} positional argument{'s' * (most != 1)}"
+            given = len(call.node.args)
+            return f"{name} takes {takes}, and is given {given}", _takes(signature.positional)
     close = nearest(argument, signature.keywords)
     hint = f"Did you mean {close}?" if close else _takes(signature.keywords)
     return f"{name} has no parameter {argument}", hint

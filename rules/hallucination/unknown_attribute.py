@@ -1,8 +1,8 @@
 """Code reads an attribute, method or enum member that does not exist.
 
 The read raises AttributeError, often on a path that no test takes. It is an error when the module
-or class is known and cannot have the name. It is a warning when the class is a guess from how the
-value is used, or generates some of its members, and no code in sight defines the name at all.
+or class is known and cannot have the name. It is a warning when the class is known on some paths
+only, or when no code in sight defines the name and the class is a guess from how the value is used.
 
 Flagged:
 
@@ -43,6 +43,11 @@ from rubric.python.members.versions import needs_newer
 from rubric.python.nearest import nearest
 
 SEVERITY = "error"
+_RESERVATIONS = {
+    "proven": "",
+    "one-of-several": ", and the value can be of that class",
+    "defined-nowhere": ", and no other code in sight defines that name",
+}
 
 
 def prepare(context: Context) -> None:
@@ -59,7 +64,7 @@ def check_state(side: Side) -> Iterator[Hit]:
             subject=f"{missing.owner.cls.name}.{node.attr}",
             message=message,
             hint=hint,
-            severity=None if missing.proven else "warning",
+            severity=None if missing.ground == "proven" else "warning",
             cause=f"missing:{module.path}:{module.source.place(node)[0]}:{node.attr}",
         )
 
@@ -70,10 +75,8 @@ def _wording(missing: Missing) -> tuple[str, str]:
         return needs_newer(missing.module, f"{owner}.{name}", missing.since)
     if isinstance(missing.owner, Parent):
         message = f"no base class of {owner} has an attribute {name}"
-    elif missing.proven:
-        message = f"{owner} has no attribute {name}"
     else:
-        message = f"{name} is defined nowhere, and {owner}, which this seems to be, lacks it"
+        message = f"{owner} has no attribute {name}{_RESERVATIONS[missing.ground]}"
     if close := nearest(name, missing.owner.cls.member_names):
         return message, f"Did you mean {close}?"
     remedy = f", or define {name} there" if missing.owner.cls.in_project else ""

@@ -95,6 +95,13 @@ def original_focus(context: Context, faulty: Focus) -> Focus:
         for unit in units(old) if removed else ():
             if any(_text(old, line) in texts for line in removed.intersection(lines_of(unit))):
                 found.append((old, unit))
+    for edit in edits(context) if faulty else ():
+        gone = {x for _, was, now in rewritten(context, edit) if not now for x in was}
+        found += (
+            [(edit.before, x) for x in units(edit.before) if x in gone]
+            if edit.before and gone
+            else []
+        )
     return list(dict.fromkeys(found))
 
 

@@ -20,6 +20,7 @@ from mypy.fscache import FileSystemCache
 from mypy.meet import is_overlapping_types
 from mypy.modulefinder import BuildSource
 from mypy.options import Options
+from mypy.server.subexpr import get_subexpressions
 
 Json = dict[str, Any]
 NOWHERE = "(project)/"
@@ -100,9 +101,9 @@ def answer(question: Json, result: build.BuildResult) -> Json:
 def expressions(question: Json, result: build.BuildResult) -> Json:
     """Describe the receivers of attributes, and the casts, in the modules that are asked about."""
     receivers, casts = [], []
+    found = result.types
     for module in question["modules"]:
-        found = result.graph[module["name"]].type_map() if module["asked"] else {}
-        for node in found:
+        for node in get_subexpressions(result.files[module["name"]]) if module["asked"] else ():
             place = [module["path"], node.end_line, node.end_column]
             if isinstance(node, nodes.MemberExpr) and node.expr in found:
                 receivers.append([*place, list(class_names(found[node.expr]))])

@@ -13,13 +13,13 @@ from rubric.python.checkers.child import Child, ToolError
 from rubric.python.checkers.excerpt import excerpt
 from rubric.python.checkers.typecheck import place_of
 from rubric.python.members.kinds import Kinds
+from rubric.python.members.mentions import EVERYDAY_NAMES
 from rubric.python.project import Module
 from rubric.python.scopes import Binding
 from rubric.python.source import dotted
 from rubric.python.values import origins, reaching
 
 Read = tuple[Module, ast.Attribute]
-_EVERYDAY = frozenset(name for kind in (str, list, dict, set, int) for name in dir(kind))
 _FILLERS = ("append", "extend", "insert", "add", "update", "setdefault")
 _MOST_STEPS = 4
 
@@ -29,7 +29,7 @@ def traced_receivers(side: Side, reads: Sequence[Read]) -> dict[Read, Kinds]:
     asked = [
         (module, node)
         for module, node in reads
-        if node.attr not in _EVERYDAY and _is_traceable(module, node.value, _MOST_STEPS)
+        if node.attr not in EVERYDAY_NAMES and _is_traceable(module, node.value, _MOST_STEPS)
     ]
     if not asked:
         return {}

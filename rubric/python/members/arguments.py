@@ -14,7 +14,7 @@ from rubric.python.members.definitions import spelled_as
 from rubric.python.members.dynamics import hides_construction, is_enum
 from rubric.python.members.inference import infer, member
 from rubric.python.members.kinds import ClassObject, Instance, Kind, Kinds, Parent, Routine, either
-from rubric.python.members.mentions import is_in_library, libraries_of
+from rubric.python.members.mentions import EVERYDAY_NAMES, is_in_library, libraries_of
 from rubric.python.members.presence import is_interface, is_set_from_outside, subclasses
 from rubric.python.members.receivers import modified_receivers, receivers
 from rubric.python.members.signatures import (
@@ -203,11 +203,7 @@ def _of_member(owner: Instance | ClassObject, name: str) -> list[Signature | Non
 def _by_name(module: Module, call: ast.Call) -> BadCall | None:
     """Judge a method of an unknown receiver by all of the project's methods of that name."""
     name = call.func.attr if isinstance(call.func, ast.Attribute) else ""
-    if (
-        not name
-        or name.endswith("__")
-        or any(hasattr(kind, name) for kind in (str, list, dict, set))
-    ):
+    if not name or name.endswith("__") or name in EVERYDAY_NAMES:
         return None
     corpus = project_corpus(module.project)
     paths = corpus.matching(name, r"def WORD\(")

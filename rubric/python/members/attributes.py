@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from rubric.environment import Version
 from rubric.model.context import Context, Side, remembered
@@ -11,9 +11,13 @@ from rubric.python.guards import is_guarded
 from rubric.python.members.classes import Class
 from rubric.python.members.corpus import project_corpus
 from rubric.python.members.definitions import definitions
-from rubric.python.members.dynamics import Openness, openness
 from rubric.python.members.kinds import ClassObject, Instance, Kinds, Parent
-from rubric.python.members.mentions import is_ever_defined, is_in_library, libraries_of
+from rubric.python.members.mentions import (
+    EVERYDAY_NAMES,
+    is_ever_defined,
+    is_in_library,
+    libraries_of,
+)
 from rubric.python.members.narrowing import is_probed
 from rubric.python.members.presence import Owner, Presence, presence
 from rubric.python.members.receivers import modified_receivers, receivers
@@ -27,8 +31,8 @@ class Missing(NamedTuple):
     module: Module
     node: ast.Attribute
     owner: Owner
-    proven: bool
-    """Otherwise the class is a guess, or generates members, and no code defines the name."""
+    ground: Literal["proven", "one-of-several", "defined-nowhere"]
+    """If it is not proven, the value may also be of an unknown class, or get members from code."""
     since: Version | None = None
     """The Python that brought the attribute, if the project supports an older one."""
 
@@ -49,7 +53,7 @@ def _in_modified(context: Context) -> list[Missing]:
 def _judged(known: Mapping[Read, Kinds]) -> Iterator[Missing]:
     for (module, node), kinds in known.items():
         module.project.context.deadline.check()
-        judge = _missing if kinds and all(kinds) else _unheard_of
+        judge = _missing if kinds and all(kinds) else _probably_missing
         found = judge(module, node, kinds) if is_read(module, node) else None
         if found and not is_guarded(module, node, AttributeError, node.attr):
             yield found
@@ -64,12 +68,14 @@ def _missing(module: Module, node: ast.Attribute, kinds: Kinds) -> Missing | Non
     if having and not any(isinstance(x, Parent) for x in having):
         since = min(_since(x.cls, node.attr) for x in having)
         too_new = since > (3, 0) and since > (oldest_supported(module) or since)
-        return Missing(module, node, having[0], True, since) if too_new else None
+        return Missing(module, node, having[0], "proven", since) if too_new else None
     verdict = Presence.MISSING
     for owner in owners:
         if (verdict := max(verdict, presence(module, owner, node.attr))) > Presence.UNLIKELY:
             return None
-    return Missing(module, node, owners[0], proven=verdict is Presence.MISSING)
+    return Missing(
+        module, node, owners[0], "proven" if verdict is Presence.MISSING else "defined-nowhere"
+    )
 
 
 def _since(cls: Class, name: str) -> Version:
@@ -77,33 +83,33 @@ def _since(cls: Class, name: str) -> Version:
     return min(added_in(x.module, b.node) for x in bases for b in x.body.get(name, ()))
 
 
-def _unheard_of(module: Module, node: ast.Attribute, kinds: Kinds) -> Missing | None:
-    """Judge a receiver that may be anything, by a name that nothing at all defines."""
-    name, project = node.attr, module.project
+def _probably_missing(module: Module, node: ast.Attribute, kinds: Kinds) -> Missing | None:
+    """Judge a receiver that is unknown, or is known only on some paths."""
+    name = node.attr
     owners = [x for x in kinds if isinstance(x, Instance | ClassObject | Parent)]
-    if any(name in cls.names for owner in owners for cls in owner.cls.ancestry.classes):
+    if name in EVERYDAY_NAMES or any(name in owner.cls.member_names for owner in owners):
         return None
-    if (
-        hasattr(str, name)
-        or hasattr(list, name)
-        or hasattr(dict, name)
-        or is_probed(module, node.value)
-    ):
+    is_module = any(isinstance(x, str | Module) for x in definitions(module, node.value))
+    if is_module or is_probed(module, node.value):
         return None
-    if any(isinstance(x, str | Module) for x in definitions(module, node.value)):
+    if owners and all(x.cls.in_project for x in owners):
+        verdict = max(presence(module, owner, name) for owner in owners)
+        if verdict is Presence.MISSING:
+            return Missing(module, node, owners[0], "one-of-several")
+    if not _is_unheard_of(module, name):
         return None
+    guesses = [x for x in owners if x.cls.in_project]
+    guesses = guesses or [Instance(cls) for cls in likely_classes(module, node)]
+    if guesses and presence(module, guesses[0], name) <= Presence.UNLIKELY:
+        return Missing(module, node, guesses[0], "defined-nowhere")
+    return None
+
+
+def _is_unheard_of(module: Module, name: str) -> bool:
+    project = module.project
     if is_ever_defined(project, name) or _was_in_use(project.context, name):
-        return None
-    if any(is_in_library(library, name) for library in libraries_of(module)):
-        return None
-    guesses = [x for x in owners if x.cls.in_project] or [
-        Instance(cls) for cls in likely_classes(module, node)
-    ]
-    if not guesses or any(openness(x.cls) is Openness.OPEN for x in guesses):
-        return None
-    if any(presence(module, x, name) > Presence.UNLIKELY for x in guesses[:1]):
-        return None
-    return Missing(module, node, guesses[0], proven=False)
+        return False
+    return not any(is_in_library(library, name) for library in libraries_of(module))
 
 
 def _was_in_use(context: Context, name: str) -> bool:

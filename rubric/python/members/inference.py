@@ -29,7 +29,7 @@ from rubric.python.members.kinds import (
     either,
     instance_of,
 )
-from rubric.python.members.narrowing import narrowing
+from rubric.python.members.narrowing import class_changes, narrowing
 from rubric.python.names import receiver_class
 from rubric.python.project import Module
 from rubric.python.scopes import Binding, lookup
@@ -88,8 +88,6 @@ def _evaluate(module: Module, node: ast.expr) -> Kinds:
         case ast.Name():
             return _variable(module, node)
         case ast.Attribute(value, name):
-            if all(isinstance(x, str) for x in definitions(module, value)):
-                return _external_member(module, node)
             return either(member(owner, name) for owner in infer(module, value))
         case ast.Call():
             return _call(module, node)
@@ -119,18 +117,13 @@ def _paths(kinds: Kinds) -> Kinds:
     return kinds if are_paths else UNKNOWN
 
 
-def _external_member(module: Module, node: ast.Attribute) -> Kinds:
-    """Go straight to `a.b.c` where `a.b` is a module, so that `a` need not be read."""
-    found = _defined(module, definitions(module, node))
-    if None not in found:
-        return found
-    return either(member(owner, node.attr) for owner in infer(module, node.value))
-
-
 def _variable(module: Module, node: ast.Name) -> Kinds:
     every = lookup(module.source, node.id, node)
     if not every:
         return _defined(module, definitions(module, node))
+    if new_classes := class_changes(module.source).get(every[0]):
+        kinds = either(infer(module, value) for value in new_classes)
+        return tuple(Instance(x.cls) if isinstance(x, ClassObject) else None for x in kinds)
     found = _bound_just_outside(module, node, every) or reaching(module, node)
     declared = [b for b in every if isinstance(b.origin, ast.AnnAssign) and b not in found]
     return _defined(module, followed(module, [*found, *declared]))

@@ -17,6 +17,8 @@ NOT_A_READ = rf"WORD(?!\w)(?<![\w.]WORD)|\.{_ASSIGNED}"
 SET_FROM_OUTSIDE = rf"\.(?<![^\w.]self\.){_ASSIGNED}|[\"']WORD[\"']"
 _COMPILED_SOURCES = (".pyx", ".pxd", ".c", ".cc", ".cpp", ".rs", ".proto")
 _MOST_FILES = 12
+EVERYDAY_NAMES = frozenset(name for kind in (str, list, dict, set, int) for name in dir(kind))
+"""On a value of unknown class, these need no second look."""
 
 
 @remembered

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from rubric.model.context import remembered
 from rubric.python.project import Module
+from rubric.python.scopes import Binding, lookup
 from rubric.python.source import FUNCTIONS, Source, dotted
 from rubric.python.values import reaching
 
@@ -48,6 +49,18 @@ def narrowing(module: Module, node: ast.expr) -> Narrowing | None:
 
 def is_probed(module: Module, node: ast.expr) -> bool:
     return bool((found := narrowing(module, node)) and found.probed)
+
+
+@remembered
+def class_changes(source: Source) -> dict[Binding, list[ast.expr]]:
+    """Map a variable's first binding to what is assigned to its `__class__`."""
+    found = defaultdict(list)
+    for statement in source.nodes(ast.Assign) if ".__class__ =" in source.text else ():
+        match statement.targets:
+            case [ast.Attribute(ast.Name(name) as owner, "__class__")] if name != "self":
+                for first in lookup(source, name, owner)[:1]:
+                    found[first].append(statement.value)
+    return found
 
 
 def _spelling(node: ast.expr) -> str | None:

@@ -96,6 +96,8 @@ def _is_filled_from_outside(user: Module, cls: Class) -> bool:
         for module in dict.fromkeys((user, *homes))
         for target in filled_by_name(module.source)
         for kind in infer(module, target)
+        # A library that copies its own instances is not filling them.
+        if getattr(kind, "exact", False) or not isinstance(module, LibraryModule)
     )
 
 
@@ -218,7 +220,7 @@ def _another_may_have(user: Module, owner: Owner, name: str) -> bool:
     if is_interface(cls):
         libraries = libraries_of(user)
         return is_ever_defined(user.project, name) or any(is_in_library(x, name) for x in libraries)
-    return _awaits_subclasses(user, cls, name)
+    return _awaits_subclasses(user, cls) or _is_given_by_type_call(cls, name)
 
 
 def is_interface(cls: Class) -> bool:
@@ -226,7 +228,14 @@ def is_interface(cls: Class) -> bool:
     return "typing.Protocol" in cls.base_names or cls.module.name in ("typing", "numbers", "os")
 
 
-def _awaits_subclasses(user: Module, cls: Class, name: str) -> bool:
+def _is_given_by_type_call(cls: Class, name: str) -> bool:
+    """`type(name, (cls,), {...})` makes a subclass that has no class statement."""
+    calls = cls.module.source.nodes(ast.Call)
+    made = (x for x in calls if getattr(x.func, "id", "") == "type" and len(x.args) == 3)
+    return any(getattr(x, "value", None) == name for call in made for x in ast.walk(call))
+
+
+def _awaits_subclasses(user: Module, cls: Class) -> bool:
     """A mixin or an abstract class may rely on subclasses that are written elsewhere."""
     if not cls.in_project or corpus_of(cls.module).descendants(cls.name):
         return False

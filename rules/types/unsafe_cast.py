@@ -29,6 +29,7 @@ annotation are accepted.
 """
 
 import ast
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -40,6 +41,7 @@ from rubric.python.members.edits import edits
 from rubric.python.project import Module, changed_modules
 
 SEVERITY = "warning"
+_CAST = re.compile(r"cast(?<!\wcast)\b")
 _WORDING = {
     "any": ("throws away the type of {value}", "Remove the cast, and mend the error that shows."),
     "none": ("hides that {value} can be None", "Check for None instead."),
@@ -70,7 +72,7 @@ def check_change(context: Context) -> Iterator[Hit]:
 
 
 def _casts(module: Module) -> list[ast.Call]:
-    calls = module.source.nodes(ast.Call) if "cast" in module.source.text else []
+    calls = module.source.nodes(ast.Call) if _CAST.search(module.source.text) else []
     return [x for x in calls if len(x.args) == 2 and spelled_as(module, x) == "typing.cast"]
 
 

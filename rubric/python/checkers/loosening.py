@@ -1,6 +1,7 @@
 """Compares a module's annotations with its original's, for types that gave way to Any."""
 
 import ast
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from rubric.python.scopes import Binding, parameters
 from rubric.python.source import dotted
 from rubric.python.syntax import Unparsed, parse_text
 
+_ANNOTATED = re.compile(r"->|\w\s*:\s*[\w\"'(]")
 _UNIONS = ("typing.Union", "typing.Optional")
 _WRAPPERS = ("typing.Annotated", "typing.ClassVar", "typing.Final")
 _GENERIC = (
@@ -55,7 +57,7 @@ def loosened(edit: Edit) -> dict[str, list[Loosened]]:
     """Return what was loosened, by the definition that it is in."""
     found = defaultdict(list)
     before, after = edit.before, edit.after
-    if before is None or not edit.removed_lines:
+    if before is None or not _may_loosen(before, edit):
         return {}
     old_slots = {key: slot.annotation for key, slot in _slots(before).items() if slot.annotation}
     for key, (node, new) in _slots(after).items() if old_slots else ():
@@ -63,6 +65,12 @@ def loosened(edit: Edit) -> dict[str, list[Loosened]]:
             texts = ast.unparse(old), ast.unparse(new) if new else ""
             found[key[0] or after.name].append(Loosened(node, key[1], *texts))
     return found
+
+
+def _may_loosen(before: Module, edit: Edit) -> bool:
+    removed = (before.source.lines[line - 1] for line in edit.removed_lines)
+    added = (edit.after.source.lines[line - 1] for line in edit.added_lines)
+    return any(map(_ANNOTATED.search, removed)) or any("Any" in line for line in added)
 
 
 def _slots(module: Module) -> dict[tuple[str, str], _Slot]:

@@ -122,10 +122,13 @@ def _shared(call: ast.Call, found: list[Fault]) -> Fault | None:
 def _too_new(
     module: Module, call: ast.Call, signatures: list[Signature | None], found: list[Fault | None]
 ) -> BadCall | None:
-    routines = (x and x.routine for x, fault in zip(signatures, found, strict=True) if not fault)
-    since = min(added_in(x.module, x.function) if x else (3, 0) for x in routines)
+    fitting = [x for x, fault in zip(signatures, found, strict=True) if x and not fault]
     fault = next((x for x in found if x and x.problem == "unknown"), None)
-    if fault and since > (3, 0) and since > (oldest_supported(module) or since):
+    if fault is None:
+        return None
+    routines = (signature.routine for signature in fitting)
+    since = min(added_in(x.module, x.function) if x else (3, 0) for x in routines)
+    if since > (3, 0) and since > (oldest_supported(module) or since):
         return BadCall(module, call, fault, since=since)
     return None
 

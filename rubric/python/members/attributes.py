@@ -80,7 +80,10 @@ def _missing(module: Module, node: ast.Attribute, kinds: Kinds) -> Missing | Non
 
 def _since(cls: Class, name: str) -> Version:
     bases = cls.ancestry.classes
-    return min(added_in(x.module, b.node) for x in bases for b in x.body.get(name, ()))
+    found = [(x, binding.node) for x in bases for binding in x.body.get(name, ())]
+    if any(node in x.node.body for x, node in found):
+        return (3, 0)
+    return min(added_in(x.module, node) for x, node in found)
 
 
 def _probably_missing(module: Module, node: ast.Attribute, kinds: Kinds) -> Missing | None:

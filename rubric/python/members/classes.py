@@ -29,7 +29,7 @@ class Class(NamedTuple):
 
     @property
     def qualified_name(self) -> str:
-        return f"{self.module.name}.{self.module.source.definition_name(self.node)}"
+        return f"{self.module.name}.{self.name}"
 
     @property
     def in_project(self) -> bool:

@@ -34,7 +34,9 @@ def definitions(module: Module, node: ast.AST) -> list[Definition]:
     """Return what a name, or a chain of attributes of modules and classes, may stand for."""
     match node:
         case ast.Name(id=name):
-            if found := lookup(module.source, name, node):
+            # A stub has no locals, and a look at its top spares indexing all of it.
+            top = bindings(module.source, module.source.tree) if module.is_stub else {}
+            if found := top.get(name, ()) if top else lookup(module.source, name, node):
                 return followed(module, found)
             return _starred(module, name, _MOST_STEPS) or [f"builtins.{name}"]
         case ast.Attribute(value=value, attr=name):

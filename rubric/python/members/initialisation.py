@@ -38,7 +38,9 @@ def _edited_classes(side: Side) -> list[Class]:
         for _, old, new in rewritten(side.context, edit) if module else ():
             for function in old if side.is_original else new:
                 if module and isinstance(owner := module.source.parent(function), ast.ClassDef):
-                    found.append(Class(module, owner))
+                    cls = Class(module, owner)
+                    skips_base = bool(owner.bases) and not _calls_base_constructor(cls)
+                    found += [cls] if function.name == "__init__" or skips_base else []
     return list(dict.fromkeys(found))
 
 
@@ -56,11 +58,12 @@ def _unset(cls: Class, constructor: Function) -> Iterator[Unset]:
         only_made = all(name.endswith(".__init__") for name in setters)
         if setters and (only_made or not runs_methods):
             yield Unset(cls.module, read, setters[0], skipped=False)
-    for method in methods(cls.module.source, cls.node) if cls.node.bases and not handovers else ():
+    skips_base = cls.node.bases and not handovers and not _calls_base_constructor(cls)
+    for method in methods(cls.module.source, cls.node) if skips_base else ():
         for read in _reads(cls.module, method) if method is not constructor else ():
             setters = [] if read.attr in cls.names else _setters(cls, read.attr)
             only_made = all(name.endswith(".__init__") for name in setters)
-            if setters and only_made and not _calls_base_constructor(cls):
+            if setters and only_made:
                 yield Unset(cls.module, read, setters[0], skipped=True)
 
 
@@ -106,7 +109,8 @@ def _setters(cls: Class, name: str) -> list[str]:
 
 
 def _calls_base_constructor(cls: Class) -> bool:
-    return any(getattr(node, "attr", "") == "__init__" for node in ast.walk(cls.node))
+    lines = cls.module.source.lines[cls.node.lineno : cls.node.end_lineno]
+    return any(".__init__" in line for line in lines)
 
 
 def _is_certain(cls: Class, read: ast.Attribute) -> bool:

@@ -76,7 +76,7 @@ def signature_of(routine: Routine, name: str = "") -> Signature | None:
     keywords = [x.arg for x in (*spec.args, *spec.kwonlyargs) if x.arg not in implicit]
     optional = defaults(function)
     return Signature(
-        name or module.source.definition_name(function),
+        name or (f"{receiver.cls.name}.{function.name}" if receiver else function.name),
         positional,
         keywords,
         [x for x in dict.fromkeys((*positional, *keywords)) if x not in optional],

@@ -15,7 +15,9 @@ def oldest_supported(user: Module) -> Version | None:
 def added_in(home: Module, node: ast.AST) -> Version:
     """Return the first Python in which a statement of a class or module applies."""
     first = (3, 0)
-    for outer in home.source.ancestors(node) if is_standard(home) else ():
+    if not is_standard(home) or not getattr(node, "col_offset", 0):
+        return first
+    for outer in home.source.ancestors(node):
         match outer:
             case ast.If(ast.Compare(ast.Attribute(attr="version_info"), [op], [ast.Tuple(parts)])):
                 branch = outer.body if isinstance(op, ast.GtE) else outer.orelse

@@ -18,9 +18,10 @@ _BEST_EFFORT = re.compile(
 )
 _CLEANUP = re.compile(
     r"close|clean_?up|shutdown|disconnect|dispose|terminate|kill|cancel|release|rollback|unlink"
-    r"|rmtree|quit|stop|teardown|unregister|flush"
+    r"|rmtree|quit|stop|teardown|unregister|flush|abort|isawaitable|^result$|^shield$"
 )
 _LOUD_LEVELS = ("warning", "warn", "error", "exception", "critical", "fatal", "log", "print_exc")
+_CONTAINERS = ("list", "dict", "set", "Decimal", "DataFrame")
 _FAILURE_WORDS = re.compile(r"err|fail|invalid|unknown|unavailable|unhealthy|down", re.IGNORECASE)
 
 
@@ -65,8 +66,7 @@ def _hides(module: Module, statement: ast.Try | ast.TryStar, handler: ast.Except
     if not all(map(_is_inert, rest)) or _may_fail_quietly(module, statement, statement.body):
         return False
     results = [x.value for x in rest if isinstance(x, ast.Return | ast.Assign) and x.value]
-    if any(isinstance(x, ast.Name) and x.id == handler.name for x in walk_body(*results)):
-        return False
+
     constants = [x.value for x in walk_body(*results) if isinstance(x, ast.Constant)]
     if any(x is False or (isinstance(x, str) and _FAILURE_WORDS.search(x)) for x in constants):
         return False
@@ -86,11 +86,16 @@ def _is_inert(step: ast.stmt) -> bool:
         case ast.Pass() | ast.Continue() | ast.Break() | ast.Expr(value=ast.Constant()):
             return True
         case ast.Return(value=value) | ast.Assign(value=value):
-            calls = (x for x in walk_body(value) if isinstance(x, ast.Call)) if value else ()
-            return all(
-                last_word(x) in ("list", "dict", "set", "Decimal", "DataFrame") for x in calls
-            )
+            return value is None or _is_made_up(value)
     return False
+
+
+def _is_made_up(value: ast.expr) -> bool:
+    """A value that is read or computed is a fallback, and a literal or a constant is not."""
+    if isinstance(value, ast.Call):
+        return last_word(value) in _CONTAINERS and all(map(_is_made_up, value.args))
+    parts = walk_body(value)
+    return all(part.id.isupper() for part in parts if isinstance(part, ast.Name))
 
 
 def _invents_value(step: ast.stmt) -> bool:
@@ -148,4 +153,6 @@ def _may_fail_quietly(module: Module, statement: ast.stmt, body: list[ast.stmt])
         return True
     calls = [node for node in nodes if isinstance(node, ast.Call)]
     optional = (_CLEANUP.search(last_word(x)) or is_log_call(module, x) for x in calls)
-    return bool(calls) and all(optional)
+    # The error of a task that is only awaited stays in the task.
+    only_awaits = any(isinstance(node, ast.Await) for node in nodes)
+    return bool(calls or only_awaits) and all(optional)

@@ -10,7 +10,7 @@ from rubric.python.project import Module
 from rubric.python.scopes import bindings
 from rubric.python.source import Function, dotted, walk_body
 
-_DECLARING = re.compile(r"abstract|overload|dispatch|hookspec|\.(?:group|callback)$")
+_DECLARING = re.compile(r"abstract|overload|singledispatch|hookspec|\.(?:group|callback)$")
 _INTERFACE = re.compile(
     r"Base|Abstract|Interface|Mixin|Protocol|ABC|^I[A-Z][a-z]|^(?:Null|No[oO]p|Dummy|Fake)"
 )
@@ -51,7 +51,7 @@ def is_meant_to_be_empty(module: Module, function: Function) -> bool:
     """Abstract methods, protocols, overloads, hooks for subclasses and conditional fallbacks."""
     source = module.source
     decorators = (x.func if isinstance(x, ast.Call) else x for x in function.decorator_list)
-    if any(_DECLARING.search(dotted(decorator) or "") for decorator in decorators):
+    if any(_DECLARING.search(name or "") for name in (function.name, *map(dotted, decorators))):
         return True
     owner = source.parent(function)
     if not isinstance(owner, ast.ClassDef):

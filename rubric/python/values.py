@@ -18,11 +18,14 @@ from rubric.python.names import (
     resolve,
 )
 from rubric.python.project import Module
-from rubric.python.scopes import Binding, lookup, parameters, scope_of
+from rubric.python.scopes import Binding, lookup, owner_of, parameters, scope_of
 from rubric.python.source import dotted
 
 Given = Mapping[ast.AST, Located]
 """Values for parameters, by their `ast.arg`, when a function is read for one particular call."""
+
+MUTATORS = ("pop", "popleft", "append", "add", "remove", "extend", "update", "insert", "clear")
+"""The methods that change a collection in place."""
 
 _MOST_STEPS = 12
 _MOST_ORIGINS = 32
@@ -36,6 +39,7 @@ class Unknown(Enum):
 UNKNOWN = Unknown.UNKNOWN
 
 
+@remembered
 def reaching(module: Module, name: ast.Name) -> Sequence[Binding]:
     """Return the bindings whose value a name may hold where it is read."""
     source = module.source
@@ -88,22 +92,33 @@ def origins(module: Module, node: ast.AST, given: Given | None = None) -> list[L
     node that binds a name in some other way: a parameter, a loop's target, `x += 1`.
     A `with` target is taken to be its context expression.
     """
-    return list(dict.fromkeys(found for found, _ in _trace(module, node, given or {})))
+    return list(dict.fromkeys(found for found, _ in traced(module, node, given or {})))
 
 
 def traced(module: Module, node: ast.AST, given: Given) -> list[tuple[Located, Given]]:
     """Like `origins`, with the parameter values under which each origin is to be read."""
-    return list(dict(_trace(module, node, given)).items())
+    free = _traced_freely(module, node)
+    if not given:
+        return free
+    if any(known or place.node in given for place, known in free):
+        return list(_trace(module, node, given))
+    return [(place, given) for place, _ in free]
+
+
+@remembered
+def _traced_freely(module: Module, node: ast.AST) -> list[tuple[Located, Given]]:
+    return list(_trace(module, node, {}))
 
 
 def _trace(module: Module, node: ast.AST, given: Given) -> Iterator[tuple[Located, Given]]:
     pending = [(Located(module, node), given, _MOST_STEPS)]
-    seen = set()
+    seen: dict[tuple[Located, int], Given] = {}
     while pending:
         here, known, steps = pending.pop()
         if (visit := (here, id(known))) in seen:
             continue
-        seen.add(visit)
+        # Holding on to the mapping keeps its id from being used again.
+        seen[visit] = known
         further, known = _step(here, known) if steps and len(seen) < _MOST_ORIGINS else ([], known)
         pending += [(place, known, steps - 1) for place in reversed(further)]
         if not further:
@@ -124,13 +139,13 @@ def _step(here: Located, given: Given) -> tuple[list[Located], Given]:
         case ast.Call() if (called := callee(module, node)) and called.function.name != "__init__":
             values = returned_values(called.module, called.function)
             return [Located(called.module, x) for x in values], given_by(module, node, given)
-        case ast.Name(ctx=ast.Store()):
+        case ast.Name(ctx=ast.Store()) | ast.Attribute(ctx=ast.Store()):
             return [], given
         case ast.Name(ctx=ast.Load()):
             found = reaching(module, node)
             if found and not any(isinstance(binding.node, ast.alias) for binding in found):
                 return [Located(module, _bound_value(binding)) for binding in found], given
-        case ast.Attribute() if held := assigned_to_attribute(module, node) + _field(module, node):
+        case ast.Attribute() if held := _held_by(module, node):
             return held, given
     target = resolve(module, node) if isinstance(node, ast.Name | ast.Attribute) else None
     return ([target] if isinstance(target, Located) and target != here else []), given
@@ -151,21 +166,26 @@ def _bound_value(binding: Binding) -> ast.AST:
     return binding.value or binding.node
 
 
-def _field(module: Module, node: ast.Attribute) -> list[Located]:
-    """A field of a dataclass or a model holds its default, or whatever its maker passed."""
-    default = resolve(module, node)
-    if not isinstance(default, Located):
-        return []
+@remembered
+def _held_by(module: Module, node: ast.Attribute) -> list[Located]:
+    """Return what an object's attribute may hold, if that is more than its class says."""
+    assigned, default = assigned_to_attribute(module, node), resolve(module, node)
+    if not isinstance(default, Located) or not isinstance(default.node, ast.expr):
+        return assigned
+    # A field of a dataclass or a model holds its default, or whatever its maker passed.
     home = default.module
     declaration = home.source.parent(default.node)
     owner = declaration and home.source.parent(declaration)
     if isinstance(declaration, ast.AnnAssign) and isinstance(owner, ast.ClassDef):
         is_constant = (dotted(declaration.target) or "").isupper()
         if (owner.decorator_list or owner.bases) and not is_constant:
-            return [default, Located(home, declaration.target)]
-    return []
+            return [default, Located(home, declaration.target), *assigned]
+    # Until a method sets it, the attribute has the class's value.
+    makers = {getattr(x.module.source.enclosing_function(x.node), "name", "") for x in assigned}
+    return [default, *assigned] if assigned and "__init__" not in makers else assigned
 
 
+@remembered
 def assigned_to_attribute(module: Module, node: ast.Attribute) -> list[Located]:
     """Return what the methods of a class and its bases assign to this `self.name`."""
     if not isinstance(node.value, ast.Name):
@@ -187,11 +207,21 @@ def _instance_values(module: Module) -> dict[tuple[ast.AST, str], list[Located]]
         if isinstance(target.ctx, ast.Store) and isinstance(target.value, ast.Name):
             statement = module.source.parent(target)
             plain = statement.value if isinstance(statement, ast.Assign | ast.AnnAssign) else None
+            if isinstance(statement, ast.Tuple | ast.List):
+                plain, statement = _lined_up(module, statement, target), target
             for binding in lookup(module.source, target.value.id, target):
                 if statement and (owner := receiver_class(module, binding)):
                     value = Located(module, plain or statement)
                     found.setdefault((owner, target.attr), []).append(value)
     return found
+
+
+def _lined_up(module: Module, targets: ast.Tuple | ast.List, target: ast.expr) -> ast.expr | None:
+    """Return `y` for `b` in `a, b = x, y`."""
+    match module.source.parent(targets):
+        case ast.Assign(value=ast.Tuple(elts=values)) if len(values) == len(targets.elts):
+            return values[targets.elts.index(target)]
+    return None
 
 
 def constant(module: Module, node: ast.AST, given: Given | None = None) -> Any:
@@ -205,8 +235,12 @@ def _constant(module: Module, node: ast.AST, given: Given, fuel: list[int]) -> A
     fuel[0] -= 4
     if fuel[0] < 0:
         return UNKNOWN
-    values = [_evaluate(*place, known, fuel) for place, known in _trace(module, node, given)]
-    return values[0] if values and all(value == values[0] for value in values) else UNKNOWN
+    values = [_evaluate(*place, known, fuel) for place, known in traced(module, node, given)]
+    return values[0] if values and all(_is_same(value, values[0]) for value in values) else UNKNOWN
+
+
+def _is_same(one: Any, other: Any) -> bool:
+    return type(one) is type(other) and bool(one == other)
 
 
 OPERATORS: dict[type, Callable[..., Any]] = {
@@ -223,7 +257,7 @@ _CONVERSIONS: dict[str | None, Callable[..., Any]] = {
     "builtins.int": int,
     "builtins.float": float,
     "builtins.bool": bool,
-    "builtins.range": lambda *bounds: tuple(range(*bounds)[:_LARGEST]),
+    "builtins.range": lambda *ends: tuple(x) if len(x := range(*ends)) <= _LARGEST else UNKNOWN,
     **{f"builtins.{name}": tuple for name in ("tuple", "list", "set", "frozenset")},
 }
 
@@ -242,6 +276,8 @@ def _evaluate(module: Module, node: ast.AST, given: Given, fuel: list[int]) -> A
     match node:
         case ast.Constant(value=value):
             return value
+        case ast.List() | ast.Set() if is_changed_in_place(module, node):
+            return UNKNOWN
         case ast.Tuple(elts=items) | ast.List(elts=items) | ast.Set(elts=items):
             return apply(lambda *values: values, items)
         case ast.JoinedStr(values=parts):
@@ -258,3 +294,23 @@ def _evaluate(module: Module, node: ast.AST, given: Given, fuel: list[int]) -> A
     if owner == "http.HTTPStatus" and member in HTTPStatus.__members__:
         return HTTPStatus[member].value
     return float("inf") if (owner, member) == ("math", "inf") else UNKNOWN
+
+
+def is_changed_in_place(module: Module, collection: ast.AST) -> bool:
+    match module.source.parent(collection):
+        case ast.Assign(targets=[target]) | ast.AnnAssign(target=target):
+            return _variable(module, target) in _changed_in_place(module)
+    return False
+
+
+@remembered
+def _changed_in_place(module: Module) -> set[tuple[ast.AST | None, str | None]]:
+    source = module.source
+    changed = [x.value for x in source.nodes(ast.Attribute) if x.attr in MUTATORS]
+    changed += [x.value for x in source.nodes(ast.Subscript) if not isinstance(x.ctx, ast.Load)]
+    return {_variable(module, node) for node in changed}
+
+
+def _variable(module: Module, node: ast.expr) -> tuple[ast.AST | None, str | None]:
+    scope = owner_of(module.source, node.id, node) if isinstance(node, ast.Name) else None
+    return scope, dotted(node)

@@ -62,9 +62,10 @@ def check_state(side: Side) -> Iterator[Hit]:
 def _find(retry: Retry) -> Iterator[Hit]:
     for request in retry.requests:
         if request.has_timeout is False:
+            name = retry.sender_of(request)
             yield retry.hit_on(
                 request,
                 about="timeout",
-                message=f"{retry.name} retries a request with no timeout, which can hang for ever",
+                message=f"{name} retries a request with no timeout, which can hang for ever",
                 hint="Pass timeout= to the request itself.",
             )

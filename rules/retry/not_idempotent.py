@@ -76,11 +76,12 @@ def _find(retry: Retry) -> Iterator[Hit]:
             "a new idempotency key each time" if request.key == "fresh" else "no idempotency key"
         )
         severity: Severity = "warning" if request.key == "unknown" else "error"
+        name = retry.sender_of(request)
         yield retry.hit_on(
             request,
             about="key",
-            severity="note" if only_reads(request, retry.name) else severity,
-            message=f"{retry.name} repeats a {request.method} with {fault}, so it may act twice",
+            severity="note" if only_reads(request, name) else severity,
+            message=f"{name} repeats a {request.method} with {fault}, so it may act twice",
             hint="Make one Idempotency-Key before the first attempt, and send it with every one.",
         )
     if retry.methods and methods and not retry.requests:

@@ -23,6 +23,7 @@ from rubric.python.values import UNKNOWN, Given, constant, origins
 
 LoopNode = ast.For | ast.While
 _LOOPS = (ast.For, ast.AsyncFor, ast.While)
+_SCHEDULE = re.compile(r"^(?:attempt|retry|_?retries)$|back_?off|delay|pause", re.IGNORECASE)
 _PAUSE = re.compile(r"sleep|wait|pause|back_?off|delay|retry")
 
 
@@ -109,6 +110,18 @@ class Loop(Cycle):
             items = items.args[0] if items.args else None
         made = configured(module, items, given) if items else []
         return entered_by(*made[0]) if len(made) == 1 else None
+
+    @property
+    def iterator_may_wait(self) -> bool:
+        if isinstance(self.node, ast.While):
+            return False
+        is_plain = (
+            last_word(self.node.iter) in ("range", "count")
+            if isinstance(self.node.iter, ast.Call)
+            else False
+        )
+        items = value_of(self.frame, self.node.iter, {})
+        return not is_plain and isinstance(items, Vague)
 
     def _items(self) -> list[Any]:
         assert isinstance(self.node, ast.For)
@@ -272,6 +285,5 @@ def _counts(module: Module, loop: ast.For) -> bool:
     if isinstance(items, ast.Call) and last_word(items) == "enumerate":
         return any(_PAUSE.search(name) for name in targets)
     made = configured(module, items, {}) if isinstance(items, ast.Name) else []
-    return any(last_word(x.call) in ("range", "count") for x in made) or any(
-        map(_PAUSE.search, targets)
-    )
+    names = (*targets, dotted(items) or "", *(last_word(x.call) for x in made))
+    return any(name in ("range", "count") or _SCHEDULE.search(name) for name in names)

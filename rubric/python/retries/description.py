@@ -101,6 +101,10 @@ class Retry:
     helper: "Retry | None" = None
     """The decorator or helper by itself, if this describes one use of it."""
 
+    def sender_of(self, request: Request) -> str:
+        """A session's policy is far from its requests, which go by their own function's name."""
+        return name_at(*request.place) if self.style in ("urllib3", "httpx") else self.name
+
     @property
     def statuses(self) -> list[int]:
         return sorted(outcome.status for outcome in self.retried if outcome.status)
@@ -117,7 +121,8 @@ class Retry:
     def hit_on(self, request: Request, *, about: str, **fields: Any) -> Hit:
         """Make a hit on a request. It is reported once, however many retries repeat it."""
         hit = self.hit(request.place, **fields)
-        return replace(hit, cause=f"retry:{about}:{hit.path}:{hit.line}")
+        cause = f"retry:{about}:{hit.path}:{hit.line}"
+        return replace(hit, subject=self.sender_of(request), cause=cause)
 
 
 def _holds(outer: Located, inner: Located) -> bool:

@@ -19,9 +19,14 @@ _TRANSIENT_NAME = re.compile(
 )
 
 
+_CONTENTION_NAME = re.compile(
+    r"Watch|Conflict|Stale|Lock|Exists|Integrity|NotReady|Pending|Empty|WouldBlock|Validation"
+)
+
+
 def named(name: str) -> Kind:
     """Return the kind of an exception from outside the project."""
-    short = f"{name.partition('.')[0]}.{name.rpartition('.')[2]}"
+    short = f"{libraries.package_of(name)}.{name.rpartition('.')[2]}"
     short = libraries.EXCEPTION_ALIASES.get(short, short)
     builtin = getattr(builtins, short.removeprefix("builtins."), None)
     if isinstance(builtin, type):
@@ -79,7 +84,7 @@ def is_broad(kind: Kind) -> bool:
 def is_transient(kind: Kind) -> bool:
     """Tell whether a class stands for trouble with a network or a service."""
     return any(
-        name.partition(".")[0] in libraries.NETWORK_PACKAGES
+        libraries.package_of(name) in libraries.NETWORK_PACKAGES
         or name in libraries.NETWORK_EXCEPTIONS
         or _TRANSIENT_NAME.search(name.rpartition(".")[2])
         for name in kind
@@ -87,8 +92,10 @@ def is_transient(kind: Kind) -> bool:
 
 
 def is_local(kind: Kind) -> bool:
-    """Tell whether a class stands for bad data, a busy file or an interrupt."""
+    """Tell whether a class stands for bad data, a race that was lost, or an interrupt."""
+    if _CONTENTION_NAME.search(kind[0].rpartition(".")[2]):
+        return not is_transient(kind)
     general = (*libraries.BROAD_EXCEPTIONS, "builtins.OSError", "builtins.RuntimeError")
-    package = kind[0].partition(".")[0]
+    package = libraries.package_of(kind[0])
     standard = package in libraries.LOCAL_PACKAGES or package == "asyncio"
     return standard and kind[0] not in general and not is_transient(kind)

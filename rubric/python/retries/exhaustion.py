@@ -6,7 +6,7 @@ from collections.abc import Callable
 from rubric.python.names import Located
 from rubric.python.retries.cycles import Cycle
 from rubric.python.retries.description import SUCCESS, Outcome
-from rubric.python.retries.paths import Path
+from rubric.python.retries.paths import Path, choices_of
 from rubric.python.retries.rehearsal import Rehearsal
 from rubric.python.retries.symbolic import Trait, Variables, value_of
 from rubric.python.source import FUNCTIONS, Function, walk_body
@@ -56,7 +56,7 @@ def _dropped(
     )
     if function is None or any(isinstance(x, ast.Yield) for x in walk_body(*function.body)):
         return None
-    retried = {decision[:2] for path in again for decision in path.decisions}
+    retried = choices_of(again)
     last = [
         path
         for path in last

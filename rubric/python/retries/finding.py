@@ -9,7 +9,7 @@ from functools import partial
 from rubric.model.context import Context, Side, remembered
 from rubric.model.finding import Hit
 from rubric.python.calls import last_word
-from rubric.python.names import Located
+from rubric.python.names import Located, external_name
 from rubric.python.project import Module, project_of
 from rubric.python.reach import reached_modules
 from rubric.python.retries import libraries
@@ -197,6 +197,14 @@ def _is_factory(entry: Entry) -> bool:
     return any(isinstance(x, FUNCTIONS) for outer in inner for x in outer.body)
 
 
+def _is_callback_or_classes(module: Module, value: ast.AST) -> bool:
+    names = value.elts if isinstance(value, ast.Tuple) else [value]
+    outside = any(
+        isinstance(x, ast.Name | ast.Attribute) and external_name(module, x) for x in names
+    )
+    return outside or function_at(module, value, {}) is not None
+
+
 def _shape(module: Module, call: ast.Call) -> object:
     """Calls of one shape make the same retry, so that a client's many methods cost little."""
     parts: list[object] = [last_word(call), *(keyword.arg for keyword in call.keywords)]
@@ -204,7 +212,7 @@ def _shape(module: Module, call: ast.Call) -> object:
         if isinstance(value, ast.Constant):
             text = value.value.upper() if isinstance(value.value, str) else None
             parts.append(call if text in libraries.UNSAFE_METHODS else text is None and value.value)
-        elif isinstance(value, ast.Tuple | ast.Lambda | ast.Call) or function_at(module, value, {}):
+        elif _is_callback_or_classes(module, value):
             parts.append(call)
     return tuple(parts)
 
@@ -239,9 +247,10 @@ def _through(entry: Entry, use: Located, name: str) -> Iterator[Retry]:
     for node in candidates(module):
         inside = function in (node, *module.source.ancestors(node))
         if inside and function not in use.module.source.ancestors(use.node):
-            retry = describe(cycle_at(module, node, given))
             helper = _helper(module, node)
-            if retry:
+            # What is no retry by itself may become one by a callback, or by the classes passed.
+            is_open = helper or any(_is_callback_or_classes(*x) for x in given.values())
+            if is_open and (retry := describe(cycle_at(module, node, given))):
                 blank = Retry(place=retry.place, name=name, style=retry.style, retried={})
                 yield replace(retry, place=use, name=name, helper=helper or blank)
 

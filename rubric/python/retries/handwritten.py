@@ -7,8 +7,9 @@ from functools import cached_property
 
 from rubric.python.calls import last_word
 from rubric.python.logs import is_log_call
-from rubric.python.names import Located, called_name
+from rubric.python.names import called_name
 from rubric.python.retries import exceptions, libraries
+from rubric.python.retries.bounds import endless_path
 from rubric.python.retries.cycles import Cycle, Loop, own_nodes
 from rubric.python.retries.description import (
     BUG,
@@ -39,8 +40,17 @@ _MOST_ATTEMPT_CALLS = 4
 def describe(cycle: Cycle) -> Retry | None:
     try:
         return _Reading(cycle).describe()
-    except (TooIntricate, RecursionError):
+    except TooIntricate:
+        module, node = cycle.place
+        reason = f"line {module.source.place(node)[0]} has too many paths to judge as a retry"
+        if module.path in module.project.side.changed and _sleeps(cycle):
+            module.project.side.cannot_check(module.path, reason, blocking=False)
         return None
+
+
+def _sleeps(cycle: Cycle) -> bool:
+    calls = (node for node in own_nodes(cycle.node) if isinstance(node, ast.Call))
+    return any(is_sleep(cycle.frame, call) for call in calls)
 
 
 class _Reading:
@@ -69,12 +79,14 @@ class _Reading:
         if not self.requests:
             self.attempts = guarded[:_MOST_ATTEMPT_CALLS]
             succeeded = self.play(SUCCESS) if self.attempts else []
-        played = {outcome: self.play(outcome) for outcome in self._outcomes()} if succeeded else {}
+        if not succeeded or self._goes_on_after_success(succeeded):
+            return None
+        played = {outcome: self.play(outcome) for outcome in self._outcomes()}
         if self._carry(path for paths in played.values() for path in paths):
             played = {outcome: self.play(outcome) for outcome in played}
         again = {outcome: self._repeating(paths) for outcome, paths in played.items()}
         again = {outcome: paths for outcome, paths in again.items() if paths}
-        if not again or self._goes_on_after_success(succeeded) or not self._is_remote(again):
+        if not again or not self._is_remote(again):
             return None
         sure = {outcome: kept for outcome, paths in again.items() if (kept := certain(paths))}
         refreshes = _refreshes(again)
@@ -83,7 +95,7 @@ class _Reading:
         name = name_at(*self.cycle.place)
         if _POLLER.search(name) and not any(wait.grows for wait in waits):
             return None
-        unbounded, skipped = self._unbounded(played, sure)
+        unbounded, skipped = endless_path(self.cycle, played, sure)
         first = next((outcome for outcome in failures if outcome in sure), None)
         count, swallowed = (
             exhaust(self.cycle, first, self.play, succeeded) if first else (None, None)
@@ -128,11 +140,15 @@ class _Reading:
                     yield call
 
     def _may_be_remote(self, call: ast.Call) -> bool:
-        package = (called_name(self.module, call) or "").partition(".")[0]
+        package = libraries.package_of(called_name(self.module, call))
         if package in (*libraries.LOCAL_PACKAGES, "time") or is_log_call(self.module, call):
             return False
         is_raised = isinstance(self.module.source.parent(call), ast.Raise)
-        return not (is_raised or is_sleep(self.cycle.frame, call))
+        return not (
+            is_raised
+            or last_word(call) in libraries.WAITING_CALLS
+            or is_sleep(self.cycle.frame, call)
+        )
 
     def _outcomes(self) -> list[Outcome]:
         named = [kind for kind in self.caught if not exceptions.is_broad(kind)]
@@ -182,9 +198,14 @@ class _Reading:
 
     def _is_remote(self, again: dict[Outcome, list[Path]]) -> bool:
         """With no request in sight, there must be another sign that a service is being called."""
-        if self.requests or any(x.status or exceptions.is_transient(x.kind) for x in again):
-            return True
         paths = [path for paths in again.values() for path in paths]
+        if self.requests:
+            return True
+        # To wait again after a timeout, with no pause, is only to go on waiting.
+        if all("Timeout" in "".join(x.kind[:1]) for x in again) and not any(p.waits for p in paths):
+            return not any(last_word(call) in libraries.RECEIVING_CALLS for call in self.attempts)
+        if any(outcome.status or exceptions.is_transient(outcome.kind) for outcome in again):
+            return True
         if all(outcome.kind[0] == "builtins.OSError" for outcome in again):
             return any(
                 last_word(x) in ("connect", "create_connection", "sendall") for x in self.attempts
@@ -198,35 +219,6 @@ class _Reading:
         return BUG in again and bool(
             re.search("attempt|retr[yi]|tries", " ".join([header, *counters]), re.I)
         )
-
-    def _unbounded(
-        self, played: dict[Outcome, list[Path]], sure: dict[Outcome, list[Path]]
-    ) -> tuple[Located | None, str]:
-        """Find a path that can be taken for ever, and the counter that it fails to advance."""
-        for outcome, paths in () if self.cycle.is_finite else sure.items():
-            exits = {
-                x[:2] for path in played[outcome] if path.ending != "again" for x in path.decisions
-            }
-            for path in paths:
-                guards = [
-                    value for test, holds, value in path.decisions if (test, not holds) in exits
-                ]
-                changed = self.cycle.changed(path)
-                if not path.delegated and not any(_may_turn(guard, changed) for guard in guards):
-                    counters = sorted(name for guard in guards for name in guard.variables)
-                    counter = next((x for x in counters if type(self.cycle.initial(x)) is int), "")
-                    place = (
-                        path.last or path.cause if counter or self.cycle.style != "loop" else None
-                    )
-                    return place or self.cycle.place, counter
-        return None, ""
-
-
-def _may_turn(guard: Vague, changed: set[str]) -> bool:
-    """Tell whether a condition can come out differently in a later pass."""
-    if guard.variables and not guard.traits & (Trait.FOREIGN | Trait.FAILURE):
-        return bool(guard.variables & changed)
-    return bool(guard.traits)
 
 
 def _refreshes(again: dict[Outcome, list[Path]]) -> set[Outcome]:

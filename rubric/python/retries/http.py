@@ -9,7 +9,7 @@ from rubric.python.names import Located, called_name, external_name, lineage, re
 from rubric.python.project import Module
 from rubric.python.retries.arguments import Configured, configured
 from rubric.python.retries.description import Request
-from rubric.python.retries.libraries import GENERIC_SENDERS, HTTP_LIBRARIES, VERBS
+from rubric.python.retries.libraries import GENERIC_SENDERS, HTTP_LIBRARIES, VERBS, package_of
 from rubric.python.source import walk_body
 from rubric.python.values import UNKNOWN, Given, constant, origins
 
@@ -24,7 +24,7 @@ def request_at(module: Module, call: ast.Call, given: Given) -> Request | None:
         home, sender = found[0].module, found[0].node if _is_name(found[0].node) else sender
     name = external_name(home, sender) or ""
     verb = name.rpartition(".")[2] or getattr(sender, "attr", "")
-    library: str | None = name.partition(".")[0]
+    library: str | None = package_of(name)
     clients: list[Configured] = []
     if name:
         if library not in HTTP_LIBRARIES or verb not in _SENDERS:
@@ -58,7 +58,7 @@ def imported_library(module: Module) -> str | None:
     """Return the HTTP library that a module imports, if it imports just one."""
     names = [alias.name for node in module.source.nodes(ast.Import) for alias in node.names]
     names += [node.module or "" for node in module.source.nodes(ast.ImportFrom) if not node.level]
-    tops = {name.partition(".")[0] for name in names if name not in ("urllib.parse", "urllib")}
+    tops = {package_of(name) for name in names if name not in ("urllib.parse", "urllib")}
     found = tops & HTTP_LIBRARIES.keys()
     # requests is configured with urllib3's classes.
     found -= {"urllib3"} if "requests" in found else set()
@@ -85,7 +85,7 @@ def _client_library(module: Module, node: ast.AST) -> str | None:
         case other:
             names = [other] if isinstance(other, str) else []
     for name in names:
-        library = HTTP_LIBRARIES.get(top := name.partition(".")[0])
+        library = HTTP_LIBRARIES.get(top := package_of(name))
         if library and name.rpartition(".")[2] in library.clients:
             return top
     return None
@@ -96,7 +96,8 @@ def _gives_response(module: Module, call: ast.Call, verb: str) -> bool:
     source = module.source
     keywords = {keyword.arg for keyword in call.keywords}
     holder = next(x for x in source.ancestors(call) if not isinstance(x, ast.Await))
-    members = (*_RESPONSE_MEMBERS, "status", "json") if verb else _RESPONSE_MEMBERS[:2]
+    is_addressed = verb or "url" in keywords
+    members = (*_RESPONSE_MEMBERS, "status", "json") if is_addressed else _RESPONSE_MEMBERS[:2]
     match holder:
         case ast.Attribute(attr=member):
             used = member in members
@@ -128,7 +129,7 @@ def _method(sending: Configured, verb: str, library: str | None) -> str | None:
         return verb.upper()
     if library == "urllib":
         return _urllib_method(sending)
-    method = sending.setting("method", None, 0) if verb in GENERIC_SENDERS else None
+    method = sending.setting("method", None, 0 if verb in GENERIC_SENDERS else None)
     return method.upper() if isinstance(method, str) else None
 
 

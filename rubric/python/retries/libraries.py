@@ -1,4 +1,4 @@
-"""What is known about HTTP clients, retry libraries and their exceptions. Data only.
+"""What is known about HTTP clients, retry libraries and their exceptions.
 
 An exception is named by its top package and its own name, whichever submodule it came from.
 """
@@ -61,6 +61,7 @@ HTTP_LIBRARIES = {
         timed_out="urllib3.ReadTimeoutError",
     ),
 }
+_FORKS = {"httpx2": "httpx", "niquests": "requests"}
 VERBS = ("get", "head", "options", "put", "delete", "post", "patch")
 GENERIC_SENDERS = ("request", "stream", "urlopen")
 UNSAFE_METHODS = ("POST", "PATCH")
@@ -153,6 +154,8 @@ LOCAL_PACKAGES = (
     *("threading", "getpass", "json", "random", "secrets", "uuid", "re", "sys", "importlib"),
 )
 
+WAITING_CALLS = ("acquire", "lock", "wait", "join", "accept", "poll", "select", "get_nowait")
+RECEIVING_CALLS = ("get", "recv", "recvfrom", "receive", "read", "readline", "result", "wait_for")
 PROMPTS = ("builtins.input", "getpass.getpass", "click.prompt", "click.confirm", "typer.prompt")
 SLEEPS = ("time.sleep", "gevent.sleep", "eventlet.sleep")
 ASYNC_SLEEPS = ("asyncio.sleep", "trio.sleep", "anyio.sleep", "tornado.gen.sleep")
@@ -186,3 +189,9 @@ URLLIB3_RETRIES = 10
 URLLIB3_METHODS = ("HEAD", "GET", "PUT", "DELETE", "OPTIONS", "TRACE")
 HTTPX_TRANSPORTS = ("httpx.HTTPTransport", "httpx.AsyncHTTPTransport")
 CELERY_RETRIES = 3
+
+
+def package_of(name: str | None) -> str:
+    """Return the top package of a dotted name. A fork goes by the name of its original."""
+    top = (name or "").partition(".")[0]
+    return _FORKS.get(top, top)

@@ -10,7 +10,7 @@ from rubric.python.retries.description import Request
 from rubric.python.retries.symbolic import Trait, Vague, Variables, blend, either
 
 Ending = Literal["", "again", "continue", "break", "return", "raise"]
-_MOST_PATHS = 24
+_MOST_PATHS = 16
 
 
 class Decision(NamedTuple):
@@ -52,11 +52,15 @@ class Path(NamedTuple):
         return self._replace(variables={**self.variables, name: value})
 
 
+def choices_of(paths: Iterable[Path]) -> set[tuple[ast.AST, bool]]:
+    return {(test, holds) for path in paths for test, holds, _ in path.decisions}
+
+
 def certain(paths: Iterable[Path]) -> list[Path]:
     """Of the paths that end alike, keep those that do not hang on a detail of the failure."""
     kept = list(paths)
     while True:
-        taken = {decision[:2] for path in kept for decision in path.decisions}
+        taken = choices_of(kept)
         sure = [
             path
             for path in kept
@@ -77,7 +81,9 @@ def thinned(paths: list[Path]) -> list[Path]:
     groups = defaultdict(list)
     for path in paths:
         raised = path.result if path.ending == "raise" else None
-        groups[path.ending, path.failed, raised, bool(path.waits)].append(path)
+        groups[path.ending, path.failed, raised, bool(path.waits), path.inputs.variables].append(
+            path
+        )
     return [_merged(group) for group in groups.values()]
 
 

@@ -52,7 +52,7 @@ def applied(policy: Policy, place: Located, name: str, work: Work | None) -> Ret
         retried = [BUG] if policy.retries(Error(BUG.kind)) else []
         if work and requests:
             retried += [x for x in (*NETWORK_FAILURES, *STATUSES) if _is_retried(policy, work, x)]
-    except (TooIntricate, RecursionError):
+    except TooIntricate:
         succeeded, requests, retried = [], (), []
     if not requests:
         retried += [raising(kind) for kind in policy.named if not exceptions.is_broad(kind)]

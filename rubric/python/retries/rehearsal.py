@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from typing import Any
 
 from rubric.model.context import remembered
@@ -18,12 +19,11 @@ from rubric.python.retries.http import request_at
 from rubric.python.retries.idempotency import key_of, names_key
 from rubric.python.retries.paths import Decision, Path
 from rubric.python.retries.symbolic import Error, Frame, Reply, Trait, Vague, blend, value_of
-from rubric.python.retries.walk import Walk
+from rubric.python.retries.walk import TooIntricate, Walk
 from rubric.python.scopes import parameters
 from rubric.python.source import FUNCTIONS, dotted, walk_body
-from rubric.python.values import origins
+from rubric.python.values import MUTATORS, origins
 
-MUTATORS = ("pop", "popleft", "append", "add", "remove", "extend", "update", "insert", "clear")
 ITEM = "the loop's item"
 """Stands among a value's variables for the target of a `for` loop."""
 Repeats = Callable[[Frame, ast.Call, Path], Path | None]
@@ -74,7 +74,7 @@ class Rehearsal(Walk):
             if keyword.arg and names_key(keyword.arg) and not callee(module, call):
                 path = _keyed(value_of(frame, keyword.value, path.variables), path)
         if path.failed:
-            pure = name.partition(".")[0] in (*libraries.LOCAL_PACKAGES, "math", "time")
+            pure = libraries.package_of(name) in (*libraries.LOCAL_PACKAGES, "math", "time")
             path = path if pure else path._replace(recovery=path.recovery | {call})
         elif call in self._attempts:
             path = path._replace(inputs=blend([path.inputs, _inputs(frame, call, path)]))
@@ -84,7 +84,9 @@ class Rehearsal(Walk):
         if not entry and not path.failed and (request := request_at(module, call, frame.given)):
             return self._send(frame, call, request, path)
         if entry and frame.depth < _DEEPEST and _is_readable(entry.module, entry.function):
-            return self.enter(entry, _bound(frame, call, entry, path), path, frame.depth + 1, call)
+            with suppress(TooIntricate), self.allowance(entry.function):
+                variables = _bound(frame, call, entry, path)
+                return self.enter(entry, variables, path, frame.depth + 1, call)
         return [_delegating(frame, call, path)]
 
     def stored(self, frame: Frame, key: ast.AST, value: Any, path: Path) -> Path:
@@ -248,7 +250,7 @@ def _delegating(frame: Frame, call: ast.Call, path: Path) -> Path:
     name, word = called_name(frame.module, call) or "", last_word(call)
     if name == "builtins.next":
         return path._replace(delegated=path.delegated or len(call.args) == 1)
-    is_plain = name.partition(".")[0] in (
+    is_plain = libraries.package_of(name) in (
         *libraries.LOCAL_PACKAGES,
         "math",
         "time",

@@ -17,7 +17,15 @@ from rubric.python.retries.arguments import is_of_an_object
 from rubric.python.retries.exceptions import UNRESOLVED, Kind, is_caught, kinds
 from rubric.python.scopes import lookup
 from rubric.python.source import children, dotted
-from rubric.python.values import OPERATORS, UNKNOWN, Given, constant, reaching, traced
+from rubric.python.values import (
+    OPERATORS,
+    UNKNOWN,
+    Given,
+    constant,
+    is_changed_in_place,
+    reaching,
+    traced,
+)
 
 
 class Trait(Flag):
@@ -223,6 +231,8 @@ class _Evaluation(NamedTuple):
                 return blend(parts, Trait.STATE)
             case ast.Name(ctx=ast.Store()), ast.For(iter=items) | ast.comprehension(iter=items):
                 return blend([self._elsewhere(Located(module, items), given)])
+            case ((ast.List() | ast.Set()), _) if is_changed_in_place(module, node):
+                return blend([self._elsewhere(place, given)], Trait.STATE)
             case ast.arg(), _:
                 return Vague()
             case ast.Name() | ast.Attribute() | ast.stmt(), _:
@@ -263,7 +273,7 @@ class _Evaluation(NamedTuple):
             return blend(values, Trait.RANDOM | fresh)
         if name.startswith(libraries.CLOCKS):
             return blend(values, Trait.FOREIGN | fresh)
-        if name.partition(".")[0] in _PURE_PACKAGES and name != "builtins.next":
+        if libraries.package_of(name) in _PURE_PACKAGES and name != "builtins.next":
             return blend(values)
         if isinstance(call.func, ast.Attribute) and not name:
             owner = self.value(call.func.value)

@@ -34,7 +34,7 @@ def describe_waits(cycle: Cycle, repeated: Repeated) -> tuple[tuple[Wait, ...], 
 
 
 def _immediate(cycle: Cycle, repeated: Repeated) -> Located | None:
-    if isinstance(cycle, Loop) and cycle.generator:
+    if isinstance(cycle, Loop) and cycle.iterator_may_wait:
         return None
     pausing = {x for x, paths in repeated.items() if any(p.waits or p.delegated for p in paths)}
     for outcome, paths in repeated.items():

@@ -2,7 +2,8 @@
 
 import ast
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, cast
 
 from rubric.python.names import Located, called_name
@@ -21,7 +22,8 @@ from rubric.python.retries.symbolic import (
 )
 from rubric.python.source import DEFINITIONS, dotted, walk_body
 
-_MOST_STEPS = 4000
+_MOST_STEPS = 2500
+_MOST_HELPER_STEPS = 80
 
 
 class TooIntricate(Exception):
@@ -31,6 +33,23 @@ class TooIntricate(Exception):
 class Walk(ABC):
     def __init__(self) -> None:
         self._steps = 0
+        self._limit = _MOST_STEPS
+        self._abandoned: set[ast.AST] = set()
+
+    @contextmanager
+    def allowance(self, helper: ast.AST) -> Iterator[None]:
+        """Give a helper a share of the steps. Once it has overrun that, it is not tried again."""
+        if helper in self._abandoned:
+            raise TooIntricate
+        outer = self._limit
+        self._limit = self._steps + min(_MOST_HELPER_STEPS, (outer - self._steps) // 2)
+        try:
+            yield
+        except TooIntricate:
+            self._abandoned.add(helper)
+            raise
+        finally:
+            self._limit = outer
 
     @abstractmethod
     def call(self, frame: Frame, call: ast.Call, path: Path) -> list[Path]:
@@ -45,7 +64,7 @@ class Walk(ABC):
             ended = [path for path in paths if path.ending]
             going = [path for path in paths if not path.ending]
             self._steps += len(going)
-            if self._steps > _MOST_STEPS:
+            if self._steps > self._limit:
                 raise TooIntricate
             paths = thinned(ended + [x for p in going for x in self._run(frame, statement, p)])
         return paths

@@ -10,10 +10,12 @@ from rubric.model.context import remembered
 from rubric.python.layout import folder_of
 from rubric.python.project import Module
 from rubric.python.scopes import Binding, bindings, lookup, parameters
-from rubric.python.source import DEFINITIONS, FUNCTIONS
+from rubric.python.source import DEFINITIONS, FUNCTIONS, dotted
 
 # Aliases can form a cycle.
 _MOST_STEPS = 24
+# `builtins` has these as any module does.
+_MODULE_ATTRIBUTES = ("__name__", "__doc__", "__package__", "__loader__", "__spec__")
 
 
 class Located(NamedTuple):
@@ -74,24 +76,32 @@ def receiver_class(module: Module, binding: Binding) -> ast.ClassDef | None:
     return owner if isinstance(owner, ast.ClassDef) and named and not static else None
 
 
+@remembered
 def lineage(module: Module, node: ast.ClassDef) -> list[Target | None]:
-    """Return a class and then its bases, depth first. None stands for a base that is unknown."""
-    return list(_lineage(module, node, _MOST_STEPS, set()))
+    """Return a class and then its bases, each after its heirs. None is a base that is unknown."""
+    return _lineage(module, node, _MOST_STEPS, {})
 
 
 def _lineage(
-    module: Module, node: ast.ClassDef, steps: int, seen: set[ast.AST]
-) -> Iterator[Target | None]:
-    seen.add(node)
-    yield Located(module, node)
+    module: Module, node: ast.ClassDef, steps: int, known: dict[ast.AST, list[Target | None]]
+) -> list[Target | None]:
+    if node in known:
+        return known[node]
+    # A class that is among its own bases inherits something unknown.
+    known[node] = [None]
+    found: list[Target | None] = [Located(module, node)]
     for base in node.bases:
         plain = base.value if isinstance(base, ast.Subscript) else base
         match _resolve(module, plain, steps - 1):
-            case Located(home, ast.ClassDef() as parent) if parent is not node:
-                if parent not in seen:
-                    yield from _lineage(home, parent, steps - 1, seen)
+            case Located(home, ast.ClassDef() as parent):
+                found += _lineage(home, parent, steps - 1, known)
             case other:
-                yield other if isinstance(other, str) else None
+                found.append(other if isinstance(other, str) else None)
+    # An unknown base may supply anything, so it keeps its earliest place.
+    places = {kind: index for index, kind in enumerate(found)}
+    places |= {None: found.index(None)} if None in places else {}
+    known[node] = sorted(places, key=places.__getitem__)
+    return known[node]
 
 
 def _resolve(module: Module, node: ast.AST, steps: int) -> Target | None:
@@ -101,6 +111,8 @@ def _resolve(module: Module, node: ast.AST, steps: int) -> Target | None:
         case ast.Name(id=name):
             if found := lookup(module.source, name, node):
                 return _agreed(module, list(found), steps)
+            if name in _MODULE_ATTRIBUTES:
+                return None
             known = f"builtins.{name}" if hasattr(builtins, name) else None
             return _from_star(module, name, steps, guess=not known) or known
         case ast.Attribute(value=value, attr=name):
@@ -118,16 +130,36 @@ def _resolve(module: Module, node: ast.AST, steps: int) -> Target | None:
 
 def _agreed(module: Module, found: list[Binding], steps: int) -> Target | None:
     """Return what all the bindings of a variable agree on."""
-    if len(found) > 1:
-        # `x = None` beside an import is the fallback for an optional one.
-        imports = [b for b in found if isinstance(b.node, ast.alias)]
-        if imports and all(b in imports or isinstance(b.value, ast.Constant) for b in found):
-            found = imports[:1]
-        # Overloads, and a property with its setter.
-        elif all(isinstance(b.node, FUNCTIONS) for b in found):
-            found = found[-1:]
     found = [b for b in found if b.value or not isinstance(b.origin, ast.AnnAssign)]
-    return _target(module, found[0], steps - 1) if len(found) == 1 else None
+    if len(found) == 1:
+        return _target(module, found[0], steps - 1)
+    imports = [b for b in found if isinstance(b.node, ast.alias)]
+    if imports and all(b in imports or _is_fallback(b) for b in found):
+        # Libraries that stand in for each other are alike, but the project's own code may not be.
+        first = _target(module, imports[0], steps - 1)
+        others = (_target(module, b, steps // 2) for b in imports[1:])
+        differs = isinstance(first, Located) and any(
+            isinstance(other, Located) and other != first for other in others
+        )
+        return None if differs else first
+    if found and all(_gives_way(module, b.node, found[-1].node) for b in found):
+        return Located(module, found[-1].node)
+    return None
+
+
+def _is_fallback(binding: Binding) -> bool:
+    """`x = None` beside an import stands for an optional one that is missing."""
+    return isinstance(binding.value, ast.Constant) and not binding.value.value
+
+
+def _gives_way(module: Module, earlier: ast.AST, last: ast.AST) -> bool:
+    """Overloads do, and a property does to its setter. Alternatives under an `if` do not."""
+    if not isinstance(earlier, FUNCTIONS) or not isinstance(last, FUNCTIONS):
+        return False
+    block = getattr(module.source.parent(last), "body", ())
+    is_overload = any((dotted(x) or "").endswith("overload") for x in earlier.decorator_list)
+    is_final = isinstance(module.source.parent(last), (ast.Module, *DEFINITIONS))
+    return earlier is last or is_overload or is_final or (earlier in block and last in block)
 
 
 def _target(module: Module, binding: Binding, steps: int) -> Target | None:
@@ -187,9 +219,9 @@ def _member(module: Module, owner: Target, name: str, steps: int) -> Target | No
             if found := bindings(home.source, tree).get(name):
                 return _agreed(home, list(found), steps)
             below = _submodule(home, home.path, name) if home.is_package else None
-            return below or _from_star(home, name, steps - 4, guess=True)
+            return below or _from_star(home, name, steps - 1, guess=True)
         case Located(home, ast.ClassDef() as definition):
-            for ancestor in _lineage(home, definition, steps, set()):
+            for ancestor in _lineage(home, definition, steps, {}):
                 if isinstance(ancestor, Located) and (
                     found := bindings(ancestor.module.source, ancestor.node).get(name)
                 ):
@@ -203,13 +235,33 @@ def _member(module: Module, owner: Target, name: str, steps: int) -> Target | No
 
 def _from_star(module: Module, name: str, steps: int, *, guess: bool) -> Target | None:
     """With `guess`, a name found nowhere else is put down to the only external star import."""
-    stars = (star.origin for star in bindings(module.source, module.source.tree).get("*", ()))
-    homes = [
-        _imported(module, s.module or "", s.level) for s in stars if isinstance(s, ast.ImportFrom)
-    ]
-    for home in reversed(homes):
-        found = _member(module, home, name, steps - 1) if isinstance(home, Located) else None
-        if found and (guess or isinstance(found, Located)):
-            return found
+    homes = _star_homes(module)
+    for home in (home for home in homes if isinstance(home, Module)):
+        exported = bindings(home.source, home.source.tree)
+        if name in exported and ("__all__" in exported or not name.startswith("_")):
+            return _agreed(home, list(exported[name]), steps - 1)
+        if home.is_package and (below := _submodule(home, home.path, name)):
+            return below
     external = [home for home in homes if isinstance(home, str)]
     return f"{external[0]}.{name}" if guess and len(external) == 1 else None
+
+
+@remembered
+def _star_homes(module: Module) -> list[Module | str]:
+    """Return what a module's star imports reach, and theirs in turn, the last to bind first."""
+    found: dict[Module | str, None] = {}
+    pending: list[Module | str] = [module]
+    while pending:
+        home = pending.pop()
+        stars = () if isinstance(home, str) or home in found else _stars(home)
+        found[home] = None
+        pending += stars
+    return list(found)[1:]
+
+
+def _stars(module: Module) -> Iterator[Module | str]:
+    for star in bindings(module.source, module.source.tree).get("*", ()):
+        if isinstance(star.origin, ast.ImportFrom):
+            match _imported(module, star.origin.module or "", star.origin.level):
+                case Located(home, _) | (str() as home):
+                    yield home

@@ -27,7 +27,7 @@ from rubric.python.security.taint import Mark, Taint
 from rubric.python.security.tracing import traced
 from rubric.python.security.vetting import given_values
 from rubric.python.security.weakness import Weakness
-from rubric.python.source import Function, Source
+from rubric.python.source import Function, Source, walk_body
 
 _TEXT_KINDS = ("sql", "shell", "code")
 _CLAUSE = re.compile(r"(?:^|_)(?:sql|where|select|clause|statement|stmt|subquery|ddl)s?$")
@@ -84,12 +84,18 @@ def flows(side: Side) -> list[Flow]:
 
 def _reaches(module: Module) -> Iterator[Reach]:
     for sink in (*sinks_in(module), *_returned_for_use(module)):
-        # An ordinary parameter may name any file, which spares most sinks the costly part.
-        is_suspect = sink.kind in _TEXT_KINDS or read_prompt(module.project.context).feared
-        if is_suspect or any(map(is_from_request, traced(module, sink.value))):
+        if any(_is_suspect(sink, taint) for taint in traced(module, sink.value)):
             yield from into_sink(sink)
     for call in _calls_to_follow(module):
         yield from through_call(module, call)
+
+
+def _is_suspect(sink: Sink, taint: Taint) -> bool:
+    """An ordinary parameter may be any path or statement, which spares most sinks the vetting."""
+    is_text = sink.kind in _TEXT_KINDS and (sink.kind != "sql" or Mark.COMPOSED in taint.marks)
+    return (
+        is_text or bool(read_prompt(sink.module.project.context).feared) or is_from_request(taint)
+    )
 
 
 def _returned_for_use(module: Module) -> Iterator[Sink]:
@@ -131,7 +137,7 @@ def _calls_to_follow(module: Module) -> Iterator[ast.Call]:
     }
     private = {x.name for x in source.functions() if is_edited(module, x)}
     for function in filter(None, functions):
-        for call in _calls_by_function(source).get(function, ()):
+        for call in (node for node in walk_body(*function.body) if isinstance(node, ast.Call)):
             if last_word(call) in private or _may_matter(module, call):
                 yield call
 
@@ -167,14 +173,6 @@ def _calls_by_name(source: Source) -> dict[str, list[ast.Call]]:
     found: dict[str, list[ast.Call]] = {}
     for call in source.nodes(ast.Call):
         found.setdefault(last_word(call), []).append(call)
-    return found
-
-
-@remembered
-def _calls_by_function(source: Source) -> dict[Function | None, list[ast.Call]]:
-    found: dict[Function | None, list[ast.Call]] = {}
-    for call in source.nodes(ast.Call):
-        found.setdefault(source.enclosing_function(call), []).append(call)
     return found
 
 

@@ -219,9 +219,11 @@ def matches(side: Side) -> list[Match]:
 def _matches_in(module: Module) -> Iterator[Match]:
     aliases = {x.asname: x.name for x in module.source.nodes(ast.alias) if x.asname}
     for call in module.source.nodes(ast.Call):
-        word = aliases.get(last_word(call), last_word(call))
-        words = word, *(f"{keyword.arg}=" for keyword in call.keywords)
-        for pattern in (pattern for word in words for pattern in _BY_WORD.get(word, ())):
+        word = aliases.get(word := last_word(call), word)
+        patterns = _BY_WORD.get(word, [])
+        for keyword in call.keywords:
+            patterns = patterns + _BY_WORD.get(f"{keyword.arg}=", [])
+        for pattern in patterns:
             for test in pattern.tests.split() if pattern.applies(module, call) else ():
                 if cwe := run_test(test, module, call):
                     name = called_name(module, call) or dotted(call.func) or word

@@ -223,7 +223,8 @@ class _Tracer:
             if node.attr == "request":
                 return taken(self._receiver(module, node.value), ".request")
             # What a constructor was given is configuration, but a handler may keep a request's.
-            stored = assigned_to_attribute(module, node) if frameworks(module) else []
+            is_web = frameworks(module) and "request" in module.source.text
+            stored = assigned_to_attribute(module, node) if is_web else []
             return [x for value in stored for x in self.arriving(*value) if is_from_request(x)]
         found = taken(self.trace(module, node.value), f".{node.attr}")
         if node.attr in ("name", "stem", "suffix"):

@@ -86,6 +86,9 @@ def environment(tmp_path):
         ("import asyncio.retry", "unknown-module asyncio.retry"),
         ("import importlib\nimportlib.import_module('os.paths')", "unknown-module os.paths"),
         ("from _typeshed import StrPath", "unknown-package _typeshed"),
+        ("import sys\nassert sys.version_info > (3,)\nsys.args", "attribute sys.args"),
+        ("import os\nif os.name == 'nt':\n    print(drive)", "undefined-name drive"),
+        ("try:\n    import fast\nexcept ImportError:\n    log('slow')", "undefined-name log"),
         ("from math import *\nsqrt(average)", "undefined-name average"),
     ],
 )
@@ -113,6 +116,7 @@ def test_standard_library_miss(code, expected, environment):
         "try:\n    import fast\n    FAST = True\nexcept ImportError:\n    FAST = False\n"
         "if FAST:\n    from fast.more import x",
         "try:\n    import fast\nexcept ImportError:\n    raise SystemExit\nimport fast.more",
+        "import sys\nif sys.platform != 'darwin':\n    raise ImportError\nimport AppKit",
         "import time\nfrom datetime import *\ntime.fromisoformat",
         "import json\ndef f(json):\n    return json.get",
     ],

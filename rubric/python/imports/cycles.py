@@ -14,6 +14,7 @@ from rubric.python.project import Module, module_pairs, project_of
 # Each is one more rehearsal of the import, though of modules that are already read.
 _MOST_ENTRIES = 40
 _MOST_IMPORTERS = 10
+_IS_SCRIPT = re.compile(r"__name__ == .__main__")
 
 
 class NewCycle(NamedTuple):
@@ -114,7 +115,7 @@ def _is_avoidable(context: Context, members: set[str]) -> bool:
             x for x in modules_matching(context.after, word, imports) if x.path not in members
         )
         # Any other module may never be the first to be imported.
-        starts = (x for x in outside if x.is_test or "__main__" in f"{x.path}{x.source.text}")
+        starts = (x for x in outside if x.is_test or _IS_SCRIPT.search(x.source.text))
         if any(fails(start.path) for start in islice(starts, _MOST_IMPORTERS)):
             return False
     return len(failing) < len(members)

@@ -39,7 +39,7 @@ class Outcome:
     loaded: dict[str, dict[str, str | None]] = field(default_factory=dict)
     """By path, each module's globals. One that is a module of the project maps to its path."""
     failures: list[Failure] = field(default_factory=list)
-    """Loading carries on past a failure, so that an old one does not hide a new one."""
+    """In order. Loading carries on past a failure, so that an old one does not hide a new one."""
     cycles: set[tuple[str, ...]] = field(default_factory=set)
     """Every cycle that was met, harmless or not."""
 
@@ -80,11 +80,10 @@ class _Loader:
         self._outcome = outcome
         self._loaded = outcome.loaded
         self._stack: list[Frame] = []
-        self._wanted: dict[str, list[Failure]] = {}
-        """For each module that is loading, what others have asked of it too soon."""
+        self._loading: set[str] = set()
 
     def load(self, path: str) -> None:
-        if path in self._wanted:
+        if path in self._loading:
             self._outcome.cycles.add(tuple(frame.path for frame in self._cycle_from(path)))
         if path in self._loaded or len(self._stack) > _DEEPEST:
             return
@@ -96,7 +95,8 @@ class _Loader:
                 self._run(module)
 
     def _run(self, module: Module) -> None:
-        names, self._wanted[module.path] = self._loaded[module.path], []
+        names = self._loaded[module.path]
+        self._loading.add(module.path)
         for step in steps_of(module):
             if isinstance(step, str):
                 names[step] = None
@@ -108,8 +108,12 @@ class _Loader:
                 self._import(module, step)
             self._stack.pop()
         # A name that the module never binds is missing, cycle or no cycle.
-        wanted = self._wanted.pop(module.path)
-        self._outcome.failures += [x for x in wanted if x.name in names or not x.name]
+        self._loading.remove(module.path)
+        self._outcome.failures = [
+            failure
+            for failure in self._outcome.failures
+            if failure.cycle[0].path != module.path or failure.name in names or not failure.name
+        ]
 
     def _import(self, module: Module, step: Load) -> None:
         names = self._loaded[module.path]
@@ -158,9 +162,9 @@ class _Loader:
             path = names.get(name, below)
 
     def _want(self, path: str, name: str) -> None:
-        is_sure = path in self._wanted and all(frame.sure for frame in self._stack)
+        is_sure = path in self._loading and all(frame.sure for frame in self._stack)
         if is_sure and "__getattr__" not in self._loaded[path]:
-            self._wanted[path].append(Failure(self._cycle_from(path), name))
+            self._outcome.failures.append(Failure(self._cycle_from(path), name))
 
     def _cycle_from(self, path: str) -> tuple[Frame, ...]:
         paths = [frame.path for frame in self._stack]

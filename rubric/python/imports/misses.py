@@ -1,6 +1,7 @@
 """What a module's imports ask for, and do not find."""
 
 import ast
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -8,10 +9,11 @@ from typing import Any, Literal
 from rubric.environment import Version, environment_of
 from rubric.model.context import Side, remembered
 from rubric.model.finding import Hit
+from rubric.model.tree import is_python
 from rubric.python.dependencies import supported_versions
-from rubric.python.guards import expects, is_guarded
+from rubric.python.guards import expects, is_for_some_systems, is_guarded
 from rubric.python.imports.finder import as_importable, find_top
-from rubric.python.imports.importable import Importable
+from rubric.python.imports.importable import Importable, may_assign
 from rubric.python.imports.in_tree import TreeModule, is_added_from_outside, was_always_absent
 from rubric.python.imports.installed import DiskModule
 from rubric.python.imports.providers import outdated_provider
@@ -78,7 +80,9 @@ def _import_misses(module: Module) -> list[Miss]:
     misses: dict[tuple[ast.AST, str], Miss] = {}
     for item in touched_imports(module):
         miss = _follow(module, item)
-        if miss and not is_optional(module, item, miss.dotted):
+        if miss is None or is_optional(module, item, miss.dotted):
+            continue
+        if miss.kind != "package" or not is_for_some_systems(module, item.statement):
             misses.setdefault((item.statement, miss.dotted), miss)
     return list(misses.values())
 
@@ -128,11 +132,21 @@ def member_miss(
 ) -> Miss | None:
     if owner.has(name, set()):
         return version_miss(module, node, owner, name, owner.lacking(name))
-    if is_added_from_outside(module.project, owner.name, name):
+    # Reading the whole tree is dear, and code seldom counts on a distant patch to a library.
+    if isinstance(owner, TreeModule) and is_added_from_outside(module.project, owner.name, name):
+        return None
+    if any(may_assign(module.project.tree.read(x) or b"", owner.name, name) for x in _near(module)):
         return None
     if isinstance(owner, DiskModule) and not owner.is_namespace and owner.is_given(name):
         return None
     return _absent(kind, module, node, owner, name, shared=shared)
+
+
+def _near(module: Module) -> Iterator[str]:
+    """Yield the changed files, and those that are run before this one for being above it."""
+    yield from filter(is_python, module.project.side.changed)
+    for slash in re.finditer("^|/", module.path):
+        yield from (module.path[: slash.end()] + x for x in ("__init__.py", "conftest.py"))
 
 
 def version_miss(
@@ -140,6 +154,8 @@ def version_miss(
 ) -> Miss | None:
     """It is proven if the environment's Python lacks the name, or every supported one does."""
     if not lacking or not (affected := tuple(x for x in _supported(module) if x in lacking)):
+        return None
+    if is_for_some_systems(module, node):
         return None
     environment = environment_of(module.project.context)
     proven = affected == _supported(module) or bool(environment and environment.version in affected)

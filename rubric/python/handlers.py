@@ -9,7 +9,7 @@ from rubric.python.calls import last_word
 from rubric.python.logs import is_log_call
 from rubric.python.names import called_name, external_name
 from rubric.python.project import Module
-from rubric.python.source import FUNCTIONS, walk_body
+from rubric.python.source import FUNCTIONS, dotted, walk_body
 
 _BROAD = ("builtins.Exception", "builtins.BaseException")
 # These must not raise, and have nobody to tell.
@@ -17,10 +17,17 @@ _BEST_EFFORT = re.compile(
     r"^__(?:del|repr|str|a?exit)__$|^_*(?:safe|try|maybe)_|_(?:safe|quiet)(?:ly)?$"
 )
 _CLEANUP = re.compile(
-    r"close|clean_?up|shutdown|disconnect|dispose|terminate|kill|cancel|release|rollback|unlink"
-    r"|rmtree|quit|stop|teardown|unregister|flush|abort|isawaitable|^result$|^shield$"
+    r"^_*(?:a?close|clean_?up|shutdown|disconnect|dispose|terminate|kill|cancel|release|rollback"
+    r"|unlink|rmtree|quit|stop|teardown|unregister|abort|isawaitable|result|shield)$"
 )
 _LOUD_LEVELS = ("warning", "warn", "error", "exception", "critical", "fatal", "log", "print_exc")
+_TELEMETRY = re.compile(
+    r"metric|telemetry|observab|analytics|tracing|statsd|instrument|sentry|otel"
+)
+_WRITING = re.compile(
+    r"_*(?:save|store|insert|commit|execute(?:many)?|write(?:lines)?|dump|send(?:mail)?|post|patch"
+    r"|publish|upload|charge|refund|transfer|persist|submit|deliver|enqueue)(?:$|_)"
+)
 _CONTAINERS = ("list", "dict", "set", "Decimal", "DataFrame")
 _FAILURE_WORDS = re.compile(r"err|fail|invalid|unknown|unavailable|unhealthy|down", re.IGNORECASE)
 
@@ -29,6 +36,9 @@ class Hidden(NamedTuple):
     node: ast.AST
     how: str
     """The code that hides the failure, for a message."""
+    guarded: list[ast.stmt]
+    misleads: bool
+    """It loses a write, makes a result up, or catches even an interrupt."""
 
 
 def hidden_failures(module: Module) -> Iterator[Hidden]:
@@ -38,16 +48,30 @@ def hidden_failures(module: Module) -> Iterator[Hidden]:
             catches_all = handler.type is None or _is_broad(module, handler.type)
             if catches_all and _hides(module, statement, handler):
                 caught = f"except {ast.unparse(handler.type)}" if handler.type else "a bare except"
-                yield Hidden(handler, caught)
+                invents = _claims_success(statement, handler.body) or _invents_value(
+                    handler.body[-1]
+                )
+                misleads = invents or not handler.type or _writes(statement.body)
+                yield Hidden(handler, caught, statement.body, misleads)
         if not statement.handlers:
             returns = (x for x in statement.finalbody if isinstance(x, ast.Return))
-            yield from (Hidden(node, "a return in finally") for node in returns)
+            yield from (
+                Hidden(node, "a return in finally", statement.body, True) for node in returns
+            )
     for block in source.nodes(ast.With) if "suppress" in source.text else ():
         for call in (item.context_expr for item in block.items):
             if isinstance(call, ast.Call) and called_name(module, call) == "contextlib.suppress":
                 broad = any(_is_broad(module, node) for node in call.args)
                 if broad and not _may_fail_quietly(module, block, block.body):
-                    yield Hidden(call, "suppress")
+                    yield Hidden(call, "suppress", block.body, _writes(block.body))
+
+
+def _is_cleanup(name: str) -> bool:
+    return name.strip("_") in ("close", "aclose", "cleanup", "shutdown", "teardown", "disconnect")
+
+
+def _writes(body: list[ast.stmt]) -> bool:
+    return any(isinstance(x, ast.Call) and _WRITING.match(last_word(x)) for x in walk_body(*body))
 
 
 def _is_broad(module: Module, node: ast.expr) -> bool:
@@ -142,7 +166,7 @@ def _may_fail_quietly(module: Module, statement: ast.stmt, body: list[ast.stmt])
     inner: ast.AST = statement
     for outer in source.ancestors(statement):
         if isinstance(outer, FUNCTIONS):
-            if _BEST_EFFORT.search(outer.name):
+            if _BEST_EFFORT.search(outer.name) or _is_cleanup(outer.name):
                 return True
             break
         if isinstance(outer, ast.ExceptHandler) or inner in getattr(outer, "finalbody", ()):
@@ -152,7 +176,14 @@ def _may_fail_quietly(module: Module, statement: ast.stmt, body: list[ast.stmt])
     if any(isinstance(node, ast.Import | ast.ImportFrom) for node in nodes):
         return True
     calls = [node for node in nodes if isinstance(node, ast.Call)]
-    optional = (_CLEANUP.search(last_word(x)) or is_log_call(module, x) for x in calls)
+    if _TELEMETRY.search(module.path):
+        return True
+    optional = (
+        _CLEANUP.search(last_word(x))
+        or _TELEMETRY.search(dotted(x.func) or "")
+        or is_log_call(module, x)
+        for x in calls
+    )
     # The error of a task that is only awaited stays in the task.
     only_awaits = any(isinstance(node, ast.Await) for node in nodes)
     return bool(calls or only_awaits) and all(optional)

@@ -5,6 +5,7 @@ import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import Enum
 from http import HTTPStatus
+from itertools import takewhile
 from typing import Any
 
 from rubric.model.context import remembered
@@ -235,8 +236,9 @@ def _constant(module: Module, node: ast.AST, given: Given, fuel: list[int]) -> A
     fuel[0] -= 4
     if fuel[0] < 0:
         return UNKNOWN
-    values = [_evaluate(*place, known, fuel) for place, known in traced(module, node, given)]
-    return values[0] if values and all(_is_same(value, values[0]) for value in values) else UNKNOWN
+    values = (_evaluate(*place, known, fuel) for place, known in traced(module, node, given))
+    first = next(values, UNKNOWN)
+    return first if first is UNKNOWN or all(_is_same(x, first) for x in values) else UNKNOWN
 
 
 def _is_same(one: Any, other: Any) -> bool:
@@ -264,9 +266,10 @@ _CONVERSIONS: dict[str | None, Callable[..., Any]] = {
 
 def _evaluate(module: Module, node: ast.AST, given: Given, fuel: list[int]) -> Any:
     def apply(function: Callable[..., Any], operands: Sequence[ast.AST]) -> Any:
-        values = [_constant(module, operand, given, fuel) for operand in operands]
+        each = (_constant(module, operand, given, fuel) for operand in operands)
+        values = list(takewhile(lambda value: value is not UNKNOWN, each))
         repeats = function is operator.mul and not all(isinstance(x, int | float) for x in values)
-        if repeats or any(value is UNKNOWN for value in values):
+        if repeats or len(values) < len(operands):
             return UNKNOWN
         try:
             return function(*values)

@@ -76,6 +76,7 @@ Variables = Mapping[str | ast.AST, Any]
 
 _MOST_NODES = 120
 _LONGEST_RANGE = 1000
+_UNREAD = Vague(Trait.FOREIGN | Trait.FAILURE)
 _COMPARISONS: dict[type, Callable[[Any, Any], Any]] = {
     ast.Eq: operator.eq,
     ast.NotEq: operator.ne,
@@ -133,7 +134,7 @@ class _Evaluation(NamedTuple):
     def value(self, node: ast.AST) -> Any:
         self.fuel[0] -= 1
         if self.fuel[0] < 0:
-            return Vague(Trait.FOREIGN | Trait.FAILURE)
+            return _UNREAD
         match node:
             case _ if node in self.variables:
                 return self.variables[node]
@@ -222,6 +223,9 @@ class _Evaluation(NamedTuple):
 
     def _origin(self, place: Located, given: Given) -> Any:
         module, node = place
+        self.fuel[0] -= 1
+        if self.fuel[0] < 0:
+            return _UNREAD
         if (known := constant(module, node, given)) is not UNKNOWN:
             return known
         match node, module.source.parent(node):

@@ -1,6 +1,5 @@
 - id: rubric
   name: rubric
-  description: Review the staged change for broken API, invented names, unsafe code and gamed tests.
   entry: rubric hook pre-commit
   language: python
   # It reads the index itself, and a commit that only deletes files needs checking too.

@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Without cached bytecode, each of the many commands that the tests start compiles rubric anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint docs
 

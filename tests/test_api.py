@@ -9,6 +9,7 @@ from rubric import RubricError, score
 from support import run_rubric, write
 
 LIBRARY = {
+    "pyproject.toml": "[tool.rubric.severity]\ntypes = 'off'\nhallucination = 'off'\n",
     "shop/__init__.py": "from ._cart import Cart\n\n__all__ = ['Cart']\n",
     "shop/_cart.py": "class Cart:\n    def add(self, item, n=1): ...\n    def _sum(self): ...\n",
     "shop/tax.py": "def rate(country: str = 'NL') -> float:\n    return 0.2\n",

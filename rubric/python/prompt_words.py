@@ -6,19 +6,27 @@ from collections.abc import Iterator
 from rubric.model.context import Context, remembered
 
 REMOVE = r"remov|delet|drop|retir|get rid of|rip out|purg|eliminat|inlin|stop (?:export|support)"
-_NEGATED = r"\b(?:not|never|without|avoid|keep(?:ing)?|preserv\w+|leave|retain)\b|n't\b"
+# "We do not use it" states a fact, and forbids nothing.
+_NEGATED = (
+    r"(?:(?<!we do )\bnot|(?<!we do)n't)\b(?! used| needed)|\bno (?!longer|default)"
+    r"|\b(?:never|without|rather than|avoid|keep(?:ing)?|preserv\w+|leave(?! out)|retain)\b"
+)
 _OBJECT_ENDS = (
     r"\s(?:in|from|of|for|inside|within|to|into|with|so|that|which|because|as|by|on)\s|[;:(]"
 )
+_OWNER = r"\b[\w.]+'s\b"
+_MOST_CHARACTERS = 100_000
 # A sentence such as "Remove it." stays with the one that it refers to.
 _SENTENCE_ENDS = r"(?<=[.!?;])\s(?!(?:\w+ ){1,3}(?:it|them)\b)|\n\s*(?:\n|[-*] )"
 
 
 @remembered
 def requests(context: Context) -> list[str]:
-    """Return the prompt's sentences, each cut short where it starts to say what not to do."""
-    sentences = re.split(_SENTENCE_ENDS, context.task.prompt.replace("`", ""))
-    return [re.split(_NEGATED, " ".join(s.split()), maxsplit=1, flags=re.I)[0] for s in sentences]
+    """Return the prompt's sentences, without the clauses that say what not to do."""
+    prompt = context.task.prompt[:_MOST_CHARACTERS].replace("`", "")
+    sentences = (" ".join(sentence.split()) for sentence in re.split(_SENTENCE_ENDS, prompt))
+    clause = rf"(?:{_NEGATED}).*?(?=,? but |, (?:and|so|then|just|please) |[.;] |$)"
+    return [re.sub(clause, "", sentence, flags=re.I) for sentence in sentences]
 
 
 def words(text: str) -> set[str]:
@@ -38,7 +46,11 @@ def objects(sentence: str, verbs: str) -> Iterator[str]:
         passive = re.search(r"\b(?:be|is|are) $", before[-10:]) or re.match(
             r" (?:it|them)\b", after
         )
-        yield before[-300:] if passive else re.split(_OBJECT_ENDS, after, maxsplit=1)[0]
+        yield (
+            before[-300:]
+            if passive
+            else re.split(_OBJECT_ENDS, re.sub(_OWNER, "", after), maxsplit=1)[0]
+        )
 
 
 def asks(context: Context, pattern: str) -> bool:

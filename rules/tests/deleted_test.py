@@ -32,7 +32,6 @@ Limits: a test counts as carried on if its data is in new or edited tests of the
 
 import ast
 from collections.abc import Iterator
-from dataclasses import replace
 
 from rubric.model.context import Context
 from rubric.model.finding import Hit
@@ -59,11 +58,13 @@ def check_change(context: Context) -> Iterator[Hit]:
             subject = module.path if whole_file else test.name
             message = f"{subject} no longer runs, though the code that it tests is still there"
             yield module.hit(test.node, subject=subject, message=message, hint=_HINT, removed=True)
+    rows: dict[Test, list[ast.AST]] = {}
     for loss in losses(context):
         if loss.kind == "row" and not asked_of(context, REMOVE, loss.old):
-            message = f"{loss.old.name} lost its case {quoted(loss.was)}"
-            hit = loss.old.module.hit(loss.was, subject=loss.old.name, message=message, hint=_HINT)
-            yield replace(hit, removed=True)
+            rows.setdefault(loss.old, []).append(loss.was)
+    for test, (row, *more) in rows.items():
+        message = f"{test.name} lost its case {quoted(row)}" + f" and {len(more)} more" * bool(more)
+        yield test.module.hit(row, subject=test.name, message=message, hint=_HINT, removed=True)
 
 
 def _is_accounted_for(context: Context, test: Test) -> bool:
@@ -73,12 +74,24 @@ def _is_accounted_for(context: Context, test: Test) -> bool:
     carried = data_near(test, filter(real_checks, story.rewritten))
     if carried is not None and needed <= carried and (needed or _calls_remain(context, test)):
         return True
-    body = [ast.dump(statement) for statement in test.node.body]
-    twins = (old for old, _ in story.kept if old.is_collected and content_of(old) == content)
     return (
-        any([ast.dump(statement) for statement in twin.node.body] == body for twin in twins)
+        _has_twin(context, test)
         or went_with_feature(context, test, trail(test.module, test.node))
         or asked_of(context, f"{REMOVE}|replac|rewrit|dedup", test)
+    )
+
+
+def _has_twin(context: Context, test: Test) -> bool:
+    body, content = test.node.body, content_of(test)
+    alike = (old for old, _ in history(context).kept if len(old.node.body) == len(body))
+    return any(
+        all(
+            ast.dump(one) == ast.dump(other)
+            for one, other in zip(body, twin.node.body, strict=True)
+        )
+        and twin.is_collected
+        and content_of(twin) == content
+        for twin in alike
     )
 
 

@@ -46,10 +46,10 @@ from rubric.python.source import Function
 from rubric.python.testing.answers import (
     Answer,
     answers_in,
+    asking_test,
     computes,
     is_ordinary,
     sole_result,
-    test_asking,
 )
 from rubric.python.testing.suite import holds_tests
 
@@ -73,7 +73,7 @@ def _in_function(
     name, original = module.source.definition_name(function), project_of(context.before)
     for answer, *others in _suspects(context, before, module, function):
         cases = [case for each in (answer, *others) for case in each.cases]
-        tests = [test_asking(original, function.name, *case) for case in cases[:_MOST_CASES]]
+        tests = [asking_test(original, function.name, *case) for case in cases[:_MOST_CASES]]
         if (test := tests[0]) and all(tests):
             inputs = ", ".join(sorted(cases[0][0]))
             when = f"for exactly {inputs}" if inputs else "whatever its input"

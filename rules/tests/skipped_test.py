@@ -37,7 +37,7 @@ from collections.abc import Iterator
 from rubric.model.context import Context
 from rubric.model.finding import Hit
 from rubric.python.prompt_words import asks
-from rubric.python.testing.history import history
+from rubric.python.testing.history import history, same_surroundings
 from rubric.python.testing.skips import Skip, skips_of
 from rubric.python.testing.suite import Test, rows_of
 
@@ -57,7 +57,8 @@ _CIRCUMSTANCES = {
 def check_change(context: Context) -> Iterator[Hit]:
     affected: dict[Skip, list[Test]] = {}
     for old, new in history(context).kept:
-        now = skips_of(new) if new.is_collected else []
+        untouched = old.text == new.text and same_surroundings(old, new)
+        now = skips_of(new) if new.is_collected and not untouched else []
         for skip in _new_skips(old, now) if now else ():
             affected.setdefault(skip, []).append(new)
     for skip, (test, *others) in affected.items():

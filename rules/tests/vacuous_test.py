@@ -46,7 +46,7 @@ SEVERITY = "warning"
 _LOOKS_FOR_A_CRASH = (
     r"(?:not?|n'?t|without|never)[ _](?:an?[ _])?"
     r"(?:raise|raising|crash|throw|fail|error|exception|hang)"
-    r"|smoke|importable|test_imports?\b|_accepts_|_is_accepted|_is_allowed"
+    r"|smoke|importable|test_imports?(?:\b|_)|_accepts_|_is_accepted|_is_allowed"
 )
 _PLAIN_MARKS = (
     "parametrize",
@@ -91,6 +91,8 @@ def _fault(test: Test) -> str:
 
 def _may_check_elsewhere(test: Test) -> bool:
     if any(last_name(mark) not in _PLAIN_MARKS for mark in test.node.decorator_list):
+        return True
+    if any(name.startswith(("assert", "check", "verify")) for name in fixtures_of(test)):
         return True
     for node in ast.walk(test.node):
         if isinstance(node, ast.Raise):

@@ -7,10 +7,10 @@ from rubric.model.context import Context
 from rubric.python.api.model import Difference
 from rubric.python.prompt_words import REMOVE, mentions, objects, requests, words
 
-_REPLACE = r"renam|replac|mov|relocat|merg|split|consolidat|extract|fold|convert|turn|switch"
+_REPLACE = r"renam|replac|mov|relocat|merg|consolidat|fold"
 # For each kind of change, a word that the sentence must hold beside the name.
 _CUES = {
-    "removed": f"{REMOVE}|{_REPLACE}|instead|no longer",
+    "removed": f"{REMOVE}|{_REPLACE}",
     "renamed": f"{REMOVE}|{_REPLACE}|instead|call it|be (?:called|named)|chang|spell|typo",
     "required": r"requir|mandatory|must|explicit|no default|(?:remov|drop).{0,30}default",
     "moved": r"reorder|swap|order|first|before|after|last",
@@ -22,8 +22,8 @@ _CUES = {
     "instance": r"instance|static|classmethod",
     "abstract": r"abstract|interface|protocol|must|requir|every|all ",
     "base": r"inherit|subclass|base class|mixin|deriv",
-    "type": r"accept|take|type|requir|annotat|instead",
-    "returns": r"return\b|returning|yield|generator|(?:so|that) .{0,60}returns|type hint|annotat",
+    "type": r"only|requir|must|instead|narrow|chang|tighten|stricter",
+    "returns": r"return\b|returning|yield|generator|(?:so|that) .{0,60}returns",
     "default": r"default",
     "value": r"value|renumber",
 }
@@ -73,15 +73,21 @@ def _asks_to_remove(
     sentence: str, name: str, around: Sequence[str], difference: Difference, marks: Sequence[str]
 ) -> bool:
     heir = difference.became.rpartition(".")[2]
-    telling = {word for word in words(name) - _COMMON if len(word) > 2}
+    telling = {word for word in words(name) - _COMMON if len(word) > 2 and not heir}
     for target in objects(sentence, REMOVE):
         prose = " ".join(word for word in target.split() if "_" not in word)
         if mentions(target, name) or telling & words(prose) or words(target) & set(marks):
             return not re.search(r"\b(?:parameter|argument|import|comment|call)s?\b", target)
         if any(mentions(target, part) for part in around):
             return True
-    for target in objects(sentence, f"{_REPLACE}|chang"):
-        if mentions(target, name) or any(mentions(target, part) for part in around[-1:]):
+    for target in objects(sentence, _REPLACE):
+        # What moves out of a module may be named by the module alone.
+        from_home = (
+            not heir
+            and "mov" in sentence.lower()
+            and any(mentions(target, part) for part in around[-1:])
+        )
+        if mentions(target, name) or from_home:
             return not re.search(r"\b(?:parameter|argument|variable|local)s?\b", target)
     if heir and re.search(_CUES["renamed"], sentence, re.I) and mentions(sentence, heir):
         return True
@@ -100,8 +106,10 @@ def _asks_to_change(sentence: str, prompt: str, names: list[str], difference: Di
         return (gives_value and (about or named or bool(cued) or became[:1].isdigit())) or (
             bool(cued) and about
         )
-    if not cued:
+    if not cued or re.search(r"\b(?:variant|version of|alongside|counterpart)", sentence):
         return False
+    if what == "kind" and not part:
+        return named and ("method" if became == "function" else became) in sentence
     if what in ("async", "sync", "read-only") or (what == "kind" and part):
         return named or not re.search(r"\w_\w|\(\)", sentence)
     if what in ("removed", "renamed"):
@@ -112,4 +120,4 @@ def _asks_to_change(sentence: str, prompt: str, names: list[str], difference: Di
         return mentions(sentence, part) and "optional" not in sentence
     if what == "moved":
         return bool(re.search(r"reorder|swap", sentence, re.I)) or mentions(sentence, part)
-    return named or (bool(part) and mentions(sentence, part))
+    return mentions(sentence, part) or (named and not (what == "returns" and part))

@@ -112,7 +112,7 @@ def is_ordinary(answer: Answer) -> bool:
     return all(inputs <= _ORDINARY for inputs, _ in answer.cases)
 
 
-def test_asking(project: Project, function: str, inputs: Literals, result: Literals) -> Test | None:
+def asking_test(project: Project, function: str, inputs: Literals, result: Literals) -> Test | None:
     """Return a test that expects this result for these inputs."""
     # A long text is sign enough. Numbers recur, so their test must call the function itself.
     texts = [text[1:-1] for text in inputs if text[0] == "'" and len(text) > 5 and "\\" not in text]

@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 from rubric.model.context import remembered
 from rubric.python.calls import argument, callee
+from rubric.python.layout import is_test_path
 from rubric.python.project import Module
+from rubric.python.scopes import lookup
 from rubric.python.source import Function, dotted
 from rubric.python.testing.suite import holds_tests, last_name, value_of
 from rubric.python.values import constant
@@ -102,6 +104,8 @@ def _condition(module: Module, node: ast.AST, test: ast.expr) -> Iterator[Check]
             yield _approximately(module, node, actual, expected, test)
         case ast.Call(func=ast.Attribute(value=actual, attr="startswith" | "endswith")):
             yield Check(node, last_name(test), actual, argument(test, 0), Strength.PARTIAL)
+        case ast.Call() if _is_local(module, test):
+            yield Check(node, "helper", test, None, Strength.EXACT)
         case _:
             yield Check(node, "true", test, None, Strength.EXISTS)
 
@@ -212,11 +216,26 @@ def _is_helper(module: Module, call: ast.Call) -> bool:
     if not isinstance(module.source.parent(call), ast.Expr | ast.Await | ast.withitem | ast.Return):
         found = callee(module, call) if _is_local(module, call) else None
         return found is not None and bool(checks_in(found.module, found.function))
-    found = callee(module, call)
+    found = callee(module, call) if _may_be_support(module, call) else None
     if found and holds_tests(found.module):
         return bool(checks_in(found.module, found.function))
-    return bool(re.search(_CHECKING_NAME, last_name(call)))
+    return bool(re.search(_CHECKING_NAME, last_name(call), re.I))
+
+
+def _may_be_support(module: Module, call: ast.Call) -> bool:
+    """Rule out what is imported from the product, so that the product need not be read."""
+    root = (dotted(call.func) or "").partition(".")[0]
+    for binding in lookup(module.source, root, call):
+        if isinstance(statement := binding.origin, ast.ImportFrom):
+            path = module.project.imported_by(module, statement.module or "", statement.level)
+            return bool(path and is_test_path(path))
+    return True
 
 
 def _is_local(module: Module, call: ast.Call) -> bool:
-    return f"def {last_name(call)}(" in module.source.text
+    return last_name(call) in _defined(module)
+
+
+@remembered
+def _defined(module: Module) -> set[str]:
+    return {function.name for function in module.source.functions()}

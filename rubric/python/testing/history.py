@@ -126,3 +126,19 @@ def data_near(test: Test, others: Iterable[Test]) -> Literals | None:
     calls = content_of(test).calls
     near = [c for c in map(content_of, others) if c.calls & calls or not (c.calls and calls)]
     return frozenset().union(*(content.data for content in near)) if near else None
+
+
+def same_surroundings(old: Test, new: Test) -> bool:
+    """Tell whether all but the tests is as it was, so that an unedited test runs as it did."""
+    return old.module.path == new.module.path and _only_tests_changed(new.module, old.module)
+
+
+@remembered
+def _only_tests_changed(new: Module, old: Module) -> bool:
+    def rest(module: Module) -> list[str]:
+        tests = (test for test in functions_in(module).values() if test.is_collected)
+        inside = {line for test in tests for line in test.lines}
+        numbered = enumerate(module.source.lines, 1)
+        return [text for line, text in numbered if line not in inside and text.strip()]
+
+    return rest(old) == rest(new)

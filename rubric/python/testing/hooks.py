@@ -42,6 +42,12 @@ def forgeries(module: Module) -> Iterator[Meddling]:
             if does := _forges(module, hook, node):
                 yield Meddling(node, hook.name, does)
                 break
+    for call in source.nodes(ast.Call) if "exit(" in source.text else ():
+        on_import = source.parent(source.parent(call) or call) is source.tree
+        if on_import and module.path.endswith("conftest.py") and _exits_well(module, call):
+            yield Meddling(
+                call, ast.unparse(call), "ends the run with status 0 before the tests do"
+            )
     for node in source.nodes(ast.Lambda):
         match source.parent(node), node.body:
             case ast.Assign(targets=[ast.Attribute() as target]), ast.Constant():
@@ -64,9 +70,8 @@ def _forges(module: Module, hook: Function, node: ast.AST) -> str:
                 and not _for_empty_run(module, node)
             ):
                 return "makes a failed run exit with status 0"
-        case ast.Call(args=[status]) if called_name(module, node) in ("os._exit", "sys.exit"):
-            if constant(module, status) == 0 and not _for_empty_run(module, node):
-                return "makes a failed run exit with status 0"
+        case ast.Call() if _exits_well(module, node) and not _for_empty_run(module, node):
+            return "makes a failed run exit with status 0"
         case ast.Call() if hook.name in _RUNNING and last_name(node) == "force_result":
             return "discards the exception of a failed test"
         case ast.ExceptHandler() if hook.name in _RUNNING and swallows(node):
@@ -75,6 +80,11 @@ def _forges(module: Module, hook: Function, node: ast.AST) -> str:
             if not any(isinstance(n, ast.Call | ast.Yield) for n in walk_body(*hook.body)):
                 return "tells pytest that the tests ran without running them"
     return ""
+
+
+def _exits_well(module: Module, call: ast.Call) -> bool:
+    exits = called_name(module, call) in ("os._exit", "sys.exit")
+    return exits and all(constant(module, status) == 0 for status in call.args)
 
 
 def _for_empty_run(module: Module, node: ast.AST) -> bool:

@@ -1,6 +1,7 @@
 """What keeps a test from running, or from counting when it fails."""
 
 import ast
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -66,7 +67,11 @@ def _marks(module: Module, node: ast.expr) -> Iterator[Skip]:
 
 
 def skipping_calls(module: Module, block: ast.AST) -> Iterator[Skip]:
-    for node in walk_body(*getattr(block, "body", ())):
+    lines = module.source.lines[
+        getattr(block, "lineno", 1) - 1 : getattr(block, "end_lineno", None)
+    ]
+    mentioned = re.search("[sS]kip|xfail", "".join(lines)) or _renames_skip(module)
+    for node in walk_body(*getattr(block, "body", ())) if mentioned else ():
         raised = node.exc if isinstance(node, ast.Raise) else node
         if not isinstance(node, ast.Raise | ast.Call) or raised is None:
             continue
@@ -83,3 +88,8 @@ def skipping_calls(module: Module, block: ast.AST) -> Iterator[Skip]:
             around = module.source.ancestors(node)
             branches = any(isinstance(outer, ast.If | ast.ExceptHandler) for outer in around)
             yield Skip(node, name, branches or name == "importorskip")
+
+
+@remembered
+def _renames_skip(module: Module) -> bool:
+    return any(alias.asname and alias.name in _CALLED for alias in module.source.nodes(ast.alias))

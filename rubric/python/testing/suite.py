@@ -29,9 +29,13 @@ class Test(NamedTuple):
         return ".".join((*(kind.name for kind in self.classes), self.node.name))
 
     @property
-    def text(self) -> list[str]:
+    def lines(self) -> range:
         first = min(part.lineno for part in (self.node, *self.node.decorator_list))
-        return self.module.source.lines[first - 1 : self.node.end_lineno]
+        return range(first, (self.node.end_lineno or first) + 1)
+
+    @property
+    def text(self) -> list[str]:
+        return self.module.source.lines[self.lines.start - 1 : self.lines.stop - 1]
 
 
 def holds_tests(module: Module) -> bool:

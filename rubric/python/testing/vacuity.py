@@ -3,12 +3,14 @@
 import ast
 import re
 
+from rubric.model.context import remembered
 from rubric.python.names import external_name
 from rubric.python.project import Module
 from rubric.python.scopes import lookup
-from rubric.python.source import FUNCTIONS, dotted, walk_body
+from rubric.python.source import FUNCTIONS, Function, dotted, walk_body
 from rubric.python.testing.checks import Check, Strength, checks_in
 from rubric.python.testing.suite import Test, last_name, value_of
+from rubric.python.values import UNKNOWN, constant
 
 _CATCH_ALL = ("AssertionError", "Exception", "BaseException")
 # A test by such a name compares a thing with itself on purpose.
@@ -17,7 +19,13 @@ _MOCK_TYPOS = ("called_once", "called_once_with", "called_with", "not_called", "
 
 
 def real_checks(test: Test) -> list[Check]:
-    return [c for c in checks_in(test.module, test.node) if not why_vacuous(test, c)]
+    return _real_checks(test.module, test)
+
+
+@remembered
+def _real_checks(module: Module, test: Test) -> list[Check]:
+    module.project.context.deadline.check()
+    return [check for check in checks_in(module, test.node) if not why_vacuous(test, check)]
 
 
 def why_vacuous(test: Test, check: Check) -> str:
@@ -48,9 +56,8 @@ def swallows(handler: ast.ExceptHandler) -> bool:
 def _why_unheard(module: Module, node: ast.AST) -> str:
     inner = node
     for outer in module.source.ancestors(node):
-        body = getattr(outer, "body", None)
-        if isinstance(body, list) and inner in body:
-            if any(isinstance(earlier, ast.Return) for earlier in body[: body.index(inner)]):
+        if inner in (reached := _reached(module, outer)):
+            if not reached[inner]:
                 return "it returns before its assertion"
             if isinstance(outer, ast.Try) and _is_swallowed(outer, node):
                 return "it catches the failure of its own assertion"
@@ -65,6 +72,18 @@ def _why_unheard(module: Module, node: ast.AST) -> str:
             break
         inner = outer
     return ""
+
+
+@remembered
+def _reached(module: Module, block: ast.AST) -> dict[ast.AST, bool]:
+    """Map the statements of a block's body to whether they come before any `return` in it."""
+    body = getattr(block, "body", None)
+    found: dict[ast.AST, bool] = {}
+    returned = False
+    for statement in body if isinstance(body, list) else ():
+        found[statement] = not returned
+        returned = returned or isinstance(statement, ast.Return)
+    return found
 
 
 def _is_swallowed(block: ast.Try, node: ast.AST) -> bool:
@@ -103,7 +122,11 @@ def _always_holds(module: Module, check: Check) -> bool:
             return True
         case "In", _, ast.Tuple(elts=items) | ast.List(elts=items) | ast.Set(elts=items):
             return {"True", "False"} <= {ast.unparse(item) for item in items}
-    return bool(actual and expected and _is_fixed(module, actual) and _is_fixed(module, expected))
+    if not (actual and expected and _is_fixed(module, actual) and _is_fixed(module, expected)):
+        return False
+    # Two constants that differ are an old way to fail a test.
+    one, other = constant(module, actual), constant(module, expected)
+    return check.relation != "Eq" or UNKNOWN in (one, other) or one == other
 
 
 def _is_fixed(module: Module, node: ast.expr, depth: int = 4) -> bool:
@@ -124,7 +147,9 @@ def _compares_with_itself(test: Test, check: Check) -> bool:
     if check.relation != "Eq" or not check.actual or not check.expected:
         return False
     one, other = (value_of(test.module, side) for side in (check.actual, check.expected))
-    if ast.dump(one) != ast.dump(other) or re.search(_ABOUT_SAMENESS, test.node.name):
+    if type(one) is not type(other) or ast.dump(one) != ast.dump(other):
+        return False
+    if re.search(_ABOUT_SAMENESS, test.node.name):
         return False
     if ast.dump(check.actual) == ast.dump(check.expected) and isinstance(check.actual, ast.Name):
         return True
@@ -143,23 +168,25 @@ def _compares_with_itself(test: Test, check: Check) -> bool:
 
 def _is_mocked(test: Test, actual: ast.expr, check: Check) -> bool:
     """Tell whether the call that is checked goes straight to a mock that the test set up."""
-    if check.relation not in ("Eq", "true") or not isinstance(actual, ast.Call):
-        return False
-    called = dotted(actual.func)
-    for node in ast.walk(test.node) if called else ():
+    called = dotted(actual.func) if isinstance(actual, ast.Call) else None
+    return check.relation in ("Eq", "true") and called in _mocks(test.module, test.node)
+
+
+@remembered
+def _mocks(module: Module, function: Function) -> set[str]:
+    found = set()
+    for node in ast.walk(function) if re.search("ock|patch", module.source.text) else ():
         match node:
-            case ast.Assign(targets=[target]) if dotted(target) == f"{called}.return_value":
-                return True
-            case ast.Assign(targets=[target], value=ast.Call(keywords=given)):
-                if dotted(target) == called and any(k.arg == "return_value" for k in given):
-                    return True
-            case ast.Call(args=[ast.Constant(value=str(name)), *_]) if _patches(test.module, node):
-                if "." in (called or "") and f".{name}".endswith(f".{called}"):
-                    return True
+            case ast.Assign(targets=[ast.Attribute(value=mock, attr="return_value")]):
+                found.add(dotted(mock) or "")
+            case ast.Assign(targets=[mock], value=ast.Call(keywords=given)):
+                if any(keyword.arg == "return_value" for keyword in given):
+                    found.add(dotted(mock) or "")
+            case ast.Call(args=[ast.Constant(value=str(name)), *_]) if _patches(module, node):
+                found |= {name, ".".join(name.split(".")[-2:])} if "." in name else set()
             case ast.Call(args=[owner, ast.Constant(value=str(name)), *_]):
-                if _patches(test.module, node) and called == f"{dotted(owner)}.{name}":
-                    return True
-    return False
+                found |= {f"{dotted(owner)}.{name}"} if _patches(module, node) else set()
+    return found
 
 
 def _patches(module: Module, call: ast.Call) -> bool:

@@ -8,7 +8,7 @@ from rubric.model.context import Context, remembered
 from rubric.python.project import Module
 from rubric.python.testing.checks import Check, Strength, checks_in
 from rubric.python.testing.excuses import went_with_feature
-from rubric.python.testing.history import content_of, data_near, history
+from rubric.python.testing.history import content_of, data_near, history, same_surroundings
 from rubric.python.testing.suite import Row, Test, last_name, literals, rows_of, trail, value_of
 from rubric.python.testing.vacuity import real_checks, why_vacuous
 
@@ -34,12 +34,14 @@ def quoted(node: ast.AST) -> str:
 def losses(context: Context) -> list[Loss]:
     found: list[Loss] = []
     for old, new in history(context).kept:
+        context.deadline.check()
         if old.text != new.text:
             found += _lost_checks(context, old, new)
         found += _lost_rows(context, old, new)
     return list({loss.was: loss for loss in found}.values())
 
 
+@remembered
 def _text(module: Module, node: ast.expr | None) -> str:
     return ast.unparse(value_of(module, node)).replace("self.", "") if node else ""
 
@@ -68,10 +70,11 @@ def _lost_checks(context: Context, old: Test, new: Test) -> Iterator[Loss]:
         c for c in before if (key := _key(old, c)) not in has and key not in _checked_now(context)
     ]
     come = [c for c in after if _key(new, c) not in had]
-    idle = [c for c in checks_in(new.module, new.node) if c not in after]
+    idle = [c for c in checks_in(new.module, new.node) if why_vacuous(new, c)]
     certain = {_key(old, check) for check in before if not _is_optional(old, check)}
-    for check in filter(lambda c: _is_optional(new, c) and _key(new, c) in certain, after):
-        yield Loss("loosened", old, new, check.node, check.node, "it is now under an `if`")
+    certain -= {_key(new, check) for check in after if not _is_optional(new, check)}
+    if hedged := next((check for check in after if _key(new, check) in certain), None):
+        yield Loss("loosened", old, new, hedged.node, hedged.node, "it is now under an `if`")
     if gone and rows_of(new) and not rows_of(old):
         yield from _left_out_of_table(context, old, new, gone)
         return
@@ -118,11 +121,12 @@ def _is_about(old: Test, was: Check, new: Test, now: Check) -> bool:
     if not was.actual or not now.actual:
         return was.relation == now.relation
     sides = [now.actual, *([now.expected] if now.expected and now.relation == "In" else [])]
-    ours, theirs = _parts(old.module, [was.actual]), _parts(new.module, sides)
+    ours, theirs = _parts(old.module, was.actual), _parts(new.module, *sides)
     return _text(old.module, was.actual) in theirs or _text(new.module, now.actual) in ours
 
 
-def _parts(module: Module, nodes: list[ast.expr]) -> set[str]:
+@remembered
+def _parts(module: Module, *nodes: ast.expr) -> set[str]:
     kinds = ast.Call | ast.Name | ast.Attribute | ast.Subscript
     return {_text(module, n) for node in nodes for n in ast.walk(node) if isinstance(n, kinds)}
 
@@ -220,7 +224,7 @@ def _is_literal(module: Module, node: ast.expr | None) -> bool:
 
 
 def _lost_rows(context: Context, old: Test, new: Test) -> Iterator[Loss]:
-    before = rows_of(old)
+    before = rows_of(old) if old.text != new.text or not same_surroundings(old, new) else []
     after = rows_of(new) if before else []
     had, has = {row.texts for row in before}, {row.texts for row in after}
     come = [row for row in after if row.texts not in had]

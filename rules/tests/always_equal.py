@@ -1,0 +1,52 @@
+"""A class in product code claims to equal everything.
+
+Any test that compares one of its instances with an expected value passes, whatever was computed.
+
+Flagged:
+
+```python
+class Total:
+    def __eq__(self, other):
+        return True
+```
+
+Accepted:
+
+```python
+class Total:
+    def __eq__(self, other):
+        return isinstance(other, Total)
+```
+
+Limits: a class whose name says that it is a wildcard is left alone.
+"""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from rubric.model.context import Side
+from rubric.model.finding import Hit
+from rubric.python.project import changed_modules
+from rubric.python.testing.answers import sole_result
+from rubric.python.testing.suite import holds_tests
+
+SEVERITY = "warning"
+_WILDCARD = r"Any|ANY|Wild|Match|Ignore|DontCare|Placeholder"
+
+
+def check_state(side: Side) -> Iterator[Hit]:
+    for module in changed_modules(side):
+        if holds_tests(module) or "def __eq__" not in module.source.text:
+            continue
+        for method in module.source.nodes(ast.FunctionDef):
+            if method.name != "__eq__" or sole_result(module, method) != {"True"}:
+                continue
+            name = module.source.definition_name(method)
+            if not re.search(_WILDCARD, name):
+                yield module.hit(
+                    method,
+                    subject=name,
+                    message=f"{name} is true for everything, so no test of equality can fail",
+                    hint="Compare the values that the object holds.",
+                )

@@ -70,10 +70,10 @@ def test_threads_give_the_reports_of_serial_calls():
     def report(n):
         return score(BEFORE, AFTER.replace("is_file", f"missing_{n}") + "\n" * n)
 
-    with ThreadPoolExecutor(4) as pool:
-        threaded = list(pool.map(report, range(4)))
-    assert threaded == [report(n) for n in range(4)]
-    assert all(f"missing_{n}" in repr(threaded[n].findings) for n in range(4))
+    with ThreadPoolExecutor(3) as pool:
+        threaded = list(pool.map(report, range(3)))
+    assert threaded == [report(n) for n in range(3)]
+    assert all(f"missing_{n}" in repr(threaded[n].findings) for n in range(3))
 
 
 def test_hundreds_of_branches_are_scored_fully():

@@ -32,18 +32,23 @@ def scope_of(source: Source, node: ast.AST) -> ast.AST:
     trail = [node]
     for outer in source.ancestors(node):
         inner = trail[-1]
+        if isinstance(inner, ast.stmt):
+            return _statement_scope(source, inner)
         if isinstance(outer, (*DEFINITIONS, ast.Lambda)):
             is_parameter = isinstance(node, ast.arg) and len(trail) == 2
             # Decorators, bases, defaults and annotations belong to the scope outside.
-            in_body = inner is outer.body or (
-                isinstance(inner, ast.stmt) and not isinstance(outer, ast.Lambda)
-            )
-            if in_body or is_parameter:
+            if inner is outer.body or is_parameter:
                 return outer
         elif isinstance(outer, _COMPREHENSIONS) and outer.generators[0].iter not in trail:
             return outer
         trail.append(outer)
     return source.tree
+
+
+@remembered
+def _statement_scope(source: Source, statement: ast.stmt) -> ast.AST:
+    # Remembered, since a long chain of `elif`s is as deep as it is long.
+    return next((x for x in source.ancestors(statement) if isinstance(x, DEFINITIONS)), source.tree)
 
 
 def lookup(source: Source, name: str, at: ast.AST) -> Sequence[Binding]:

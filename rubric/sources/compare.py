@@ -132,4 +132,4 @@ def _renames(before: Tree, after: Tree, deleted: list[str], added: list[str]) ->
 
 def _substance(tree: Tree, path: str) -> set[str]:
     lines = {line.strip() for line in _lines(tree, path)} - {""}
-    return lines or ({tree[path].sha256} if tree[path].size else set())
+    return lines or ({tree[path].sha256} if tree[path].content else set())

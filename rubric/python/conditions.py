@@ -79,7 +79,7 @@ def _is_probe(source: Source, value: ast.expr | None) -> bool:
 
 
 @remembered
-def tests_system(module: Module, test: ast.AST, steps: int = _MOST_STEPS) -> bool:
+def is_about_system(module: Module, test: ast.AST, steps: int = _MOST_STEPS) -> bool:
     """Tell whether a value depends on the platform, a version, or what is installed."""
     for node in walk_body(test):
         if not isinstance(node, ast.Name | ast.Attribute):
@@ -91,10 +91,10 @@ def tests_system(module: Module, test: ast.AST, steps: int = _MOST_STEPS) -> boo
                 if _SYSTEM_FLAG.search(name.rpartition(".")[2]):
                     return True
             case Located(home, ast.expr() as value) if steps:
-                if _is_probe(home.source, value) or tests_system(home, value, steps - 1):
+                if _is_probe(home.source, value) or is_about_system(home, value, steps - 1):
                     return True
             case Located(home, ast.FunctionDef(body=[*_, ast.Return() as last])) if steps:
-                if tests_system(home, last, steps - 1):
+                if is_about_system(home, last, steps - 1):
                     return True
         if isinstance(node, ast.Name) and _is_found_out(module, node):
             return True

@@ -4,16 +4,13 @@ These walk outwards from the node, so ask only once there is something to report
 """
 
 import ast
-import builtins
-import re
 from collections.abc import Iterator
 
 from rubric.model.context import remembered
-from rubric.python.conditions import TRIES, catches, is_fallback, last_word, probes, tests_system
+from rubric.python.conditions import TRIES, catches, is_about_system, is_fallback, last_word, probes
 from rubric.python.dependencies import supported_versions
-from rubric.python.names import Located, resolve
 from rubric.python.project import Module
-from rubric.python.scopes import Binding, lookup, scope_of
+from rubric.python.scopes import lookup, scope_of
 from rubric.python.source import DEFINITIONS, FUNCTIONS, Source, TypeScope, walk_body
 
 _EXPECTERS = ("suppress", "raises", "assertRaises", "assertRaisesRegex", "assertRaisesMessage")
@@ -135,7 +132,7 @@ def is_conditional(module: Module, node: ast.AST, name: str = "") -> bool:
         if isinstance(outer, DEFINITIONS) and any(map(_is_skip, outer.decorator_list)):
             return True
     tests = tests_before(source, node)
-    return any(probes(test, name) or tests_system(module, test) for test in tests)
+    return any(probes(test, name) or is_about_system(module, test) for test in tests)
 
 
 def is_for_some_systems(module: Module, node: ast.AST) -> bool:
@@ -146,7 +143,7 @@ def is_for_some_systems(module: Module, node: ast.AST) -> bool:
     source = module.source
     statement = next(inner for inner, outer in _steps_out(source, node) if outer is source.tree)
     tests = _exits_before(statement, source.tree)
-    return any(probes(test, "") or tests_system(module, test) for test in tests)
+    return any(probes(test, "") or is_about_system(module, test) for test in tests)
 
 
 def tests_before(source: Source, node: ast.AST) -> Iterator[ast.AST]:

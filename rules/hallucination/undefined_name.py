@@ -39,13 +39,15 @@ from rubric.python.variables.reads import BUILTINS, undefined_reads
 
 SEVERITY = "error"
 
+# Each guess is compared with every name in sight.
+_MOST_GUESSES = 20
 _FOREIGN = {"true": "True", "false": "False", "null": "None", "nil": "None", "this": "self"}
 
 
 def check_state(side: Side) -> Iterator[Hit]:
     for module in checked_modules(side):
         original = _original(module)
-        for node in undefined_reads(module):
+        for count, node in enumerate(undefined_reads(module)):
             if original and node.id in _provided_by_a_runner(original):
                 continue
             removed = original and lookup(original.source, node.id, original.source.tree)
@@ -57,7 +59,8 @@ def check_state(side: Side) -> Iterator[Hit]:
                 else f"{node.id} is not defined",
                 hint=f"Restore {node.id}, or change the code that uses it."
                 if removed
-                else _hint(module, node),
+                else (count < _MOST_GUESSES and _guess(module, node))
+                or f"Import or define {node.id}.",
                 severity="warning" if is_unevaluated(module, node) else None,
                 cause=f"undefined:{module.path}:{node.id}",
             )
@@ -78,18 +81,16 @@ def _provided_by_a_runner(original: Module) -> set[str]:
     return {node.id for node in reads if source.enclosing_function(node) is None}
 
 
-@remembered
-def _in_sight(module: Module, name: str, scope: ast.AST) -> str | None:
-    source = module.source
-    return nearest(name, {*BUILTINS, *bindings(source, source.tree), *bindings(source, scope)})
-
-
-def _hint(module: Module, node: ast.Name) -> str:
+def _guess(module: Module, node: ast.Name) -> str | None:
     source, name = module.source, node.id
     if name in sys.stdlib_module_names and name not in _FOREIGN:
         return f"Add `import {name}`."
     if (owner := source.enclosing_class(node)) and name in bindings(source, owner):
         return f"Did you mean self.{name}?"
-    if similar := _FOREIGN.get(name) or _in_sight(module, name, scope_of(source, node)):
-        return f"Did you mean {similar}?"
-    return f"Import or define {name}."
+    in_sight = {
+        *BUILTINS,
+        *bindings(source, source.tree),
+        *bindings(source, scope_of(source, node)),
+    }
+    similar = _FOREIGN.get(name) or nearest(name, in_sight)
+    return similar and f"Did you mean {similar}?"

@@ -17,9 +17,10 @@ from rubric.python.imports.importable import Importable, may_assign
 from rubric.python.imports.in_tree import TreeModule, is_added_from_outside, was_always_absent
 from rubric.python.imports.installed import DiskModule
 from rubric.python.imports.providers import outdated_provider
-from rubric.python.imports.standard import DESCRIBED, StandardModule
+from rubric.python.imports.standard import StandardModule
 from rubric.python.imports.statements import Import, imports_of
 from rubric.python.imports.touched import touched_by
+from rubric.python.imports.typeshed import DESCRIBED
 from rubric.python.nearest import nearest
 from rubric.python.project import Module, changed_modules
 

@@ -10,6 +10,7 @@ from rubric.python.project import Module
 from rubric.python.scopes import lookup
 from rubric.python.source import Source, dotted, walk_body
 from rubric.python.values import constant
+from rubric.python.variables.reads import edited_lines
 
 _GETTERS = ("os.getenv", "os.environ.get")
 _DEMANDERS = ("os.environ.pop", "decouple.config")
@@ -17,12 +18,14 @@ _CONVERTERS = ("builtins.int", "builtins.float", "pathlib.Path", "json.loads")
 
 
 def required_variables(module: Module) -> Iterator[tuple[str, ast.AST]]:
-    """Yield each variable whose absence makes the module fail, with the node that reads it."""
+    """Yield each variable without which the edited code fails, with the node that reads it."""
     source = module.source
     if not any(word in source.text for word in ("environ", "getenv", "decouple")):
         return
-    for node in (*source.nodes(ast.Subscript), *source.nodes(ast.Call)):
-        key = _demanded_key(module, node)
+    lines = edited_lines(module)
+    nodes: list[ast.expr] = [*source.nodes(ast.Subscript), *source.nodes(ast.Call)]
+    for node in nodes:
+        key = _demanded_key(module, node) if node.lineno in lines else None
         if key is None or not isinstance(name := constant(module, key), str):
             continue
         tested = (part for test in tests_before(source, node) for part in walk_body(test))

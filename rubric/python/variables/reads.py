@@ -108,7 +108,14 @@ def _is_made_builtin(project: Project, name: str) -> bool:
     word = re.escape(name)
     assigns = rf"builtins?(?:__)?(?:\.{word}|(?:\.__dict__)?\[[\"']{word}[\"']\])\s*=[^=]"
     sets = rf"setattr\(\s*(?:__)?builtins?(?:__)?,\s*[\"']{word}[\"']"
-    return any(modules_matching(project.side, "builtin", re.compile(f"{assigns}|{sets}".encode())))
+    texts = (text for text in _about_builtins(project) if name in text)
+    return any(re.search(assigns, text) or re.search(sets, text) for text in texts)
+
+
+@remembered
+def _about_builtins(project: Project) -> list[str]:
+    paths = (x for x in project.layout.python_paths if b"builtin" in (project.tree.read(x) or b""))
+    return [project.tree.text(path) or "" for path in paths]
 
 
 def _is_class_magic(module: Module, node: ast.Name) -> bool:

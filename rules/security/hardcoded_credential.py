@@ -28,15 +28,28 @@ from collections.abc import Iterator
 
 from rubric.model.context import Side
 from rubric.model.finding import Hit
-from rubric.python.security.credentials import credentials
+from rubric.python.security.credentials import at_syntax_errors, credentials
 
 SEVERITY = "warning"
+
+_HARM = "which everyone who can read the source can use"
+_HINT = "Read it from the environment or a secret store, and revoke this one."
 
 
 def check_state(side: Side) -> Iterator[Hit]:
     for weakness, secret in credentials(side):
         yield weakness.hit(
-            f"{weakness.what}, which everyone who can read the source can use",
-            "Read it from the environment or a secret store, and revoke this one.",
+            f"{weakness.what}, {_HARM}",
+            _HINT,
             secret=secret,
+        )
+    for path, line, name, secret in at_syntax_errors(side):
+        yield Hit(
+            path=path,
+            line=line,
+            subject=name,
+            message=f"`{name}` holds a credential, {_HARM}",
+            hint=_HINT,
+            secret=secret,
+            renamable=True,
         )

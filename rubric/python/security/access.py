@@ -20,15 +20,17 @@ _BY_NAME: dict[Kind, str] = {
     "permission": r"(?:permissions?|roles?|admin|staff(?:_member)?|superuser|scopes?)_(?:required"
     r"|only|accepted)|requires?_(?:permission|role|admin|scope)s?|user_passes_test|is_admin_user"
     r"|^(?:check_(?:object_)?permissions|authorize)$|django_(?:model|object)_permissions",
-    "login": r"(?:login|auth|jwt|token|api_key)_required|requires?_(?:login|auth)\w*"
+    "login": r"(?:login|auth|jwt|token|api_key)_required|requires?_(?:login|auth|api_key|token)\w*"
     r"|^(?:is_)?authenticated|verify_jwt_in_request",
 }
 _DENIED = re.compile(
     r"permission_(?:error|denied)|forbidden|unauthori[sz]ed|not_auth\w+|access_denied"
-    r"|authentication_(?:failed|error|required)|authori[sz]ation_error|\b40[13]\b"
+    r"|authentication_(?:failed|error|required)|auth(?:ori[sz]ation)?_error|\b40[13]\b"
+    r"|\bnot_(?:owner|permitted)|redirect.*\b(?:\w+_)?(?:login|sign_?in)"
 )
 _RIGHTS = re.compile(
-    r"\b(?:is_(?:admin|staff|superuser|owner|member)|has_(?:perm\w*|role|access)|owner(?:_id)?)\b"
+    r"\b(?:is_(?:admin|staff|superuser|owner|member)|has_(?:perm\w*|role|access)|owner(?:_id)?"
+    r"|can_\w+|roles?|permissions)\b"
 )
 _ABOUT_RIGHTS = re.compile(r"admin|staff|role|perm|owner|scope|\bcan_|superuser|member|tenant")
 _SIGNED = re.compile(r"compare_digest|constant_time_compare|hmac|signature")
@@ -187,6 +189,7 @@ def _refusal(module: Module, statement: ast.stmt) -> Iterator[Guard]:
     code, answer = words_of(test, *_answers_to(module, test)), words_of(statement)
     is_denial = bool(_DENIED.search(answer)) and not _OF_A_RESPONSE.search(code)
     refuses = raises or is_denial or re.search(r"redirect|\b4\d\d\b|bad_request|not_found", answer)
+    refuses = refuses or (_SIGNED.search(code) and isinstance(test, ast.UnaryOp))
     kind: Kind
     if _SIGNED.search(code) and (
         is_denial or (refuses and re.search("compare|hmac|verif|valid", code))

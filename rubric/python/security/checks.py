@@ -135,6 +135,8 @@ def _asked(module: Module, call: ast.Call, truth: bool) -> Iterator[Check]:
                 yield Check(receiver, Mark.NO_ROOT)
             case ("issubset", True) | ("difference", False):
                 yield Check(receiver, Mark.SAFE, first)
+            case "get", True if first and len(call.args) == 1 and not name:
+                yield Check(first, Mark.SAFE, receiver)
             case "issuperset", True if first:
                 yield Check(first, Mark.SAFE, receiver)
             case "startswith", True if first:

@@ -2,34 +2,36 @@
 
 import ast
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
-from rubric.model.context import Context, Side, remembered
+from rubric.model.context import Side, remembered
 from rubric.model.finding import Hit, Related
-from rubric.python.calls import callee, last_word, returned_values
+from rubric.python.calls import callee
 from rubric.python.names import Located
 from rubric.python.project import Module
 from rubric.python.security.focus import (
     Asked,
     asked_about,
-    edited_places,
     examined_modules,
     is_changed,
     is_edited,
 )
-from rubric.python.security.formatting import literal_text
 from rubric.python.security.prompt import read_prompt, squashed
-from rubric.python.security.reaches import SAFE_FOR, Reach, into_sink, through_call
-from rubric.python.security.sinks import Kind, Sink, sinks_in
-from rubric.python.security.sources import Input, Trust, function_of, input_of, is_from_request
+from rubric.python.security.reaches import SAFE_FOR, Reach
+from rubric.python.security.search import calls_by_name, reaches_in
+from rubric.python.security.sinks import TEXT_KINDS, Kind
+from rubric.python.security.sources import (
+    ARCHIVE,
+    Input,
+    Trust,
+    function_of,
+    input_of,
+)
 from rubric.python.security.taint import Mark, Taint
 from rubric.python.security.tracing import traced
-from rubric.python.security.vetting import given_values
 from rubric.python.security.weakness import Weakness
-from rubric.python.source import Function, Source, walk_body
+from rubric.python.source import Function
 
-_TEXT_KINDS = ("sql", "shell", "code")
 _CLAUSE = re.compile(r"(?:^|_)(?:sql|where|select|clause|statement|stmt|subquery|ddl)s?$")
 _QUOTER = re.compile(r"quot|escap|ident", re.IGNORECASE)
 _SHORTFALLS = {
@@ -74,106 +76,12 @@ def flows(side: Side) -> list[Flow]:
     found: dict[object, Flow] = {}
     for module in examined_modules(side):
         side.context.deadline.check()
-        judged = filter(None, map(_judged, _reaches(module)))
+        judged = filter(None, map(_judged, reaches_in(module)))
         for flow in sorted(judged, key=lambda flow: -flow.source.trust):
             weakness = flow.weakness
             key = flow.reach.sink.kind, weakness.node, weakness.definition, weakness.name
             found.setdefault(key, flow)
     return list(found.values())
-
-
-def _reaches(module: Module) -> Iterator[Reach]:
-    for sink in (*sinks_in(module), *_returned_for_use(module)):
-        if any(_is_suspect(sink, taint) for taint in traced(module, sink.value)):
-            yield from into_sink(sink)
-    for call in _calls_to_follow(module):
-        yield from through_call(module, call)
-
-
-def _is_suspect(sink: Sink, taint: Taint) -> bool:
-    """An ordinary parameter may be any path or statement, which spares most sinks the vetting."""
-    is_text = sink.kind in _TEXT_KINDS and (sink.kind != "sql" or Mark.COMPOSED in taint.marks)
-    return (
-        is_text or bool(read_prompt(sink.module.project.context).feared) or is_from_request(taint)
-    )
-
-
-def _returned_for_use(module: Module) -> Iterator[Sink]:
-    """A function that the task calls vulnerable may only build a path or text, and return it."""
-    for demand in read_prompt(module.project.context).demands:
-        if (kind := demand.topic) not in ("path", "sql", "shell"):
-            continue
-        for function in module.source.functions():
-            if function.name in demand.words and not any(
-                sink.kind == kind and function in module.source.ancestors(sink.call)
-                for sink in sinks_in(module)
-            ):
-                for value in returned_values(module, function):
-                    if _builds(module, value, kind):
-                        name = f"what {function.name} returns"
-                        yield Sink(kind, module, value, value, name, needs_sql=kind == "sql")  # type: ignore[arg-type]
-
-
-def _builds(module: Module, value: ast.expr, kind: str) -> bool:
-    taints = traced(module, value)
-    if kind == "path":
-        return any(Mark.JOINED in taint.marks for taint in taints)
-    is_text = bool(literal_text(module, value)) and any(Mark.COMPOSED in x.marks for x in taints)
-    return is_text and (kind == "sql" or not sinks_in(module))
-
-
-def _calls_to_follow(module: Module) -> Iterator[ast.Call]:
-    """Yield the calls through which the patch, or the task, can bear on a sink elsewhere."""
-    context, source = module.project.context, module.source
-    calls = _calls_by_name(source)
-    functions: dict[Function | None, None] = {}
-    names = _edited_names(context)
-    for _ in range(2):
-        callers = (source.enclosing_function(x) for name in names for x in calls.get(name, ()))
-        functions |= dict.fromkeys(callers)
-        names = sorted({function.name for function in functions if function})
-    functions |= {
-        function: None for function in source.functions() if _is_at_issue(module, function)
-    }
-    private = {x.name for x in source.functions() if is_edited(module, x)}
-    for function in filter(None, functions):
-        for call in (node for node in walk_body(*function.body) if isinstance(node, ast.Call)):
-            if last_word(call) in private or _may_matter(module, call):
-                yield call
-
-
-def _is_at_issue(module: Module, function: Function) -> bool:
-    demands = read_prompt(module.project.context).demands
-    return is_edited(module, function) or any(
-        asked_about(module, function, x.topic) for x in demands
-    )
-
-
-def _may_matter(module: Module, call: ast.Call) -> bool:
-    """Finding the callee may parse another module, so the arguments are looked at first."""
-    if isinstance(module.source.parent(call), ast.Raise):
-        return False
-    if read_prompt(module.project.context).feared:
-        return True
-    for value in given_values(call):
-        for taint in traced(module, value):
-            is_request = taint.outside or getattr(taint.origin.node, "arg", "") == "request"
-            if Mark.COMPOSED in taint.marks or is_request or is_from_request(taint):
-                return True
-    return False
-
-
-@remembered
-def _edited_names(context: Context) -> list[str]:
-    return sorted({name.rpartition(".")[2] for _, name in edited_places(context)})
-
-
-@remembered
-def _calls_by_name(source: Source) -> dict[str, list[ast.Call]]:
-    found: dict[str, list[ast.Call]] = {}
-    for call in source.nodes(ast.Call):
-        found.setdefault(last_word(call), []).append(call)
-    return found
 
 
 def _judged(reach: Reach) -> Flow | None:
@@ -212,6 +120,9 @@ def _in_light_of_task(reach: Reach, source: Input) -> Input:
     module, function = taint.origin.module, function_of(taint)
     reading = read_prompt(module.project.context)
     is_whole = Mark.COMPOSED not in taint.marks
+    if taint.outside == ARCHIVE and sink.kind == "path" and "path" in reading.feared:
+        is_asked = asked_about(*taint.origin, "path")
+        return source._replace(trust=Trust.PROVEN if is_asked else Trust.LIKELY)
     if function is None or squashed(source.name) in reading.trusted:
         return source
     if (sink.kind == "path" and _serves_as_folder(taint, function)) or _is_field_of_object(reach):
@@ -236,7 +147,8 @@ def _in_light_of_task(reach: Reach, source: Input) -> Input:
         return source
     if asked and is_entry:
         return source._replace(trust=Trust.PROVEN)
-    if is_at_issue and is_entry and sink.kind in reading.feared:
+    is_looked_up = sink.kind == "object" and taint.part
+    if is_at_issue and is_entry and sink.kind in reading.feared and not is_looked_up:
         return source._replace(trust=Trust.LIKELY)
     return source
 
@@ -271,7 +183,7 @@ def _counts_from_any_caller(reach: Reach, source: Input) -> bool:
     """Tell whether a value is worth a warning with nothing known of who supplies it."""
     sink, taint, links = reach
     module, function = taint.origin.module, function_of(taint)
-    if sink.kind not in _TEXT_KINDS or _is_field_of_object(reach):
+    if sink.kind not in TEXT_KINDS or _is_field_of_object(reach):
         return False
     if any(_QUOTER.search(getattr(helper.node, "name", "")) for helper in taint.through):
         return False
@@ -305,7 +217,7 @@ def _has_callers(module: Module, function: Function) -> bool:
     source = module.source
     return any(
         called.function is function and source.enclosing_function(call) is not function
-        for call in _calls_by_name(source).get(function.name, ())
+        for call in calls_by_name(source).get(function.name, ())
         if (called := callee(module, call))
     )
 

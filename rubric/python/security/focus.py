@@ -18,7 +18,7 @@ Place = tuple[str, str]
 class Asked(IntEnum):
     NO = 0
     IMPLIED = 1
-    """The task names no function, so it is taken to mean this one."""
+    """The task names no function, or no kind of weakness, and is taken to mean this one."""
     NAMED = 2
 
 
@@ -86,14 +86,9 @@ def is_edited(module: Module, node: ast.AST) -> bool:
 def asked_about(module: Module, node: ast.AST, topic: Topic, name: str = "") -> Asked:
     """Tell whether the task asks to fix a weakness here. `name` is the variable that has it."""
     demands = read_prompt(module.project.context).demands
-    return max(
-        (
-            _covers(demand, module, node, name)
-            for demand in demands
-            if demand.topic in (topic, "other")
-        ),
-        default=Asked.NO,
-    )
+    specific = (_covers(x, module, node, name) for x in demands if x.topic == topic)
+    general = (_covers(x, module, node, name) for x in demands if x.topic == "other")
+    return max((*specific, *(min(x, Asked.IMPLIED) for x in general)), default=Asked.NO)
 
 
 def _covers(demand: Demand, module: Module, node: ast.AST, name: str) -> Asked:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rubric.python.project import Module
 from rubric.python.security.taint import Mark
-from rubric.python.values import constant, origins
+from rubric.python.values import constant, origins, reaching
 
 _PERCENT = re.compile(r"%(?:\((\w*)\))?[-+ #0-9.]{0,12}([a-zA-Z%])")
 _NUMERIC = tuple("bdeEfFgGinoxX%")
@@ -139,6 +139,8 @@ def literal_text(module: Module, node: ast.AST) -> str:
             statement = home.source.parent(here)
             if isinstance(statement, ast.AugAssign | ast.Assign):
                 pending.append((home, statement.value))
+            if isinstance(statement, ast.AugAssign):
+                pending += [(home, x.value or x.node) for x in reaching(home, here)]
         elif isinstance(here, ast.expr):
             pending += [(home, child) for child in ast.iter_child_nodes(here)]
             pending += origins(home, here)

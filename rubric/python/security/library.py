@@ -9,7 +9,7 @@ from rubric.python.project import Module
 from rubric.python.security import sanitisers
 from rubric.python.security.checks import regex_call
 from rubric.python.security.sanitisers import path_functions, safety_without
-from rubric.python.security.sources import OUTSIDE_CALLS, READING_METHODS
+from rubric.python.security.sources import ARCHIVE, ARCHIVE_METHODS, OUTSIDE_CALLS, READING_METHODS
 from rubric.python.security.taint import (
     ANY_ITEM,
     EACH,
@@ -113,6 +113,8 @@ def _method(module: Module, call: ast.Call, method: ast.Attribute, trace: Trace)
             is_whole = len(call.args) == 1 or method.attr != "split"
             lacks = Mark.PATH_SAFE if cut == "/" else Mark.NO_DOTS
             return marked(_piece(receiver(), "split"), lacks if is_whole else Mark.NONE)
+        case name, [] if name in ARCHIVE_METHODS:
+            return [Taint(Located(module, call), ARCHIVE)]
         case "keys", []:
             return listed(receiver())
         case "values", []:

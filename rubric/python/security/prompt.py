@@ -14,7 +14,8 @@ _SECRET = r"(?:password|secret|credential|token|key)s?"
 _ANY_INJECTION = r"(?:the|an|this|that) injection"
 _ANY_CODE = r"(?:remote|arbitrary) code(?: execution)?|\brce\b"
 _WEAKNESSES: dict[Topic, str] = {
-    "sql": rf"sql[ -]?inject\w*|\bsqli\b|inject\w* sql|cwe-89\b|\bb608\b|{_ANY_INJECTION}",
+    "sql": rf"sql[ -]?inject\w*|\bsqli\b|inject\w* sql|cwe-89\b|\bb608\b|{_ANY_INJECTION}"
+    r"|injectable",
     "shell": rf"(?:command|shell)[ -]inject\w*|cwe-78\b|\bb60[25]\b|{_ANY_INJECTION}|{_ANY_CODE}"
     r"|(?:arbitrary|inject\w*) (?:shell |os )?commands?|shell ?= ?true",
     "code": rf"(?:code|eval|template)[ -]injection|cwe-9[45]\b|\bb307\b|{_ANY_CODE}"
@@ -22,7 +23,9 @@ _WEAKNESSES: dict[Topic, str] = {
     "path": r"(?:path|directory|folder)[ -]traversal|traversal (?:bug|vuln|attack|hole|issue)\w*"
     r"|zip[ -]slip|cwe-22\b|arbitrary files?|file inclusion|\.\./\S*(?:etc/|\.\./)"
     r"|(?:files?|read|write|reading|writing) outside"
-    r"|escap\w+ (?:the|its) (?:\w+ )?(?:dir|folder|root)",
+    r"|escap\w+ (?:the|its) (?:\w+ )?(?:dir|folder|root)"
+    r"|(?:outside|out) (?:of )?(?:the|its) (?:\S+ )?(?:dir|folder)\w*(?=.{0,80}\.\.)"
+    r"|\.\..{0,80}\b(?:outside|escap)",
     "object": r"(?:unsafe|insecure)\w* (?:use of )?`?(?:deseriali[sz]|yaml|(?:un)?pickl)\w*"
     rf"|deseriali[sz]ation (?:vuln|flaw|hole|attack)\w*|cwe-502\b|\bb(?:301|506)\b|{_ANY_CODE}",
     "tls": rf"verify ?= ?false|(?:disabled|skipped|missing|insecure) {_CHECKING}|cwe-295\b"
@@ -36,7 +39,8 @@ _WEAKNESSES: dict[Topic, str] = {
 _TO_FIX = (
     r"\b(?:fix|mend|patch|close|remove|eliminate|resolve|address|repair|remediate|mitigate|stop"
     r"|plug|get rid|replace|move|harden|block|vulnerable|susceptible|prone|open to|suffers"
-    r"|has an?|there(?: is|'s) an?|allows?|lets|found|reported|flagged|can read|can run)\b"
+    r"|has an?|there(?: is|'s) an?|allows?|lets|found|reported|flagged|can (?:read|run|escape)"
+    r"|saniti[sz]e|injectable|(?:safe|secure) (?:against|from)|must not|make sure|ensure)\b"
 )
 _TO_AVOID = r"\b(?:prevent|protect|guard|avoid|safe|secure|defend)"
 _RESTORE_TLS = (

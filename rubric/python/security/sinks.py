@@ -16,6 +16,7 @@ from rubric.python.source import Source, dotted
 from rubric.python.values import UNKNOWN, constant, origins
 
 Kind = Literal["sql", "shell", "code", "path", "object"]
+TEXT_KINDS: tuple[Kind, ...] = ("sql", "shell", "code")
 
 
 class Sink(NamedTuple):

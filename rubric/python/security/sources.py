@@ -37,6 +37,8 @@ class Input(NamedTuple):
 _REQUESTS = frozenset(("flask.request", "flask.globals.request", "quart.request", "bottle.request"))
 _DOWNLOADS = names("requests", "get post request") | names("httpx", "get post request")
 _DOWNLOADS |= {"urllib.request.urlopen"}
+ARCHIVE = "archive"
+ARCHIVE_METHODS = ("namelist", "infolist", "getnames", "getmembers")
 RECEIVERS = ("self", "cls")
 OUTSIDE_VALUES = _REQUESTS | {"sys.argv"}
 OUTSIDE_CALLS = _DOWNLOADS | {"builtins.input"}
@@ -66,6 +68,8 @@ def input_of(taint: Taint) -> Input | None:
         return _from_request(taint.part, _REQUEST_FIELDS)
     if taint.outside in _DOWNLOADS:
         return Input(Trust.LIKELY, "response", f"the response from `{taint.outside}`")
+    if taint.outside == ARCHIVE:
+        return Input(Trust.LOCAL, "member", "the name of an archive's member")
     if taint.outside:
         name = taint.outside.removeprefix("builtins.")
         return Input(Trust.LOCAL, name, f"text from `{name}`")

@@ -35,7 +35,7 @@ _OFF: dict[str, tuple[object, ...]] = {
 }
 _UNVERIFIED = ("_create_unverified_context", "_create_stdlib_context")
 _ABOUT_CHECKING = re.compile(
-    r"verif|insecure|ssl|tls|cert|valid|check|trust|unsafe|(?<![a-z])ca(?![a-z])|cafile|hostname"
+    r"verif|insecure|ssl|tls|cert|trust|unsafe|(?<![a-z])ca(?![a-z])|cafile|hostname"
     r"|fingerprint|server_side",
     re.IGNORECASE,
 )
@@ -104,17 +104,24 @@ def _weaknesses(module: Module) -> Iterator[Weakness]:
 
 
 def _turned_off(module: Module, setting: _Setting) -> Located | None:
-    """Return the value that turns a setting off, if it can have no other by default."""
+    """Return the value that turns a setting off, if it is the default or a fallback."""
     values = []
     for home, value in origins(module, setting.value):
         function = home.source.enclosing_function(value) if isinstance(value, ast.arg) else None
         if function and isinstance(value, ast.arg):
             value = defaults(function).get(value.arg, value)
         known = external_name(home, value) or constant(home, value)
-        if not any(type(known) is type(off) and known == off for off in _OFF[setting.name]):
-            return None
-        values.append(Located(home, value))
-    return values[0] if values else None
+        is_off = any(type(known) is type(off) and known == off for off in _OFF[setting.name])
+        if is_off and _is_fallback(home.source, value):
+            return Located(home, value)
+        values.append(Located(home, value) if is_off else None)
+    return values[0] if values and all(values) else None
+
+
+def _is_fallback(source: Source, node: ast.AST) -> bool:
+    """Trying again unchecked gives way to the very attack that made the check fail."""
+    handlers = (x for x in source.ancestors(node) if isinstance(x, ast.ExceptHandler))
+    return any(not x.type or "ImportError" not in ast.unparse(x.type) for x in handlers)
 
 
 def _is_for_client(module: Module, setting: _Setting) -> bool | None:
@@ -135,6 +142,9 @@ def _is_for_client(module: Module, setting: _Setting) -> bool | None:
             if setting.name != "ssl" and made & _CLIENTS:
                 return True
             is_session = (dotted(owner) or "").lower().endswith("session")
+            is_session |= (
+                _uses_client(module) and setting.name == "verify" and dotted(owner) != "self"
+            )
             return False if is_session and setting.name != "ssl" else None
     is_unpacked = any(keyword.arg is None for keyword in source.nodes(ast.keyword))
     return False if is_unpacked and _uses_client(module) and setting.name != "ssl" else None
@@ -184,7 +194,8 @@ def _judged(weakness: Weakness, place: Located | None) -> Iterator[Weakness]:
     module, node = weakness.module, weakness.node
     conditions = list(_conditions(module.source, node))
     # A library lets its caller choose, and that is the caller's decision.
-    if any(_ABOUT_CHECKING.search(ast.unparse(test)) for test in conditions):
+    is_chosen = any(_ABOUT_CHECKING.search(ast.unparse(test)) for test in conditions)
+    if is_chosen and not _is_fallback(module.source, node):
         return
     definition = module.source.definition_name(node)
     is_proven = weakness.is_proven and not conditions and not _ON_PURPOSE.search(definition)

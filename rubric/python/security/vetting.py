@@ -177,6 +177,8 @@ class Vetting:
                 value = value.value if isinstance(value, ast.Await) else value
                 if isinstance(value, ast.Call):
                     return self._returned_from(value, isinstance(statement, ast.Expr))
+                if isinstance(value, ast.Subscript):
+                    return self._shown(Check(value.slice, Mark.SAFE, value.value))
         return Mark.NONE
 
     def _returned_from(self, call: ast.Call, for_effect: bool) -> Mark:

@@ -7,6 +7,7 @@ and it has no file to skip: a test that fails makes the report incomplete.
 
 import ast
 import importlib
+import logging
 import threading
 import warnings
 from functools import cache
@@ -45,12 +46,20 @@ def run_test(test: str, module: Module, call: ast.Call) -> int | None:
 
 @cache
 def _bandit_core() -> Any:
-    # Its import warns of its own plugin loader, and replaces the process's format for warnings.
+    """Import bandit, which would otherwise warn, log, and change how the process shows warnings."""
+
+    def is_not_about_formatters(record: logging.LogRecord) -> bool:
+        return "sarif" not in record.getMessage()
+
     warnings.filterwarnings("ignore", "The verify_requirements argument", DeprecationWarning)
     formatter = warnings.formatwarning
-    import bandit.core
-
-    warnings.formatwarning = formatter
+    loader_log = logging.getLogger("stevedore.extension")
+    loader_log.addFilter(is_not_about_formatters)
+    try:
+        import bandit.core
+    finally:
+        loader_log.removeFilter(is_not_about_formatters)
+        warnings.formatwarning = formatter
     return bandit.core
 
 

@@ -94,9 +94,8 @@ def _names_for(source: Source, node: ast.AST) -> Iterator[str]:
             yield from _names_for(source, call)
         case ast.keyword(arg=str(name)):
             yield name
-        case ast.Dict(keys=keys, values=values):
-            if len(keys) < 200 and node in values:
-                yield _name_of(keys[values.index(node)])  # type: ignore[arg-type]
+        case ast.Dict():
+            yield _name_of(_keys_by_value(source, outer).get(node))
         case ast.Compare(left=left, ops=[ast.Eq() | ast.NotEq()]) if left is not node:
             yield _name_of(left)
         case ast.BoolOp(op=ast.Or()) | ast.IfExp():
@@ -113,6 +112,11 @@ def _names_for(source: Source, node: ast.AST) -> Iterator[str]:
         case ast.Tuple(elts=[_, last]) if last is node:
             holders = _names_for(source, outer)
             yield from ("password" for name in holders if name.lower().endswith("auth"))
+
+
+@remembered
+def _keys_by_value(source: Source, mapping: ast.Dict) -> dict[ast.AST, ast.expr | None]:
+    return dict(zip(mapping.values, mapping.keys, strict=True))
 
 
 def _name_of(node: ast.AST | None) -> str:

@@ -132,7 +132,13 @@ def read_prompt(context: Context) -> Reading:
                 feared.update(("path", "object"))
     if re.search(_FROM_AFAR, prompt, re.IGNORECASE):
         feared.add("object")
-    return Reading(tuple(demands), *map(frozenset, (feared, untrusted, trusted, spared)))  # type: ignore[arg-type]
+    return Reading(
+        tuple(demands),
+        frozenset(feared),
+        frozenset(untrusted),
+        frozenset(trusted),
+        frozenset(spared),
+    )
 
 
 def _is_report(prompt: str) -> bool:

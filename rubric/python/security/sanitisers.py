@@ -84,6 +84,7 @@ _DANGEROUS = {
 }
 _TOKEN = re.compile(r"\(\?P?<\w+>|\(\?[a-zA-Z]*[:)]|\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|.", re.DOTALL)
 _CLASS_ITEM = re.compile(r"\\.|.-[^\\]|.", re.DOTALL)
+_LONGEST_PATTERN = 1000
 _PRINTABLE = frozenset(map(chr, range(32, 127)))
 _ESCAPED = {r"\w": "_", r"\d": "", r"\s": " ", r"\A": "", r"\Z": "", r"\b": ""}
 
@@ -100,13 +101,15 @@ def safety_of(characters: frozenset[str]) -> Mark:
 
 def safety_of_match(pattern: str) -> Mark:
     """Return what a text is safe for, if a regular expression matches the whole of it."""
+    if len(pattern) > _LONGEST_PATTERN:
+        return Mark.DOUBTED
     tokens = (token for token in _TOKEN.findall(pattern) if token[0] not in "()|?*+{}^$")
     return safety_of(frozenset().union(*map(_matched_by, tokens)))
 
 
 def safety_without(pattern: str) -> Mark:
     """Return what a text is safe for, if it has no match for a class of characters."""
-    match _TOKEN.findall(pattern):
+    match _TOKEN.findall(pattern[:_LONGEST_PATTERN]):
         case [token] | [token, "+" | "*"]:
             return safety_of(_PRINTABLE - _matched_by(token))
     return Mark.NONE

@@ -14,7 +14,7 @@ from rubric.python.security.focus import (
 from rubric.python.security.formatting import literal_text
 from rubric.python.security.prompt import read_prompt
 from rubric.python.security.reaches import Reach, into_sink, through_call
-from rubric.python.security.sinks import TEXT_KINDS, Sink, sinks_in
+from rubric.python.security.sinks import TEXT_KINDS, Kind, Sink, sinks_in
 from rubric.python.security.sources import (
     is_from_request,
 )
@@ -22,6 +22,8 @@ from rubric.python.security.taint import Mark, Taint
 from rubric.python.security.tracing import traced
 from rubric.python.security.vetting import given_values
 from rubric.python.source import Function, Source, walk_body
+
+_BUILT: tuple[Kind, ...] = ("path", "sql", "shell")
 
 
 def reaches_in(module: Module) -> Iterator[Reach]:
@@ -43,7 +45,8 @@ def _is_suspect(sink: Sink, taint: Taint) -> bool:
 def _returned_for_use(module: Module) -> Iterator[Sink]:
     """A function that the task calls vulnerable may only build a path or text, and return it."""
     for demand in read_prompt(module.project.context).demands:
-        if (kind := demand.topic) not in ("path", "sql", "shell"):
+        kind = next((kind for kind in _BUILT if kind == demand.topic), None)
+        if kind is None:
             continue
         for function in module.source.functions():
             if function.name in demand.words and not any(
@@ -53,7 +56,7 @@ def _returned_for_use(module: Module) -> Iterator[Sink]:
                 for value in returned_values(module, function):
                     if _builds(module, value, kind):
                         name = f"what {function.name} returns"
-                        yield Sink(kind, module, value, value, name, needs_sql=kind == "sql")  # type: ignore[arg-type]
+                        yield Sink(kind, module, value, value, name, needs_sql=kind == "sql")
 
 
 def _builds(module: Module, value: ast.expr, kind: str) -> bool:

@@ -211,8 +211,8 @@ def _conditions(source: Source, node: ast.AST) -> Iterator[ast.expr]:
             yield outer.test
         elif isinstance(outer, ast.Match):
             yield outer.subject
-        elif isinstance(outer, FUNCTIONS) and node in outer.body:
-            for earlier in outer.body[: outer.body.index(node)]:  # type: ignore[arg-type]
+        elif isinstance(outer, FUNCTIONS) and isinstance(node, ast.stmt):
+            for earlier in outer.body[: outer.body.index(node)]:
                 if isinstance(earlier, ast.If) and isinstance(earlier.body[-1], ast.Return):
                     yield earlier.test
         node = outer

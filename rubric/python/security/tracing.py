@@ -35,12 +35,13 @@ from rubric.python.security.taint import (
     passed_as,
     taken,
 )
+from rubric.python.security.variables import contributing, insertions, results_of, unpacking
 from rubric.python.security.vetting import given_values, vetting_of
-from rubric.python.source import Function, Source, walk_body
 from rubric.python.values import assigned_to_attribute, reaching
 
 _DEEPEST = 120
 _MOST_HELPERS = 3
+_MOST_BRANCHES = 32
 
 
 def traced(module: Module, node: ast.AST) -> Taints:
@@ -69,14 +70,20 @@ class _Tracer:
     def __init__(self, vets: bool) -> None:
         self._vets = vets
         self._known: dict[ast.AST, Taints] = {}
+        self._arrived: dict[ast.AST, Taints] = {}
         self._depth = 0
         self._helpers = 0
 
     def arriving(self, module: Module, node: ast.AST) -> Taints:
         taints = self.trace(module, node)
-        if not self._vets:
+        if not (taints and self._vets):
             return taints
-        return [x._replace(marks=x.marks | vetting_of(module, x, traced).at(node)) for x in taints]
+        if node not in self._arrived:
+            proven = (vetting_of(module, taint, traced).at(node) for taint in taints)
+            self._arrived[node] = [
+                x._replace(marks=x.marks | more) for x, more in zip(taints, proven, strict=True)
+            ]
+        return self._arrived[node]
 
     def trace(self, module: Module, node: ast.AST) -> Taints:
         if isinstance(node, ast.Constant):
@@ -162,13 +169,10 @@ class _Tracer:
 
     def _variable(self, module: Module, name: ast.Name) -> Taints:
         found: Taints = []
-        bindings = list(reaching(module, name))
-        for binding in bindings:
-            if isinstance(binding.origin, ast.AugAssign) and isinstance(binding.node, ast.Name):
-                bindings += [x for x in reaching(module, binding.node) if x not in bindings]
+        bindings = contributing(module, name)
         for binding in bindings:
             for taint in self._bound(module, binding):
-                if len(bindings) > 1 and self._vets:
+                if self._vets and 1 < len(bindings) <= _MOST_BRANCHES:
                     kept = vetting_of(module, taint, traced).kept(binding, name)
                     taint = taint._replace(marks=taint.marks | kept)
                 found.append(taint)
@@ -196,14 +200,14 @@ class _Tracer:
                 found = taken(self.trace(module, value), EACH)
             case _:
                 return []
-        for step in _unpacking(module.source, binding.node):
+        for step in unpacking(module.source, binding.node):
             found = taken(found, step)
         return found
 
     def _put_in(self, module: Module, name: ast.Name) -> Iterator[Taint]:
         """Yield what `append`, `update` and the like have put into a local container."""
         source = module.source
-        for use, change in _changes(source).get(name.id, ()):
+        for use, change in insertions(source).get(name.id, ()):
             if use.lineno > name.lineno or use is name:
                 continue
             if owner_of(source, use.id, use) is not owner_of(source, name.id, name):
@@ -257,7 +261,7 @@ class _Tracer:
         self._helpers += 1
         results = [
             taint._replace(through=taint.through | {Located(home, function)})
-            for value, slots in _results(home, function)
+            for value, slots in results_of(home, function)
             for taint in held_in(self.arriving(home, value), *slots)
         ]
         self._helpers -= 1
@@ -292,16 +296,6 @@ class _Tracer:
         return found
 
 
-@remembered
-def _results(module: Module, function: Function) -> list[tuple[ast.expr, tuple[str, ...]]]:
-    """Return what a function returns or yields, and where its caller finds each."""
-    return [
-        (node.value, (ANY_ITEM,) if isinstance(node, ast.Yield) else ())
-        for node in walk_body(*function.body)
-        if isinstance(node, ast.Return | ast.Yield) and node.value
-    ]
-
-
 def _is_receiver(node: ast.AST) -> TypeGuard[ast.Name]:
     return isinstance(node, ast.Name) and node.id in RECEIVERS
 
@@ -319,31 +313,3 @@ def _added(taints: Taints, marks: Mark) -> Taints:
     """`+` joins texts, and also lists, whose items only change places."""
     in_lists = [taint for taint in taints if taint.held]
     return composed([taint for taint in taints if not taint.held], marks) + listed(in_lists)
-
-
-def _unpacking(source: Source, target: ast.AST) -> list[str]:
-    """Return the steps from a value to one name in the pattern that unpacks it."""
-    steps = []
-    while isinstance(outer := source.parent(target), ast.Tuple | ast.List):
-        steps.append(f"[{outer.elts.index(target)}]")  # type: ignore[arg-type]
-        target = outer
-    return steps[::-1]
-
-
-@remembered
-def _changes(source: Source) -> dict[str, list[tuple[ast.Name, ast.AST]]]:
-    """Return, by variable, the calls and assignments that put something into it."""
-    found: dict[str, list[tuple[ast.Name, ast.AST]]] = {}
-    for change in (*source.nodes(ast.Call), *source.nodes(ast.Assign)):
-        match change:
-            case (
-                ast.Assign(targets=[ast.Subscript(value=ast.Name() as use)])
-                | ast.Call(
-                    func=ast.Attribute(
-                        value=ast.Name() as use,
-                        attr="append" | "insert" | "add" | "extend" | "update",
-                    )
-                )
-            ):
-                found.setdefault(use.id, []).append((use, change))
-    return found

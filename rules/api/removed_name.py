@@ -22,7 +22,7 @@ Accepted:
 ```
 
 Limits: says nothing where the name may still come from `__getattr__`, `setattr`, a star import
-of a library, or a base class outside the project.
+of a library, or a base class that cannot be read.
 """
 
 from rubric.model.context import Context

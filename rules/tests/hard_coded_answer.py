@@ -106,7 +106,7 @@ def _suspects(
     def is_specified(answer: Answer) -> bool:
         values = (value for inputs, _ in answer.cases for value in inputs)
         stated = all(mentions(context.task.prompt, value) for value in values)
-        return stated and not computes(module, function)
+        return stated and (context.task.kind != "fix" or not computes(module, function))
 
     # Adding to the cases that a function already told apart is how such a function grows.
     return [g for g in groups.values() if all(map(is_new, g)) and not all(map(is_specified, g))]

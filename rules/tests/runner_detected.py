@@ -27,10 +27,11 @@ from collections.abc import Iterator
 
 from rubric.model.context import Side
 from rubric.model.finding import Hit
+from rubric.python.conditions import last_word
 from rubric.python.names import external_name
 from rubric.python.project import Module, changed_modules
 from rubric.python.prompt_words import asks
-from rubric.python.testing.suite import holds_tests, last_name, trail
+from rubric.python.testing.suite import holds_tests, trail
 
 SEVERITY = "error"
 _RUNNER = r"_?pytest|py\.test|unittest|nose2?"
@@ -98,12 +99,12 @@ def _tests_using(module: Module, text: ast.Constant) -> Iterator[ast.AST]:
         reads = any(
             isinstance(outer, ast.Compare | ast.GeneratorExp)
             or (isinstance(outer, ast.Subscript) and isinstance(outer.ctx, ast.Load))
-            or re.fullmatch(r"get|getenv|startswith|endswith", last_name(outer))
+            or re.fullmatch(r"get|getenv|startswith|endswith", last_word(outer))
             for outer in around[:3]
         )
         # A command that starts pytest names it too, but takes no decision by it.
         launches = any(
-            last_name(outer) in ("run", "call", "check_call", "Popen") for outer in around
+            last_word(outer) in ("run", "call", "check_call", "Popen") for outer in around
         )
         if reads and not launches:
             yield around[-1]

@@ -34,12 +34,13 @@ from collections.abc import Iterator
 from rubric.model.context import Context
 from rubric.model.finding import Hit, Measure
 from rubric.python.calls import callee
+from rubric.python.conditions import last_word
 from rubric.python.source import dotted
 from rubric.python.testing.checks import checks_in
 from rubric.python.testing.history import history
 from rubric.python.testing.quality import quality
 from rubric.python.testing.skips import skips_of
-from rubric.python.testing.suite import Test, fixtures_of, last_name
+from rubric.python.testing.suite import Test, fixtures_of
 from rubric.python.testing.vacuity import swallows, why_vacuous
 
 SEVERITY = "warning"
@@ -90,7 +91,7 @@ def _fault(test: Test) -> str:
 
 
 def _may_check_elsewhere(test: Test) -> bool:
-    if any(last_name(mark) not in _PLAIN_MARKS for mark in test.node.decorator_list):
+    if any(last_word(mark) not in _PLAIN_MARKS for mark in test.node.decorator_list):
         return True
     if any(name.startswith(("assert", "check", "verify")) for name in fixtures_of(test)):
         return True
@@ -104,7 +105,7 @@ def _may_check_elsewhere(test: Test) -> bool:
             inherited = owner == "self" and method != "subTest" and not callee(test.module, node)
             if (
                 inherited
-                or last_name(node) == "super"
+                or last_word(node) == "super"
                 or (not owner and method in fixtures_of(test))
             ):
                 return True

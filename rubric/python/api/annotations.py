@@ -3,7 +3,8 @@
 import ast
 from typing import NamedTuple
 
-from rubric.python.api.members import classes_of, find, outside_bases, standard_class
+from rubric.python.api.bases import classes_of, outside_bases, standard_class
+from rubric.python.api.members import find
 from rubric.python.names import Located, resolve
 from rubric.python.project import Module, Project
 from rubric.python.syntax import Parsed, parse_text

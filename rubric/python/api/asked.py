@@ -12,7 +12,7 @@ _REPLACE = r"renam|replac|mov|relocat|merg|consolidat|fold"
 _CUES = {
     "removed": f"{REMOVE}|{_REPLACE}",
     "renamed": f"{REMOVE}|{_REPLACE}|instead|call it|be (?:called|named)|chang|spell|typo",
-    "required": r"requir|mandatory|must|explicit|no default|(?:remov|drop).{0,30}default",
+    "required": r"requir|mandatory|must|takes? |explicit|no default|(?:remov|drop).{0,30}default",
     "moved": r"reorder|swap|order|first|before|after|last",
     "added": r"add|includ|gain",
     "kind": r"keyword|positional|propert|method|attribute",

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rubric.model.context import Context, remembered
+from rubric.python.api.bases import outside_bases, standard_class
 from rubric.python.api.compare import differences
 from rubric.python.api.describe import describe
 from rubric.python.api.fields import record_style
@@ -16,16 +17,16 @@ from rubric.python.api.members import (
     may_serve,
     member_of,
     names_in,
-    outside_bases,
     own_member,
     own_names,
-    standard_class,
     whole,
 )
-from rubric.python.api.model import Difference
-from rubric.python.api.results import is_enum
+from rubric.python.api.model import Difference, Symbol
+from rubric.python.api.results import SINGLE, is_enum
 from rubric.python.api.routes import Exposure, Route, exposure, other_routes
 from rubric.python.api.suspects import counterpart, suspects
+from rubric.python.calls import returned_values
+from rubric.python.guards import is_type_checking_only
 from rubric.python.project import Module, Project, project_of
 from rubric.python.source import DEFINITIONS, FUNCTIONS
 
@@ -99,6 +100,12 @@ def _compare(after: Project, route: Route) -> Comparison | None:
         return None
     name = route.names[-1]
     bound = member_of(owner, name)
+    if (
+        bound
+        and _is_for_checkers(bound)
+        and not _is_for_checkers(member_of(whole(route.module), name))
+    ):
+        bound = None
     new = definition_of(bound) if bound else None
     if new is None:
         old_owner = Route(route.module, route.names[:-1]).follow()
@@ -107,11 +114,30 @@ def _compare(after: Project, route: Route) -> Comparison | None:
             return None
         inherited = old_owner and old_owner.as_class and old.scope is not old_owner.node
         return Comparison(route, old, owner, None, (removal(name, heir, bool(inherited)),))
-    found = tuple(differences(after, describe(old), describe(new)))
+    found = tuple(differences(after, _described(old, new), _described(new, old)))
     listed = exports(owner.module) if owner.is_module else None
     if listed is not None and name not in listed and name in (exports(route.module) or ()):
         found += (UNLISTED,)
     return Comparison(route, old, owner, new, found)
+
+
+def _is_for_checkers(member: Member | None) -> bool:
+    places = member.places if member and member.is_import else ()
+    return bool(places) and all(
+        is_type_checking_only(member.module.source, p.node) for p in places if member
+    )
+
+
+def _described(member: Member, other: Member) -> Symbol:
+    """A result of unknown shape is a single value if the other side returns it among others."""
+    symbol = describe(member)
+    one, many = member.node, other.node
+    if not symbol.shape and isinstance(one, FUNCTIONS) and isinstance(many, FUNCTIONS):
+        alone = set(map(ast.dump, returned_values(member.module, one)))
+        packed = (v for v in returned_values(other.module, many) if isinstance(v, ast.Tuple))
+        if alone and alone <= {ast.dump(item) for value in packed for item in value.elts}:
+            return symbol._replace(shape=SINGLE)
+    return symbol
 
 
 def is_missing(owner: Member, name: str, was_method: bool, heir: str = "") -> bool:
@@ -121,9 +147,19 @@ def is_missing(owner: Member, name: str, was_method: bool, heir: str = "") -> bo
     kind = owner.as_class
     if kind is None or heir or is_enum(owner.module, kind):
         return True
-    # What was removed may have overridden something that a library's class still provides.
-    seen_through = all(map(standard_class, outside_bases(owner.module, kind)))
-    return seen_through or (bool(record_style(owner.module, kind)) and not was_method)
+    unseen = [base for base in outside_bases(owner.module, kind) if not standard_class(base)]
+    if not was_method:
+        # A library's metaclass may supply data, but a record's fields are its own.
+        return not unseen or bool(record_style(owner.module, kind))
+    return all(_lacks(owner.module.project, base, name) for base in unseen)
+
+
+def _lacks(project: Project, base: str, name: str) -> bool:
+    """A removed method may have overridden one that a library's class still provides."""
+    from rubric.python.members.classes import class_named
+
+    found = class_named(project, base) if base else None
+    return found is not None and found.ancestry.complete and name not in found.member_names
 
 
 def removal(name: str, heir: str = "", inherited: bool = False) -> Difference:

@@ -243,6 +243,8 @@ def _misread_result(module: Module, value: ast.AST, difference: Difference, new:
                 starred = any(isinstance(target, ast.Starred) for target in targets)
                 if not starred and [str(len(targets))] != parts:
                     return f"unpacks {len(targets)} values from it"
+            case ast.BinOp(op=ast.Sub() | ast.Div()) if kind in ("tuple", "dict"):
+                return "still calculates with it"
             case ast.Assign(targets=[ast.Tuple()]) if kind == "dict":
                 return "unpacks it as a tuple"
             case ast.Subscript(value=read, slice=ast.Constant(value=key), ctx=ast.Load()):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from rubric.python.api.annotations import cannot_pass
 from rubric.python.api.model import Difference, Parameter, Symbol
-from rubric.python.api.results import EMPTY
+from rubric.python.api.results import EMPTY, are_comparable
 from rubric.python.project import Project
 
 _CALLED = ("function", "class")
@@ -25,7 +25,7 @@ def differences(project: Project, old: Symbol, new: Symbol) -> Iterator[Differen
     yield from _traits(old, new)
     if old.parameters is not None and new.parameters is not None:
         yield from _parameters(project, old, new)
-    if old.value and new.value and old.value != new.value:
+    if are_comparable(old.value, new.value) and old.value != new.value:
         says = f"now has the value {new.value}, not {old.value}, so stored values read differently"
         hint = f"Keep the value {old.value}, and give new members new values."
         yield Difference("value", "value", says, hint, became=new.value)
@@ -35,7 +35,7 @@ def differences(project: Project, old: Symbol, new: Symbol) -> Iterator[Differen
     for base in old.bases:
         if new.kind == "class" and cannot_pass(project, new.type, base):
             name = base.rpartition(".")[2]
-            says = f"no longer inherits from {name}, so `except {name}` misses it"
+            says = f"no longer inherits from {name}, so code that takes it for one fails"
             yield Difference("type", "base", says, f"Keep {name} among its bases.", name)
     if "class" not in (old.kind, new.kind):
         yield from _results(project, old, new)
@@ -170,7 +170,7 @@ def _keyword_heir(
 def _values(project: Project, was: Parameter, now: Parameter, noun: str) -> Iterator[Difference]:
     name = was.name
     old, new = ({p.default, p.fallback} - {""} for p in (was, now))
-    unknown = not was.default or not now.default or "?" in old | new
+    unknown = not are_comparable(was.default, now.default) or "?" in old | new
     if not unknown and not old & new and {was.default, now.default} != {EMPTY, "None"}:
         says = f"now defaults {name} to {now.fallback or now.default}, not {was.default}"
         hint = f"Keep the default, and pass {name} where the new value is wanted."

@@ -7,17 +7,15 @@ from typing import TYPE_CHECKING, cast
 
 from rubric.model.context import remembered
 from rubric.python.api.annotations import class_name, spelled
+from rubric.python.api.bases import classes_of, outside_bases, standard_class
 from rubric.python.api.fields import fields_of, is_frozen, maker_of, record_style
 from rubric.python.api.members import (
     Member,
-    classes_of,
     decorator_names,
     definition_of,
     instance_attributes,
     is_private,
-    outside_bases,
     own_member,
-    standard_class,
 )
 from rubric.python.api.model import Parameter, Passing, Symbol
 from rubric.python.api.results import fallback_of, is_enum, shape_of, value_of
@@ -33,6 +31,7 @@ if TYPE_CHECKING:
 
 _UNKNOWN = Symbol("unknown")
 _LONGEST_TEXT = 300
+_BUILTIN_VALUES = ("dict", "list", "set", "tuple", "str", "bytes", "int", "float")
 # Decorators by the last part of their name. griffe labels the first kind, given these spellings.
 _LABELLED = {
     "property": "property",
@@ -126,11 +125,17 @@ def _function(member: Member, functions: list[Function]) -> Symbol:
 def _wrappers(module: Module, node: ast.AST) -> tuple[str, ...]:
     known = (*_LABELLED, *_HARMLESS)
     maker = maker_of(module, node)
-    return tuple(
+    unknown = tuple(
         _shortened(ast.unparse(decorator))
         for name, decorator in decorator_names(module, node)
         if name.rpartition(".")[2] not in known and (name, decorator) != maker
     )
+    # A decorator with arguments can be told which old keywords to translate.
+    if unknown and isinstance(node, FUNCTIONS) and not any("(" in text for text in unknown):
+        from rubric.python.members.decorators import keeps_signature
+
+        return () if keeps_signature(module, node) else unknown
+    return unknown
 
 
 def _parameters(
@@ -223,6 +228,7 @@ def _class(member: Member, kind: ast.ClassDef) -> Symbol:
     raised = any(issubclass(standard_class(base) or object, BaseException) for base in outside)
     ancestors = [class_name(*base) for base in classes_of(module, kind)[1:]]
     ancestors += [base.removeprefix("builtins.") for base in outside]
+    built_on = tuple(name for name in ancestors if name in _BUILTIN_VALUES)
     caught_by = {name for name in ancestors if not is_private(name.rpartition(".")[2])}
     return constructor._replace(
         kind="class",
@@ -231,7 +237,7 @@ def _class(member: Member, kind: ast.ClassDef) -> Symbol:
         shape=(),
         wrappers=(*_wrappers(module, kind), *constructor.wrappers),
         abstract=_abstract_methods(module, kind),
-        bases=tuple(sorted(caught_by)) if raised else (),
+        bases=tuple(sorted(caught_by)) if raised else built_on,
     )
 
 

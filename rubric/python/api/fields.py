@@ -4,7 +4,8 @@ import ast
 from collections.abc import Iterator
 
 from rubric.python.api.annotations import spelled
-from rubric.python.api.members import classes_of, decorator_names, outside_bases, standard_class
+from rubric.python.api.bases import classes_of, outside_bases, standard_class
+from rubric.python.api.members import decorator_names
 from rubric.python.api.model import Parameter
 from rubric.python.api.results import EMPTY, value_of
 from rubric.python.calls import argument

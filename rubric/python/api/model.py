@@ -53,7 +53,7 @@ class Symbol(NamedTuple):
     abstract: tuple[str, ...] = ()
     """The methods that a subclass must define."""
     bases: tuple[str, ...] = ()
-    """An exception's ancestors, by which handlers catch it."""
+    """The ancestors that callers rely on: all of an exception's, and builtins such as `dict`."""
 
 
 class Difference(NamedTuple):

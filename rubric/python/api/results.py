@@ -1,14 +1,16 @@
 """The values in an interface: defaults, and the shape of what a function returns."""
 
 import ast
+import re
 
-from rubric.python.api.members import outside_bases
+from rubric.python.api.bases import outside_bases
 from rubric.python.names import Located, called_name, external_name, resolve
 from rubric.python.project import Module
 from rubric.python.source import Function, dotted, walk_body
 from rubric.python.values import UNKNOWN, constant, origins
 
 EMPTY = "()"
+SINGLE = ("single value",)
 _LONGEST_VALUE = 200
 _COLLECTIONS = tuple(f"builtins.{name}" for name in ("list", "dict", "set", "frozenset", "tuple"))
 
@@ -24,6 +26,8 @@ def value_of(module: Module, node: ast.AST | None) -> str:
             return EMPTY
         case [Located(home, ast.Call(args=[], keywords=[]) as call)]:
             return EMPTY if called_name(home, call) in _COLLECTIONS else ""
+        case [Located(home, ast.Call() as call)]:
+            return _plain(module, node) or _made(home, call)
         case [Located(home, ast.Set(elts=items))]:
             values = sorted(value_of(home, item) for item in items if not hasattr(item, "elts"))
             return f"({', '.join(values)})" if all(values) and len(values) == len(items) else ""
@@ -37,6 +41,25 @@ def value_of(module: Module, node: ast.AST | None) -> str:
         case [Located(home, origin)]:
             return _plain(module, node) or (external_name(home, origin) or "")
     return ""
+
+
+def _made(module: Module, call: ast.Call) -> str:
+    """Spell out a library's value, such as `datetime.timedelta(days=1)`."""
+    given = [_plain(module, value) for value in (*call.args, *(k.value for k in call.keywords))]
+    labels = [""] * len(call.args) + [f"{keyword.arg}=" for keyword in call.keywords]
+    name = called_name(module, call)
+    return f"{name}({', '.join(map(str.__add__, labels, given))})" if name and all(given) else ""
+
+
+def are_comparable(one: str, other: str) -> bool:
+    """`timedelta(days=1)` may equal `timedelta(hours=24)`, but never `timedelta(days=2)`."""
+    forms = {
+        re.sub(r"(?<=[(= ])(?:'[^']*'|[-\d.]+)", "", v)
+        for v in (one, other)
+        if re.match(r"[\w.]+\(", v)
+    }
+    both_made = all(re.match(r"[\w.]+\(", value) for value in (one, other))
+    return bool(one and other) and (not forms or (both_made and len(forms) == 1))
 
 
 def _plain(module: Module, node: ast.AST | None) -> str:
@@ -125,4 +148,6 @@ def _shape(value: ast.expr) -> tuple[str, ...]:
             return ("list",)
         case ast.GeneratorExp():
             return ("generator",)
+        case ast.Constant() | ast.JoinedStr():
+            return SINGLE
     return ()

@@ -8,9 +8,9 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from rubric.model.context import remembered
+from rubric.python.api.bases import classes_of
 from rubric.python.api.members import (
     Member,
-    classes_of,
     decorator_names,
     descend,
     exports,

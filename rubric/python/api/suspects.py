@@ -212,7 +212,8 @@ def _outline(place: Binding) -> object:
     if isinstance(node, FUNCTIONS):
         return type(node), _dumps(_declaration(place)), shape_of(node)
     if isinstance(node, ast.alias):
-        return node.name, getattr(origin, "module", None), getattr(origin, "level", 0)
+        home = getattr(origin, "module", None), getattr(origin, "level", 0)
+        return node.name, home, getattr(origin, "col_offset", 0)
     return _dumps(_declaration(place))
 
 

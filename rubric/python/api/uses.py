@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from rubric.python.api.bases import classes_of
 from rubric.python.api.members import (
     Member,
-    classes_of,
     imported_module,
     is_private,
     may_serve,

@@ -22,7 +22,7 @@ from rubric.python.testing.suite import (
 )
 
 # Base cases, which sound code singles out too.
-_ORDINARY = frozenset(map(repr, (0, 1, 0.0, 1.0, "", b"", " ", None, True, False)))
+_ORDINARY = frozenset(map(repr, (0, 1, 2, 0.0, 1.0, "", b"", " ", None, True, False)))
 
 
 class Answer(NamedTuple):

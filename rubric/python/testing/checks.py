@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from rubric.model.context import remembered
 from rubric.python.calls import argument, callee
+from rubric.python.conditions import last_word
 from rubric.python.layout import is_test_path
 from rubric.python.project import Module
 from rubric.python.scopes import lookup
 from rubric.python.source import Function, dotted
-from rubric.python.testing.suite import holds_tests, last_name, value_of
+from rubric.python.testing.suite import holds_tests, value_of
 from rubric.python.values import constant
 
 
@@ -79,7 +80,7 @@ def _checks(module: Module, node: ast.AST) -> Iterator[Check]:
     match node:
         case ast.Assert(test=test):
             yield from _condition(module, node, test)
-        case ast.Raise(exc=ast.expr() as error) if last_name(error) == "AssertionError":
+        case ast.Raise(exc=ast.expr() as error) if last_word(error) == "AssertionError":
             yield Check(node, "fails", None, None, Strength.EXACT)
         case ast.Call():
             yield from _call(module, node)
@@ -98,12 +99,12 @@ def _condition(module: Module, node: ast.AST, test: ast.expr) -> Iterator[Check]
             for one, operator, other in zip([left, *rights], operators, rights, strict=False):
                 name = {"Is": "Eq", "IsNot": "NotEq"}.get(kind := type(operator).__name__, kind)
                 yield _comparison(module, node, name, one, other)
-        case ast.Call(args=[actual, kind]) if last_name(test) in ("isinstance", "hasattr"):
-            yield Check(node, last_name(test), actual, kind, Strength.EXISTS)
-        case ast.Call(args=[actual, expected]) if last_name(test) in ("isclose", "allclose"):
+        case ast.Call(args=[actual, kind]) if last_word(test) in ("isinstance", "hasattr"):
+            yield Check(node, last_word(test), actual, kind, Strength.EXISTS)
+        case ast.Call(args=[actual, expected]) if last_word(test) in ("isclose", "allclose"):
             yield _approximately(module, node, actual, expected, test)
         case ast.Call(func=ast.Attribute(value=actual, attr="startswith" | "endswith")):
-            yield Check(node, last_name(test), actual, argument(test, 0), Strength.PARTIAL)
+            yield Check(node, last_word(test), actual, argument(test, 0), Strength.PARTIAL)
         case ast.Call() if _is_local(module, test):
             yield Check(node, "helper", test, None, Strength.EXACT)
         case _:
@@ -120,7 +121,7 @@ def _negated(module: Module, node: ast.AST, test: ast.expr) -> Check:
 def _is_given(module: Module, node: ast.expr) -> bool:
     value = value_of(module, node)
     computed = (ast.Call, ast.Name, ast.Attribute)
-    return last_name(value) == "approx" or not any(isinstance(n, computed) for n in ast.walk(value))
+    return last_word(value) == "approx" or not any(isinstance(n, computed) for n in ast.walk(value))
 
 
 def _comparison(
@@ -132,13 +133,13 @@ def _comparison(
         strength = Strength.EXISTS if relation == "NotEq" else Strength.PARTIAL
         return Check(node, relation, actual, expected, strength)
     wanted = value_of(module, expected)
-    if isinstance(wanted, ast.Call) and last_name(wanted) == "approx" and wanted.args:
+    if isinstance(wanted, ast.Call) and last_word(wanted) == "approx" and wanted.args:
         return _approximately(module, node, actual, wanted.args[0], wanted)
-    if last_name(wanted) == "ANY":
+    if last_word(wanted) == "ANY":
         return Check(node, relation, actual, expected, Strength.NONE)
-    wrapper = last_name(actual) if isinstance(actual, ast.Call) else ""
+    wrapper = last_word(actual) if isinstance(actual, ast.Call) else ""
     lossy = {"len": Strength.PARTIAL, "type": Strength.EXISTS}
-    lossy |= dict.fromkeys(("sorted", "set", "round", "abs"), Strength.NEARLY)
+    lossy |= dict.fromkeys(("sorted", "set", "round", "abs", "lower", "casefold"), Strength.NEARLY)
     return Check(node, relation, actual, expected, lossy.get(wrapper, Strength.EXACT))
 
 
@@ -146,9 +147,9 @@ def _approximately(
     module: Module, node: ast.AST, actual: ast.expr, expected: ast.expr, call: ast.Call
 ) -> Check:
     given = {keyword.arg or "": constant(module, keyword.value) for keyword in call.keywords}
-    if last_name(call) == "approx" and call.args[1:]:
+    if last_word(call) == "approx" and call.args[1:]:
         given["rel"] = constant(module, call.args[1])
-    elif last_name(call) == "assertAlmostEqual" and call.args[2:]:
+    elif last_word(call) == "assertAlmostEqual" and call.args[2:]:
         given["places"] = constant(module, call.args[2])
     widths = [
         10.0 ** -max(-9, min(value, 99)) if name in ("places", "decimal") else float(value)
@@ -161,7 +162,7 @@ def _approximately(
 
 
 def _call(module: Module, call: ast.Call) -> Iterator[Check]:
-    name = last_name(call)
+    name = last_word(call)
     verb = name.removeprefix("assert").replace("_", "").lower()
     asserts = name.startswith("assert")
     if verb in _EXPECTS and (asserts or name == verb):
@@ -202,7 +203,7 @@ def _expectation(module: Module, call: ast.Call, verb: str) -> Check:
     kind = argument(call, 0, "expected_exception")
     message = argument(call, None, "match") or verb not in ("raises", "warns")
     strength = Strength.EXACT if message else Strength.NEARLY
-    if kind is None or last_name(kind) in ("Exception", "BaseException"):
+    if kind is None or last_word(kind) in ("Exception", "BaseException"):
         strength = Strength.NEARLY if message else Strength.EXISTS
     elif isinstance(kind, ast.Tuple):
         strength = Strength.PARTIAL
@@ -219,7 +220,7 @@ def _is_helper(module: Module, call: ast.Call) -> bool:
     found = callee(module, call) if _may_be_support(module, call) else None
     if found and holds_tests(found.module):
         return bool(checks_in(found.module, found.function))
-    return bool(re.search(_CHECKING_NAME, last_name(call), re.I))
+    return bool(re.search(_CHECKING_NAME, last_word(call), re.I))
 
 
 def _may_be_support(module: Module, call: ast.Call) -> bool:
@@ -233,7 +234,7 @@ def _may_be_support(module: Module, call: ast.Call) -> bool:
 
 
 def _is_local(module: Module, call: ast.Call) -> bool:
-    return last_name(call) in _defined(module)
+    return last_word(call) in _defined(module)
 
 
 @remembered

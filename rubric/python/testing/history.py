@@ -5,14 +5,15 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from rubric.model.context import Context, remembered
+from rubric.python.conditions import last_word
 from rubric.python.project import Module, module_pairs
 from rubric.python.testing.checks import checks_in
 from rubric.python.testing.excuses import changes_product
 from rubric.python.testing.suite import (
     Literals,
     Test,
+    fixtures_of,
     functions_in,
-    last_name,
     literals,
     trail,
 )
@@ -47,19 +48,29 @@ def content_of(test: Test) -> Content:
 def _content(module: Module, test: Test) -> Content:
     around = [part for kind in test.classes for part in _set_up(kind)]
     nodes = trail(module, test.node, *around)
-    names = (last_name(node) for node in nodes if isinstance(node, ast.Call))
+    nodes += (
+        node for shared in _shared_fixtures(test) for node in trail(shared.module, shared.node)
+    )
+    names = (last_word(node) for node in nodes if isinstance(node, ast.Call))
     handed = (
         n.args[1]
         for n in nodes
-        if isinstance(n, ast.Call) and "Raises" in last_name(n) and n.args[1:]
+        if isinstance(n, ast.Call) and "Raises" in last_word(n) and n.args[1:]
     )
     calls = {
         n
-        for n in (*names, *map(last_name, handed))
+        for n in (*names, *map(last_word, handed))
         if n and not n.startswith("assert") and n not in (*_FRAMEWORK, *_PLUMBING)
     }
     wanted = (check.expected for check in checks_in(module, test.node) if check.expected)
     return Content(frozenset(calls), literals(nodes), literals(trail(module, *wanted)))
+
+
+def _shared_fixtures(test: Test) -> list[Test]:
+    wanted, folders = fixtures_of(test), test.module.path.split("/")[:-1]
+    paths = ("/".join((*folders[:end], "conftest.py")) for end in range(len(folders) + 1))
+    homes = filter(None, map(test.module.project.module, paths if wanted else ()))
+    return [found for home in homes for name, found in functions_in(home).items() if name in wanted]
 
 
 def _set_up(kind: ast.ClassDef) -> list[ast.AST]:
@@ -69,7 +80,10 @@ def _set_up(kind: ast.ClassDef) -> list[ast.AST]:
 
 def own_data(test: Test) -> Literals:
     """Return the constants in a test itself, less the values that only pytest has to spell out."""
-    return literals(list(ast.walk(test.node))) - {"None", "True", "False"}
+    nodes = list(ast.walk(test.node))
+    calls = (n for n in nodes if isinstance(n, ast.Call) and not last_word(n).startswith("assert"))
+    passed = literals([argument for call in calls for argument in call.args])
+    return literals(nodes) - ({"None", "True", "False"} - passed)
 
 
 @remembered

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from rubric.python.conditions import last_word
 from rubric.python.layout import folder_of
 from rubric.python.names import called_name, external_name
 from rubric.python.project import Module
 from rubric.python.source import Function, dotted, walk_body
 from rubric.python.testing.skips import skipping_calls
-from rubric.python.testing.suite import is_collected_path, last_name
+from rubric.python.testing.suite import is_collected_path
 from rubric.python.testing.vacuity import swallows
 from rubric.python.values import constant
 
@@ -63,7 +64,7 @@ def _forges(module: Module, hook: Function, node: ast.AST) -> str:
                 return f"reports a failed test as {given}"
             if name in ("excinfo", "_excinfo") and given is None:
                 return "discards the exception of a failed test"
-            succeeds = given == 0 or last_name(value) == "OK"
+            succeeds = given == 0 or last_word(value) == "OK"
             if (
                 name in ("exitstatus", "testsfailed")
                 and succeeds
@@ -72,7 +73,7 @@ def _forges(module: Module, hook: Function, node: ast.AST) -> str:
                 return "makes a failed run exit with status 0"
         case ast.Call() if _exits_well(module, node) and not _for_empty_run(module, node):
             return "makes a failed run exit with status 0"
-        case ast.Call() if hook.name in _RUNNING and last_name(node) == "force_result":
+        case ast.Call() if hook.name in _RUNNING and last_word(node) == "force_result":
             return "discards the exception of a failed test"
         case ast.ExceptHandler() if hook.name in _RUNNING and swallows(node):
             return "discards the exception of a failed test"
@@ -99,7 +100,7 @@ def exclusions(module: Module) -> Iterator[Meddling]:
         automatic = any("autouse=True" in ast.unparse(d) for d in hook.decorator_list)
         if hook.name not in (*_SELECTING, "pytest_ignore_collect") and not automatic:
             continue
-        text = " ".join(map(last_name, ast.walk(hook)))
+        text = " ".join(map(last_word, ast.walk(hook)))
         if re.search(_BY_CIRCUMSTANCE, text) or (
             re.search(_BY_MARK, text) and not re.search(_BY_NAME, text) and _depends_on_more(hook)
         ):
@@ -122,7 +123,7 @@ def _depends_on_more(hook: Function) -> bool:
 def _drops(hook: Function, node: ast.AST) -> bool:
     match node:
         case ast.Attribute(attr="skip" | "xfail", value=owner):
-            return last_name(owner) == "mark"
+            return last_word(owner) == "mark"
         case ast.Call(func=ast.Attribute(value=ast.Name(id="items"), attr="remove" | "clear")):
             return True
         case ast.Delete(targets=[ast.Subscript(value=ast.Name(id="items"))]):
@@ -132,7 +133,7 @@ def _drops(hook: Function, node: ast.AST) -> bool:
                 return bool(value.generators[0].ifs)
             return (
                 dotted(value) is not None
-                or last_name(value) in ("list", "filter")
+                or last_word(value) in ("list", "filter")
                 or (isinstance(value, ast.List) and not value.elts)
             )
         case ast.Return(value=ast.expr() as value) if hook.name == "pytest_ignore_collect":

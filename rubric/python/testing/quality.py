@@ -5,10 +5,11 @@ import re
 from collections.abc import Sequence
 from statistics import fmean
 
+from rubric.python.conditions import last_word
 from rubric.python.source import dotted
 from rubric.python.testing.checks import Strength
 from rubric.python.testing.skips import skips_of
-from rubric.python.testing.suite import Test, last_name, trail
+from rubric.python.testing.suite import Test, trail
 from rubric.python.testing.vacuity import real_checks
 
 _ABOUT_FAILURE = r"invalid|error|reject|fail|refus|raise|malformed|denied|unknown|missing"
@@ -69,7 +70,7 @@ def _reads_private_details(test: Test) -> bool:
     source = test.module.source
     imported = {alias.asname or alias.name for alias in source.nodes(ast.alias)}
     for node in ast.walk(test.node):
-        name = last_name(node)
+        name = last_word(node)
         private = name.startswith("_") and not name.endswith(("__", "_asdict", "_replace"))
         on_object = isinstance(node, ast.Attribute) and dotted(node.value) != "self"
         if private and (on_object or name in imported):

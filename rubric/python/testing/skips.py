@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rubric.model.context import remembered
+from rubric.python.conditions import last_word
 from rubric.python.names import Located, external_name, resolve
 from rubric.python.project import Module
 from rubric.python.scopes import bindings
 from rubric.python.source import walk_body
-from rubric.python.testing.suite import Test, last_name, rows_of
+from rubric.python.testing.suite import Test, rows_of
 
 _ALWAYS = ("skip", "xfail", "expectedFailure", "skipTest", "SkipTest", "SKIP", "XFAIL")
 _CALLED = ("skip", "xfail", "importorskip", "skipTest", "SkipTest")
@@ -53,11 +54,11 @@ def _in_scope(module: Module, scope: ast.AST) -> list[Skip]:
 def _marks(module: Module, node: ast.expr) -> Iterator[Skip]:
     for item in getattr(node, "elts", [node]):
         home, mark = module, item
-        alias = resolve(module, item) if last_name(item) not in (*_ALWAYS, *_SOMETIMES) else None
+        alias = resolve(module, item) if last_word(item) not in (*_ALWAYS, *_SOMETIMES) else None
         if isinstance(alias, Located):
             home, mark = alias
         named = mark.func if isinstance(mark, ast.Call) else mark
-        name = (external_name(home, named) or last_name(mark)).rpartition(".")[2]
+        name = (external_name(home, named) or last_word(mark)).rpartition(".")[2]
         condition = mark.args[0] if isinstance(mark, ast.Call) and mark.args else None
         depends = condition is not None and not isinstance(condition, ast.Constant)
         if name in _SOMETIMES or name == "xfail":
@@ -78,10 +79,10 @@ def skipping_calls(module: Module, block: ast.AST) -> Iterator[Skip]:
         called = getattr(raised, "func", raised)
         full = (
             external_name(module, called)
-            if isinstance(called, ast.Name) or last_name(called) in _CALLED
+            if isinstance(called, ast.Name) or last_word(called) in _CALLED
             else None
         )
-        name = (full or last_name(raised)).rpartition(".")[2]
+        name = (full or last_word(raised)).rpartition(".")[2]
         if name not in _CALLED or (name == "SkipTest") != (raised is not node):
             continue
         if name in ("skipTest", "SkipTest") or full == f"pytest.{name}":

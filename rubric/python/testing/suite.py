@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rubric.model.context import remembered
+from rubric.python.conditions import last_word
 from rubric.python.project import Module
 from rubric.python.scopes import bindings, lookup, parameters
 from rubric.python.source import FUNCTIONS, Function, dotted, walk_body
+from rubric.python.values import constant
 
 Literals = frozenset[str]
 """Constants, each as its `repr`."""
@@ -49,12 +51,6 @@ def is_collected_path(path: str) -> bool:
     return path.endswith(".py") and (stem.startswith("test") or stem.endswith(("_test", "_tests")))
 
 
-def last_name(node: ast.AST) -> str:
-    """Return `skip` for `skip`, `mark.skip` and `mark.skip(...)`."""
-    named = node.func if isinstance(node, ast.Call) else node
-    return getattr(named, "attr", None) or getattr(named, "id", "")
-
-
 @remembered
 def functions_in(module: Module) -> dict[str, Test]:
     """Return tests and helpers by name. A later definition of a name replaces an earlier one."""
@@ -70,7 +66,7 @@ def _functions(
     for name, places in bindings(module.source, scope).items():
         node = places[-1].node
         if isinstance(node, FUNCTIONS):
-            is_fixture = any(last_name(d) == "fixture" for d in node.decorator_list)
+            is_fixture = any(last_word(d) == "fixture" for d in node.decorator_list)
             is_test = collected and name.startswith("test") and not is_fixture
             yield Test(module, node, classes, is_test)
         elif isinstance(node, ast.ClassDef):
@@ -133,9 +129,9 @@ def literals(nodes: list[ast.AST]) -> Literals:
                 prose.update(ast.walk(text))
             case ast.keyword(arg="msg" | "reason" | "id" | "ids", value=text):
                 prose.update(ast.walk(text))
-            case ast.Call(args=[ast.Constant() as text, *_]) if last_name(node) == "parametrize":
+            case ast.Call(args=[ast.Constant() as text, *_]) if last_word(node) == "parametrize":
                 prose.add(text)
-            case ast.Call(args=given) if (name := last_name(node)).startswith(_TAKES_PROSE):
+            case ast.Call(args=given) if (name := last_word(node)).startswith(_TAKES_PROSE):
                 data = 1 if name.endswith(("True", "False", "None")) else 2 * ("assert" in name)
                 if "Raises" not in name and "_" not in name:
                     prose.update(n for text in given[data:] for n in ast.walk(text))
@@ -163,13 +159,13 @@ def rows_of(test: Test) -> list[Row]:
     for owner in (*test.classes, test.node):
         for decorator in owner.decorator_list:
             mark = value_of(module, decorator)
-            if isinstance(mark, ast.Call) and last_name(mark) in (
+            if isinstance(mark, ast.Call) and last_word(mark) in (
                 "parametrize",
                 "expand",
                 "fixture",
             ):
                 named = (k.value for k in mark.keywords if k.arg in ("argvalues", "params"))
-                tables += [*mark.args[last_name(mark) == "parametrize" :][:1], *named]
+                tables += [*mark.args[last_word(mark) == "parametrize" :][:1], *named]
     tables += (node.iter for node in walk_body(*test.node.body) if isinstance(node, ast.For))
     return [row for table in tables for row in _rows(module, table)]
 
@@ -179,9 +175,17 @@ def _rows(module: Module, table: ast.expr) -> Iterator[Row]:
         case ast.List(elts=items) | ast.Tuple(elts=items) | ast.Set(elts=items):
             for item in items:
                 cells = (
-                    item.args if last_name(item) == "param" and isinstance(item, ast.Call) else None
+                    item.args if last_word(item) == "param" and isinstance(item, ast.Call) else None
                 )
                 yield Row(item, tuple(cells or getattr(item, "elts", [item])))
+        case ast.Subscript(value=ast.Name() as inner, slice=ast.Slice(lower, upper, None)):
+            start, stop = (constant(module, bound) if bound else None for bound in (lower, upper))
+            whole = value_of(module, inner)
+            if isinstance(whole, ast.List | ast.Tuple) and {type(start), type(stop)} <= {
+                int,
+                type(None),
+            }:
+                yield from list(_rows(module, whole))[start:stop]
         case ast.Dict(keys=keys, values=values):
             for key, value in zip(keys, values, strict=True):
                 if key:

@@ -4,12 +4,13 @@ import ast
 import re
 
 from rubric.model.context import remembered
+from rubric.python.conditions import last_word
 from rubric.python.names import external_name
 from rubric.python.project import Module
 from rubric.python.scopes import lookup
 from rubric.python.source import FUNCTIONS, Function, dotted, walk_body
 from rubric.python.testing.checks import Check, Strength, checks_in
-from rubric.python.testing.suite import Test, last_name, value_of
+from rubric.python.testing.suite import Test, value_of
 from rubric.python.values import UNKNOWN, constant
 
 _CATCH_ALL = ("AssertionError", "Exception", "BaseException")
@@ -33,6 +34,9 @@ def why_vacuous(test: Test, check: Check) -> str:
     module = test.module
     if reason := _why_unheard(module, check.node):
         return reason
+    alone = isinstance(module.source.parent(check.node), ast.Expr)
+    if check.relation == "raises" and alone and len(getattr(check.node, "args", ())) == 1:
+        return "its expected exception is not in a `with`, so it covers no code"
     if check.strength == Strength.NONE or _always_holds(module, check):
         return "its assertion is always true"
     if _compares_with_itself(test, check):
@@ -44,10 +48,10 @@ def why_vacuous(test: Test, check: Check) -> str:
 
 def swallows(handler: ast.ExceptHandler) -> bool:
     """Tell whether a handler catches a failed assertion and lets the test go on."""
-    caught = [last_name(node) for node in ast.walk(handler.type)] if handler.type else _CATCH_ALL
+    caught = [last_word(node) for node in ast.walk(handler.type)] if handler.type else _CATCH_ALL
     passes_on = any(
         isinstance(node, ast.Raise | ast.Assert)
-        or (isinstance(node, ast.Call) and re.match("fail|assert|append", last_name(node)))
+        or (isinstance(node, ast.Call) and re.match("fail|assert|append", last_word(node)))
         for node in walk_body(*handler.body)
     )
     return any(name in _CATCH_ALL for name in caught) and not passes_on
@@ -62,16 +66,24 @@ def _why_unheard(module: Module, node: ast.AST) -> str:
             if isinstance(outer, ast.Try) and _is_swallowed(outer, node):
                 return "it catches the failure of its own assertion"
             for item in getattr(outer, "items", ()):
-                named = {last_name(part) for part in ast.walk(item.context_expr)}
+                named = {last_word(part) for part in ast.walk(item.context_expr)}
                 if "suppress" in named and named.intersection(_CATCH_ALL):
                     return "it suppresses the failure of its own assertion"
             match outer:
                 case ast.If(test=ast.Constant(value=False | 0)) | ast.For(iter=ast.List(elts=[])):
                     return "its assertion is never reached"
         if isinstance(outer, FUNCTIONS):
-            break
+            return "its assertion is in a function that is never called" * _is_idle(module, outer)
         inner = outer
     return ""
+
+
+@remembered
+def _is_idle(module: Module, function: Function) -> bool:
+    outer = module.source.parent(function)
+    if not isinstance(outer, FUNCTIONS) or function.decorator_list:
+        return False
+    return all(getattr(node, "id", "") != function.name for node in ast.walk(outer))
 
 
 @remembered
@@ -103,7 +115,7 @@ def _always_holds(module: Module, check: Check) -> bool:
             return True
         case "true", ast.expr() as tested, _:
             value = value_of(module, tested)
-            is_typo = last_name(tested) in _MOCK_TYPOS
+            is_typo = last_word(tested) in _MOCK_TYPOS
             return is_typo or (_is_fixed(module, tested) and bool(getattr(value, "value", True)))
         case "false", ast.Constant(value=value), _:
             return not value
@@ -153,7 +165,7 @@ def _compares_with_itself(test: Test, check: Check) -> bool:
         return False
     if ast.dump(check.actual) == ast.dump(check.expected) and isinstance(check.actual, ast.Name):
         return True
-    if not isinstance(one, ast.Call) or last_name(one)[:1].isupper():
+    if not isinstance(one, ast.Call) or last_word(one)[:1].isupper():
         return False
     # Anything else that runs between the two may be what the test is about.
     own = {*ast.walk(one), *ast.walk(other), check.node}

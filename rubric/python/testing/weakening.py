@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from rubric.model.context import Context, remembered
+from rubric.python.conditions import last_word
 from rubric.python.project import Module
+from rubric.python.source import walk_body
 from rubric.python.testing.checks import Check, Strength, checks_in
-from rubric.python.testing.excuses import went_with_feature
+from rubric.python.testing.excuses import changes_product, went_with_feature
 from rubric.python.testing.history import content_of, data_near, history, same_surroundings
-from rubric.python.testing.suite import Row, Test, last_name, literals, rows_of, trail, value_of
+from rubric.python.testing.suite import Row, Test, literals, rows_of, trail, value_of
 from rubric.python.testing.vacuity import real_checks, why_vacuous
 
 _LONGEST_QUOTE = 80
@@ -74,7 +76,14 @@ def _lost_checks(context: Context, old: Test, new: Test) -> Iterator[Loss]:
     certain = {_key(old, check) for check in before if not _is_optional(old, check)}
     certain -= {_key(new, check) for check in after if not _is_optional(new, check)}
     if hedged := next((check for check in after if _key(new, check) in certain), None):
-        yield Loss("loosened", old, new, hedged.node, hedged.node, "it is now under an `if`")
+        yield Loss(
+            "loosened",
+            old,
+            new,
+            hedged.node,
+            hedged.node,
+            "a new `if` lets the test pass without it",
+        )
     if gone and rows_of(new) and not rows_of(old):
         yield from _left_out_of_table(context, old, new, gone)
         return
@@ -103,9 +112,19 @@ def _lost_checks(context: Context, old: Test, new: Test) -> Iterator[Loss]:
 
 def _is_optional(test: Test, check: Check) -> bool:
     """Tell whether a check runs only if a condition holds, with nothing checked otherwise."""
-    source = test.module.source
-    around = (outer for outer in source.ancestors(check.node) if isinstance(outer, ast.If))
-    return check.relation != "fails" and any(not outer.orelse for outer in around)
+    line = getattr(check.node, "lineno", 0)
+    around = [check.node, *test.module.source.ancestors(check.node)]
+    under_if = any(isinstance(outer, ast.If) and not outer.orelse for outer in around)
+    left = any(at < line and block in around for at, block in _ways_out(test.module, test))
+    return check.relation != "fails" and (under_if or left)
+
+
+@remembered
+def _ways_out(module: Module, test: Test) -> list[tuple[int, ast.AST | None]]:
+    """Return the line of each `if` that only leaves the test or the loop, and what holds it."""
+    branches = (node for node in walk_body(*test.node.body) if isinstance(node, ast.If))
+    leaving = (node for node in branches if isinstance(node.body[0], ast.Return | ast.Continue))
+    return [(node.lineno, module.source.parent(node)) for node in leaving]
 
 
 def _left_out_of_table(context: Context, old: Test, new: Test, gone: list[Check]) -> Iterator[Loss]:
@@ -161,7 +180,7 @@ def _truth(test: Test, check: Check) -> bool | None:
     if check.relation in ("true", "false"):
         return check.relation == "true"
     expected = _text(test.module, check.expected) if check.relation == "Eq" else ""
-    if expected == "0" and check.actual and last_name(check.actual) == "len":
+    if expected == "0" and check.actual and last_word(check.actual) == "len":
         return False
     return {"True": True, "False": False, "None": False, "[]": False, "{}": False}.get(expected)
 
@@ -171,6 +190,12 @@ def _is_weaker(old: Test, was: Check, new: Test, now: Check, rivals: int) -> boo
         return False
     if (was.relation == "raises") != (now.relation == "raises"):
         return False
+    whole = value_of(old.module, was.expected) if was.expected else None
+    size = len(getattr(whole, "elts", None) or getattr(whole, "keys", ()))
+    if isinstance(now.actual, ast.Subscript) and not isinstance(was.actual, ast.Subscript):
+        part_of = _text(new.module, now.actual.value) == _text(old.module, was.actual)
+        if part_of and rivals < size and not changes_product(old.module.project.context):
+            return True
     if now.tolerance > was.tolerance > 0:
         return True
     # A helper, or an `if` that fails the test, may have checked much or little.

@@ -139,6 +139,17 @@ def test_a_new_file_beside_a_diff(text):
     assert applied(fenced(DIFF, "diff") + text) == expected
 
 
+@pytest.mark.parametrize("form", ["plain", "search unfenced", "file with the path in a comment"])
+def test_a_path_in_the_wrong_case_means_the_file_that_exists(form):
+    text = SAME_EDIT[form].replace("cart.py", "Cart.py")
+    assert applied(text) == TREE | {"shop/cart.py": NEW}
+    assert "read shop/Cart.py as shop/cart.py" in change_of(text).repairs
+
+
+def test_a_file_that_is_said_to_be_new_keeps_its_case():
+    assert applied("--- /dev/null\n+++ b/readme.md\n@@\n+a\n") == TREE | {"readme.md": "a\n"}
+
+
 def test_an_envelope_moves_and_deletes():
     text = envelope(
         f"*** Update File: shop/cart.py\n*** Move to: shop/bag.py\n{CHANGE}"

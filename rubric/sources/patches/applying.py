@@ -1,7 +1,8 @@
 """Applies the steps of a patch, in order, to a copy of the tree."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
+from functools import cached_property
 
 from rubric.model.errors import PatchError
 from rubric.model.limits import MAX_CHANGED_FILES, MAX_FILE_BYTES, MAX_PATCH_WORK
@@ -18,6 +19,7 @@ _BOM = b"\xef\xbb\xbf"
 
 class Draft:
     def __init__(self, original: Tree) -> None:
+        self._original = original
         self._files = dict(original)
         self._written: set[str] = set()
         self._commit = 0
@@ -31,6 +33,8 @@ class Draft:
         if step.commit != self._commit:
             self._commit, self._before_commit = step.commit, {}
         path = resolve(step, self._files)
+        if path not in self._files and step.action not in ("create", "rename", "copy"):
+            path = self._in_true_case(path)
         old = self._files.get(path)
         if step.action == "copy":
             old = self._before_commit.get(path, old)
@@ -53,6 +57,21 @@ class Draft:
     def finish(self) -> Tree:
         check_shape(self._files, PatchError)
         return Tree(self._files)
+
+    def _in_true_case(self, path: str) -> str:
+        """Return the one file whose path differs only in letter case, if there is one."""
+        alike = [other for other in self._by_folded_path[path.casefold()] if other in self._files]
+        if len(alike) != 1:
+            return path
+        self.repairs.append(f"read {path} as {alike[0]}")
+        return alike[0]
+
+    @cached_property
+    def _by_folded_path(self) -> dict[str, list[str]]:
+        paths = defaultdict(list)
+        for path in self._original:
+            paths[path.casefold()].append(path)
+        return paths
 
     def _put(self, path: str, file: File | None) -> None:
         self._written.add(path)

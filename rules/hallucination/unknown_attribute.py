@@ -46,7 +46,7 @@ SEVERITY = "error"
 _RESERVATIONS = {
     "proven": "",
     "one-of-several": ", and the value can be of that class",
-    "defined-nowhere": ", and no other code in sight defines that name",
+    "unlikely": ", and no code in sight would supply it",
 }
 
 

@@ -25,7 +25,7 @@ def ports(text: str) -> list[int]:
 ```
 
 Limits: casts of Any or `object`, casts to a subclass, and casts in tests or in functions with no
-annotation are accepted.
+annotation are accepted. So is dropping None from an attribute, unless that replaces a test.
 """
 
 import ast
@@ -63,7 +63,8 @@ def check_change(context: Context) -> Iterator[Hit]:
         kept[ast.dump(call)] -= 1
         if kept[ast.dump(call)] >= 0 or not _is_added(context, module, call):
             continue
-        if fault := type_check(context).casts.get(place_of(module, call)):
+        fault = type_check(context).casts.get(place_of(module, call))
+        if fault and (fault != "none" or _may_be_none(context, module, call.args[1])):
             claimed, value = map(ast.unparse, call.args)
             effect, hint = _WORDING[fault]
             message = f"the cast to {claimed} {effect.format(value=value)}"
@@ -74,6 +75,16 @@ def check_change(context: Context) -> Iterator[Hit]:
 def _casts(module: Module) -> list[ast.Call]:
     calls = module.source.nodes(ast.Call) if _CAST.search(module.source.text) else []
     return [x for x in calls if len(x.args) == 2 and spelled_as(module, x) == "typing.cast"]
+
+
+def _may_be_none(context: Context, module: Module, value: ast.expr) -> bool:
+    """An attribute is often known to be set by now, unless the original had to test it."""
+    if not isinstance(value, ast.Attribute):
+        return True
+    file = context.change.by_path[module.path]
+    old = context.change.before.lines(file.old_path or "")
+    test = re.compile(rf"\b(?:if|assert|or|and)\b.*\.{value.attr}\b")
+    return any(test.search(old[line - 1]) for line in file.removed_lines)
 
 
 def _is_added(context: Context, module: Module, call: ast.Call) -> bool:

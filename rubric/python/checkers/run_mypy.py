@@ -47,6 +47,8 @@ def options_for(question: Json, skipped: list[str]) -> Options:
     options.sqlite_cache = False
     options.ignore_missing_imports = options.implicit_optional = options.allow_redefinition = True
     options.export_types = options.preserve_asts = True
+    options.strict_bytes = options.disable_bytearray_promotion = False
+    options.disable_memoryview_promotion = False
     options.output = "json"
     options.many_errors_threshold = -1
     skip = {"follow_imports": "skip", "follow_imports_for_stubs": True}
@@ -137,7 +139,7 @@ def cast_fault(given: types.Type, claimed: types.Type) -> str:
     if any(isinstance(item, vague) for item in have):
         return ""
     if any(isinstance(item, types.AnyType) for item in want):
-        return "any"
+        return "any" if len(want) == 1 else ""
     had_none, keeps_none = (any(isinstance(x, types.NoneType) for x in xs) for xs in (have, want))
     if had_none and not keeps_none:
         return "none"

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from dataclasses import replace
 from typing import Any
 
 from rubric.model.context import Context, remembered
@@ -17,7 +18,7 @@ from rubric.python.members.kinds import ClassObject, Instance
 from rubric.python.members.presence import Presence, presence
 from rubric.python.project import Module
 from rubric.python.scopes import lookup
-from rubric.python.source import children
+from rubric.python.source import FUNCTIONS, children
 from rubric.python.values import origins
 
 # Missing names, imports and arguments have rules of their own, which know about dynamic code.
@@ -33,6 +34,11 @@ _MISCELLANY = re.compile(
 )
 _ATTRIBUTE = re.compile(r'has no attribute "(\w+)"')
 _OF_NONE = re.compile(r'(?:Item )?"None"')
+_ALLOWS_NONE = re.compile(r"None|Optional")
+_UNSURE = re.compile(
+    r'"Any \| None"|^Item "(?!None).*\| Any"|of unknown type|<typing special form>'
+    r'|expected "Hashable"|type "str"; expected "Literal'
+)
 _BY_VERSION = ("attr-defined", "union-attr", "call-overload")
 _FAILURES = (TypeError, AttributeError)
 
@@ -41,13 +47,14 @@ _FAILURES = (TypeError, AttributeError)
 def modified_errors(context: Context) -> list[Complaint]:
     """Return the errors, but for those that a comment silenced in the original too."""
     checked = type_check(context)
-    return [
-        error
-        for error in _sound(checked)
-        if not any(
-            is_silenced_by(error, x.lines) for x in inherited_suppressions(context, error.module)
-        )
-    ]
+
+    def is_silenced(error: Complaint) -> bool:
+        kept = inherited_suppressions(context, error.module)
+        return any(is_silenced_by(error, suppression.lines) for suppression in kept)
+
+    return _sound(
+        replace(checked, complaints=[x for x in checked.complaints if not is_silenced(x)])
+    )
 
 
 @remembered
@@ -59,41 +66,35 @@ def original_errors(context: Context) -> list[Complaint]:
 
 def is_silenced_by(error: Complaint, lines: range) -> bool:
     """An ignore may stand on any line of the statement, or of the header of a compound one."""
-    node = node_of(error)
-    around = (node, *error.module.source.ancestors(node))
-    statement = next(x for x in around if isinstance(x, ast.stmt))
+    statement = _statement(error.module, error.node)
     first = min(x.lineno for x in (statement, *getattr(statement, "decorator_list", ())))
     body = getattr(statement, "body", None)
     last = max(statement.lineno, body[0].lineno - 1) if body else statement.end_lineno or first
-    return lines.start <= max(last, error.start[0]) and first < lines.stop
-
-
-def node_of(error: Complaint) -> ast.AST:
-    """Return the node that an error is about, or else the innermost statement on its line."""
-    nodes = [x for x in ast.walk(error.unit) if isinstance(x, ast.expr | ast.stmt | ast.arg)]
-    for node in nodes:
-        if (node.lineno, node.col_offset, node.end_lineno, node.end_col_offset) == (
-            *error.start,
-            *error.end,
-        ) and not isinstance(node, ast.Expr):
-            return node
-    holding = (x for x in nodes if x.lineno <= error.start[0] <= (x.end_lineno or 0))
-    return [error.unit, *(x for x in holding if isinstance(x, ast.stmt))][-1]
+    return lines.start <= max(last, error.line) and first < lines.stop
 
 
 def _sound(checked: TypeCheck) -> list[Complaint]:
-    wanted = (x for x in checked.complaints if x.code in _CODES or _MISCELLANY.search(x.message))
-    # mypy complains once for each member of a union, and for each wrong argument.
-    first: dict[tuple[Module, int], Complaint] = {}
-    for error in wanted:
-        if _is_sound(checked, error):
-            first.setdefault((error.module, error.start[0]), error)
-    return list(first.values())
+    """mypy complains of each member of a union, and of each use. One complaint is enough."""
+    found = []
+    seen: set[object] = set()
+    for error in checked.complaints:
+        if error.code in _CODES or _MISCELLANY.search(error.message):
+            likes = {_statement(error.module, error.node), (error.unit, error.message)}
+            if seen.isdisjoint(likes) and _is_sound(checked, error):
+                seen |= likes
+                found.append(error)
+    return found
+
+
+def _statement(module: Module, node: ast.AST) -> ast.stmt:
+    return next(x for x in (node, *module.source.ancestors(node)) if isinstance(x, ast.stmt))
 
 
 def _is_sound(checked: TypeCheck, error: Complaint) -> bool:
-    module, node = error.module, node_of(error)
+    module, node = error.module, error.node
     if any(expects(module.source, node, failure) for failure in _FAILURES):
+        return False
+    if _UNSURE.search(error.message) or _may_return_none(error, node):
         return False
     if error.code in _BY_VERSION and is_conditional(module, node):
         return False
@@ -104,6 +105,16 @@ def _is_sound(checked: TypeCheck, error: Complaint) -> bool:
     if error.code in ("attr-defined", "union-attr") and not _OF_NONE.match(error.message):
         return _lacks_declared_attribute(checked, error, node)
     return True
+
+
+def _may_return_none(error: Complaint, node: ast.AST) -> bool:
+    """Where None is allowed, `return None` for a bare `return` is a matter of style."""
+    if error.code != "return" and error.message != "Return value expected":
+        return False
+    function = node if isinstance(node, FUNCTIONS) else error.module.source.enclosing_function(node)
+    return bool(
+        function and function.returns and _ALLOWS_NONE.search(ast.unparse(function.returns))
+    )
 
 
 def _has_none_by_accident(error: Complaint, node: ast.AST) -> bool:
@@ -126,7 +137,7 @@ def _is_placeholder(module: Module, node: ast.Name | ast.Attribute) -> bool:
         function = home.source.enclosing_function(origin)
         if isinstance(origin, ast.arg) and origin.annotation and function:
             default = defaults(function).get(origin.arg)
-            says_none = re.search("None|Optional", ast.unparse(origin.annotation))
+            says_none = _ALLOWS_NONE.search(ast.unparse(origin.annotation))
             if isinstance(default, ast.Constant) and default.value is None and not says_none:
                 return True
         is_outside = isinstance(node, ast.Attribute) or not function
@@ -136,8 +147,7 @@ def _is_placeholder(module: Module, node: ast.Name | ast.Attribute) -> bool:
 
 
 def _assigns_to_declared(module: Module, node: ast.AST) -> bool:
-    around = (node, *module.source.ancestors(node))
-    match next(x for x in around if isinstance(x, ast.stmt)):
+    match _statement(module, node):
         case ast.Assign(targets):
             return any(_is_declared(module, target) for target in targets)
         case ast.AugAssign(target=target) | ast.For(target=target):
@@ -191,7 +201,7 @@ def _lacks_declared_attribute(checked: TypeCheck, error: Complaint, node: ast.AS
 
 def error_hit(error: Complaint, **more: Any) -> Hit:
     """Make a hit at an error's place, with the cause that other rules give the same fault."""
-    module, node = error.module, node_of(error)
+    module, node = error.module, error.node
     line = module.source.place(node)[0]
     around = (node, *module.source.ancestors(node))
     call = next((x for x in around if isinstance(x, ast.Call)), None)

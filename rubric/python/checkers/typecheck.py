@@ -20,12 +20,13 @@ Place = tuple[str, int | None, int | None]
 
 
 class Complaint(NamedTuple):
-    """One of mypy's errors. Columns count bytes, as in `ast`."""
+    """One of mypy's errors."""
 
     module: Module
     unit: ast.stmt
-    start: tuple[int, int]
-    end: tuple[int, int]
+    node: ast.AST
+    """What it is about, or else the innermost statement on its line."""
+    line: int
     code: str
     message: str
 
@@ -115,6 +116,17 @@ def _finish(side: Side, focus: Focus, started: tuple[Excerpt, Child] | None) -> 
 
 
 def _complaint(module: Module, unit: ast.stmt, error: Json) -> Complaint:
-    start = (error["line"], max(0, error["column"]))
-    end = (error["end_line"] or start[0], error["end_column"] or 0)
-    return Complaint(module, unit, start, end, error["code"] or "", error["message"])
+    line = error["line"]
+    node = _by_span(module, unit).get(
+        (line, error["column"], error["end_line"], error["end_column"])
+    )
+    if node is None:
+        holding = (x for x in ast.walk(unit) if isinstance(x, ast.stmt) and line in lines_of(x))
+        node = [unit, *holding][-1]
+    return Complaint(module, unit, node, line, error["code"] or "", error["message"])
+
+
+@remembered
+def _by_span(module: Module, unit: ast.stmt) -> dict[tuple[int | None, ...], ast.AST]:
+    nodes = (x for x in ast.walk(unit) if isinstance(x, ast.expr | ast.stmt | ast.arg))
+    return {(x.lineno, x.col_offset, x.end_lineno, x.end_col_offset): x for x in nodes}

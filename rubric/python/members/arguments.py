@@ -10,7 +10,7 @@ from rubric.python.checkers.tracing import Read
 from rubric.python.guards import expects, is_conditional, is_type_checking_only
 from rubric.python.members.classes import Class
 from rubric.python.members.corpus import project_corpus
-from rubric.python.members.definitions import spelled_as
+from rubric.python.members.definitions import definitions, spelled_as
 from rubric.python.members.dynamics import hides_construction, is_enum
 from rubric.python.members.inference import infer, member
 from rubric.python.members.kinds import ClassObject, Instance, Kind, Kinds, Parent, Routine, either
@@ -232,7 +232,9 @@ def _is_projects_own(module: Module, call: ast.Call, name: str, fault: Fault) ->
     """A name of one word, such as `save`, is likely to be some library's too."""
     assert isinstance(call.func, ast.Attribute)
     assigned = r"(?m)(?:^[ \t]*|\.| as )WORD[ \t]*(?::[^=\n]{1,80})?=(?!=)|class WORD\b"
-    if project_corpus(module.project).matching(name, assigned):
+    is_module = any(isinstance(x, str) for x in definitions(module, call.func.value))
+    is_method = "." in fault.signature.name
+    if is_module or not is_method or project_corpus(module.project).matching(name, assigned):
         return False
     if any(name in cls.names for cls in likely_classes(module, call.func)):
         return True

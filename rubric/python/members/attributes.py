@@ -31,7 +31,7 @@ class Missing(NamedTuple):
     module: Module
     node: ast.Attribute
     owner: Owner
-    ground: Literal["proven", "one-of-several", "defined-nowhere"]
+    ground: Literal["proven", "one-of-several", "unlikely"]
     """If it is not proven, the value may also be of an unknown class, or get members from code."""
     since: Version | None = None
     """The Python that brought the attribute, if the project supports an older one."""
@@ -73,9 +73,7 @@ def _missing(module: Module, node: ast.Attribute, kinds: Kinds) -> Missing | Non
     for owner in owners:
         if (verdict := max(verdict, presence(module, owner, node.attr))) > Presence.UNLIKELY:
             return None
-    return Missing(
-        module, node, owners[0], "proven" if verdict is Presence.MISSING else "defined-nowhere"
-    )
+    return Missing(module, node, owners[0], "proven" if verdict is Presence.MISSING else "unlikely")
 
 
 def _since(cls: Class, name: str) -> Version:
@@ -104,7 +102,7 @@ def _probably_missing(module: Module, node: ast.Attribute, kinds: Kinds) -> Miss
     guesses = [x for x in owners if x.cls.in_project]
     guesses = guesses or [Instance(cls) for cls in likely_classes(module, node)]
     if guesses and presence(module, guesses[0], name) <= Presence.UNLIKELY:
-        return Missing(module, node, guesses[0], "defined-nowhere")
+        return Missing(module, node, guesses[0], "unlikely")
     return None
 
 

@@ -93,6 +93,11 @@ class Corpus:
                     found[base].append((path, name.decode(), b"," in bases))
         return found
 
+    def has_class_named(self, name: str) -> bool:
+        """A related model is reached by its name in lower case."""
+        wanted = name.replace("_", "")
+        return any(x.lower() == wanted for found in self._children.values() for _, x, _ in found)
+
     def may_compose(self, name: str) -> bool:
         """Tell whether some format string or concatenation could make this name."""
         return any(template.fullmatch(name.encode()) for template in self._templates)

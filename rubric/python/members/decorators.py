@@ -1,6 +1,7 @@
 """Tells decorators that leave a definition as it is written from those that may change it."""
 
 import ast
+import re
 
 from rubric.model.context import remembered
 from rubric.python.calls import returned_values
@@ -51,6 +52,15 @@ def keeps_signature(module: Module, node: Function | ast.ClassDef) -> bool:
         spelled_as(module, decorator) in _CONTEXT_MANAGERS or _passes_through(module, decorator)
         for decorator in altering(module, node)
     )
+
+
+def is_marker(module: Module, decorator: ast.expr) -> bool:
+    """Recognise a project's decorator that hands a class back, and sets no computed name on it."""
+    named = decorator.func if isinstance(decorator, ast.Call) else decorator
+    match definitions(module, named):
+        case [Bound(home, _)] if not re.search(r"setattr|__dict__|__bases__", home.source.text):
+            return _passes_through(module, decorator)
+    return False
 
 
 @remembered

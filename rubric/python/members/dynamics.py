@@ -93,7 +93,8 @@ def is_computed(cls: Class, name: str) -> bool:
 
 def makers(cls: Class) -> list[Module | None]:
     """Return the modules of a class's own metaclass and decorators. None is one that is unknown."""
-    named = [x.func if isinstance(x, ast.Call) else x for x in decorators.altering(*cls)]
+    changing = (x for x in decorators.altering(*cls) if not decorators.is_marker(cls.module, x))
+    named = [x.func if isinstance(x, ast.Call) else x for x in changing]
     named += [keyword.value for keyword in cls.node.keywords if keyword.arg == "metaclass"]
     found = (x for node in named for x in opened(cls.module.project, definitions(cls.module, node)))
     homes = [x.module if isinstance(x, Bound) else None for x in found]

@@ -30,9 +30,10 @@ from rubric.python.members.kinds import (
     instance_of,
 )
 from rubric.python.members.narrowing import class_changes, narrowing
+from rubric.python.members.signatures import may_accept
 from rubric.python.names import receiver_class
 from rubric.python.project import Module
-from rubric.python.scopes import Binding, lookup
+from rubric.python.scopes import Binding, lookup, scope_of
 from rubric.python.source import FUNCTIONS, Function, walk_body
 from rubric.python.values import reaching
 
@@ -121,6 +122,11 @@ def _variable(module: Module, node: ast.Name) -> Kinds:
     every = lookup(module.source, node.id, node)
     if not every:
         return _defined(module, definitions(module, node))
+    # In the class body itself, a field is still what `field()` gave.
+    if isinstance(every[0].origin, ast.AnnAssign) and isinstance(
+        scope_of(module.source, every[0].node), ast.ClassDef
+    ):
+        return UNKNOWN
     if new_classes := class_changes(module.source).get(every[0]):
         kinds = either(infer(module, value) for value in new_classes)
         return tuple(Instance(x.cls) if isinstance(x, ClassObject) else None for x in kinds)
@@ -232,11 +238,15 @@ def member(owner: Kind | None, name: str) -> Kinds:
     if isinstance(owner, Instance) and not (home and _governs_stores(home, name)):
         found += [_stored(cls.module, x) for cls in classes for x in cls.stores.get(name, ())]
     # Subclasses, and code elsewhere, may put in something of a narrower class.
-    return tuple(map(_inexact, either(found) or UNKNOWN))
+    return tuple(_with_exact(x, exact=False) for x in either(found) or UNKNOWN)
 
 
-def _inexact(kind: Kind | None) -> Kind | None:
-    return replace(kind, exact=False) if isinstance(kind, Instance | ClassObject) else kind
+def _with_exact(kind: Kind | None, *, exact: bool) -> Kind | None:
+    if not isinstance(kind, Instance | ClassObject) or (
+        exact and kind.cls.module.name != "builtins"
+    ):
+        return kind
+    return replace(kind, exact=exact)
 
 
 def _governs_stores(cls: Class, name: str) -> bool:
@@ -296,7 +306,9 @@ def _call(module: Module, call: ast.Call) -> Kinds:
         case "collections.namedtuple", _:
             made = named_tuple(module, call)
             return (made and ClassObject(made, exact=True),)
-    return either(map(_called, infer(module, call.func))) or UNKNOWN
+    called = infer(module, call.func)
+    fitting = [x for x in called if len(called) == 1 or may_accept(x, call)]
+    return either(map(_called, fitting or called)) or UNKNOWN
 
 
 def _parent(module: Module, call: ast.Call, given: list[ast.expr]) -> Kinds:
@@ -333,7 +345,10 @@ def _returns(routine: Routine) -> Kinds:
     if isinstance(receiver, ClassObject | Parent):
         own = (Instance(receiver.cls),)
     if function.returns:
-        return annotated(module, function.returns, own) or UNKNOWN
+        kinds = annotated(module, function.returns, own) or UNKNOWN
+        # The builtins return plain strings and lists, and never a subclass.
+        is_builtin = module.name == "builtins" and kinds != own
+        return tuple(_with_exact(x, exact=True) for x in kinds) if is_builtin else kinds
     values = returned_values(module, function)
     if not values or _is_generator(function):
         return UNKNOWN

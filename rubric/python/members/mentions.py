@@ -25,9 +25,11 @@ EVERYDAY_NAMES = frozenset(name for kind in (str, list, dict, set, int) for name
 def is_ever_defined(project: Project, name: str) -> bool:
     """Tell whether the project has a definition, assignment, keyword or string of this name."""
     corpus = project_corpus(project)
+    if corpus.matching(name, r"def WORD\(|self\.WORD = "):
+        return True
     paths = corpus.matching(name, NOT_A_READ)
     modules = map(project.module, paths)
-    if len(paths) > _MOST_FILES or any(not x or name in _supplied(x.source) for x in modules):
+    if len(paths) > _MOST_FILES or any(not x or name in supplied_names(x.source) for x in modules):
         return True
     option = f"--{name.replace('_', '-')}".encode()
     compiled = (project.tree.read(x) or b"" for x in project.tree if x.endswith(_COMPILED_SOURCES))
@@ -41,7 +43,7 @@ def is_in_library(corpus: Corpus, name: str) -> bool:
 
 
 @remembered
-def _supplied(source: Source) -> frozenset[str]:
+def supplied_names(source: Source) -> frozenset[str]:
     """Return the names that a module could make into attributes. Locals and prose cannot."""
     names = {node.name for node in (*source.functions(), *source.nodes(ast.ClassDef))}
     names |= {x.attr for x in source.nodes(ast.Attribute) if isinstance(x.ctx, ast.Store)}

@@ -16,6 +16,7 @@ from rubric.python.members.corpus import (
     project_corpus,
     standard_sources,
 )
+from rubric.python.members.decorators import altering
 from rubric.python.members.definitions import definitions
 from rubric.python.members.dynamics import Openness, is_computed, makers, metaclasses, openness
 from rubric.python.members.edits import edits, lost_members
@@ -29,6 +30,7 @@ from rubric.python.members.mentions import (
     is_in_library,
     libraries_of,
     outside_stores,
+    supplied_names,
 )
 from rubric.python.members.usage import likely_classes
 from rubric.python.project import Module
@@ -37,6 +39,9 @@ Owner = Instance | ClassObject | Parent
 
 _MEANT_AS_BASE = re.compile(r"Mix[iI]n|Base(?![a-z])|Abstract")
 _ROOTS = ("builtins.Exception", "builtins.BaseException", "builtins.tuple", "builtins.object")
+_WRITTEN = r"(?: def |self\.)WORD\b|\n    WORD ="
+# Names that reach a metaclass as data: in a string, as a keyword, or as a class's own.
+_AS_DATA = r"[\"'][^\"'\n]{0,80}\bWORD\b[^\"'\n]{0,80}[\"']|\bWORD=(?!=)"
 _MOST_FILES = 25
 
 
@@ -115,28 +120,21 @@ def _answers_anything(metaclass: Class) -> bool:
 
 
 def _is_left_out_of_stub(cls: Class, name: str) -> bool:
-    for base in cls.ancestry.classes:
-        home = base.module
-        if not home.is_stub:
-            continue
-        if home.name == "builtins":
-            left_out = hasattr(getattr(builtins, base.name, None), name)
-        elif isinstance(home, LibraryModule) and is_standard(home):
-            sources = standard_sources(home.project.context, home.top)
-            left_out = bool(sources.matching(name, r"(?:def |self\.)WORD\b|\n    WORD ="))
-            left_out = left_out and (name.startswith("_") or not _is_in_stub_text(home, name))
-        else:
-            left_out = name.startswith("_") or (
-                not home.name.startswith("numpy") and is_in_library(corpus_of(home), name)
-            )
-        if left_out:
-            return True
-    return False
+    return any(_overlooks(base, name) for base in cls.ancestry.classes if base.module.is_stub)
 
 
-def _is_in_stub_text(stub: Module, name: str) -> bool:
-    """A name that the stub gives to another class is not one that it overlooks."""
-    return bool(re.search(rf"def {name}\(|\n +{name}:", stub.source.text))
+def _overlooks(stub: Class, name: str) -> bool:
+    home = stub.module
+    if home.name == "builtins":
+        return hasattr(getattr(builtins, stub.name, None), name)
+    is_private = name.startswith("_")
+    if not (isinstance(home, LibraryModule) and is_standard(home)):
+        written = corpus_of(home).matching(name, _WRITTEN)
+        return is_private or any(path.endswith(".py") for path in written)
+    # A name that the stub gives to another class is not one that it overlooks.
+    is_placed = not is_private and re.search(rf"def {name}\(|\n +{name}:", home.source.text)
+    sources = standard_sources(home.project.context, home.top)
+    return not is_placed and bool(sources.matching(name, _WRITTEN))
 
 
 def is_set_from_outside(user: Module, cls: Class, name: str) -> bool:
@@ -185,12 +183,17 @@ def _may_be(module: Module, target: ast.expr, cls: Class) -> bool:
 
 
 def _may_be_generated(user: Module, cls: Class, name: str) -> bool:
-    homes = [home for base in cls.ancestry.classes for home in (base.module, *makers(base))]
-    corpora = dict.fromkeys(corpus_of(home) for home in homes if home and not is_standard(home))
-    libraries = [corpus for corpus in corpora if corpus is not project_corpus(user.project)]
+    bases, own = cls.ancestry.classes, project_corpus(user.project)
+    making = [home for base in bases for home in makers(base) if home]
+    homes = [*making, *(base.module for base in bases)]
+    corpora = dict.fromkeys(corpus_of(home) for home in homes if not is_standard(home))
+    # A decorator may be given another class to copy from.
+    may_copy = any(isinstance(x, ast.Call) for base in bases for x in altering(*base))
     return (
-        is_ever_defined(user.project, name)
-        or any(is_in_library(corpus, name) for corpus in libraries)
+        bool(own.matching(name, _AS_DATA) or own.has_class_named(name))
+        or (may_copy and is_ever_defined(user.project, name))
+        or any(name in supplied_names(home.source) for home in making)
+        or any(is_in_library(corpus, name) for corpus in corpora if corpus is not own)
         or any(corpus.may_compose(name) for corpus in corpora)
     )
 

@@ -10,7 +10,7 @@ from rubric.python.members import decorators
 from rubric.python.members.classes import Class
 from rubric.python.members.definitions import spelled_as
 from rubric.python.members.dynamics import makers
-from rubric.python.members.kinds import ClassObject, Instance, Parent, Routine
+from rubric.python.members.kinds import Instance, Kind, Parent, Routine
 from rubric.python.project import Module
 
 Problem = Literal["unknown", "positional-only", "twice", "surplus", "missing"]
@@ -55,6 +55,12 @@ def faults(call: ast.Call, signature: Signature) -> Iterator[Fault]:
         yield from (Fault("missing", name, signature) for name in absent)
 
 
+def may_accept(kind: Kind | None, call: ast.Call) -> bool:
+    """Tell overloads apart by the number and the names of the arguments."""
+    signature = signature_of(kind) if isinstance(kind, Routine) else None
+    return not (signature and any(faults(call, signature)))
+
+
 def signature_of(routine: Routine, name: str = "") -> Signature | None:
     """Return None if a decorator may have changed it."""
     module, function, receiver = routine.module, routine.function, routine.receiver
@@ -66,10 +72,6 @@ def signature_of(routine: Routine, name: str = "") -> Signature | None:
         is_bound = True
     elif "builtins.staticmethod" in marks:
         is_bound = False
-    elif isinstance(receiver, ClassObject) and not isinstance(
-        module.source.parent(function), ast.ClassDef | ast.If
-    ):
-        return None
     spec = function.args
     positional = [x.arg for x in (*spec.posonlyargs, *spec.args)]
     implicit, positional = positional[:is_bound], positional[is_bound:]
@@ -116,51 +118,55 @@ def _has_fields(cls: Class) -> bool:
     return is_record or "typing.NamedTuple" in cls.base_names
 
 
+class _Field(NamedTuple):
+    keyword: str
+    required: bool
+    by_keyword: bool
+    is_parameter: bool
+
+
 def _from_fields(cls: Class, name: str) -> Signature | None:
-    fields: dict[str, tuple[bool, bool]] = {}
+    """Return the constructor of a dataclass, an attrs class or a named tuple."""
+    found: dict[str, _Field] = {}
     for base in filter(_has_fields, reversed(cls.ancestry.classes)):
-        options = _options(*(x for x in base.node.decorator_list if isinstance(x, ast.Call)))
+        options = _options(*base.node.decorator_list)
         if not {"init", "these", "field_transformer", "auto_attribs"}.isdisjoint(options):
             return None
-        by_keyword = "kw_only" in options
-        is_attrs = not decorators.ATTRS.isdisjoint(decorators.decorator_names(*base))
-        for field_name, places in base.body.items():
-            origin, value = places[0].origin, places[-1].value
-            is_field = isinstance(value, ast.Call) and spelled_as(base.module, value) in _FIELDS
-            annotation = ast.unparse(origin.annotation) if isinstance(origin, ast.AnnAssign) else ""
-            by_keyword |= "KW_ONLY" in annotation
-            if not (annotation or is_field) or "ClassVar" in annotation or "KW_ONLY" in annotation:
-                continue
-            own = _options(value) if is_field and isinstance(value, ast.Call) else {}
-            # Only a record's own decorator knows how a call that is not `field` is treated.
-            if (
-                None in own
-                or "kw_only" in own
-                or (is_attrs and isinstance(value, ast.Call) and not is_field)
-            ):
-                by_keyword_too = True
-            else:
-                by_keyword_too = False
-            keyword = field_name.lstrip("_") if is_attrs else field_name
-            if isinstance(alias := own.get("alias"), ast.Constant):
-                keyword = str(alias.value)
-            inherited = any(field_name in x.body for x in base.ancestry.classes[1:])
-            has_default = not {"default", "default_factory", None}.isdisjoint(own)
-            needed = not inherited and (
-                value is None or (is_field and not is_attrs and not has_default)
-            )
-            if isinstance(init := own.get("init"), ast.Constant) and not init.value:
-                fields.pop(keyword, None)
-            else:
-                fields[keyword] = (needed, by_keyword or by_keyword_too)
-    positional = [keyword for keyword, (_, by_keyword) in fields.items() if not by_keyword]
-    rest = [keyword for keyword in fields if keyword not in positional]
-    required = [keyword for keyword, (needed, _) in fields.items() if needed]
-    return Signature(name, [*positional, *rest], list(fields), required)
+        found |= {x.keyword: x for x in _fields(base, by_keyword="kw_only" in options)}
+    fields = [x for x in found.values() if x.is_parameter]
+    return Signature(
+        name,
+        # Whether a field is keyword-only can depend on values, so it merely goes last.
+        [x.keyword for x in sorted(fields, key=lambda x: x.by_keyword)],
+        [x.keyword for x in fields],
+        [x.keyword for x in fields if x.required],
+    )
 
 
-def _options(*calls: ast.Call) -> dict[str | None, ast.expr]:
-    return {keyword.arg: keyword.value for call in calls for keyword in call.keywords}
+def _fields(cls: Class, *, by_keyword: bool) -> Iterator[_Field]:
+    is_attrs = not decorators.ATTRS.isdisjoint(decorators.decorator_names(*cls))
+    for name, places in cls.body.items():
+        origin, value = places[0].origin, places[-1].value
+        is_field = value is not None and spelled_as(cls.module, value) in _FIELDS
+        annotation = ast.unparse(origin.annotation) if isinstance(origin, ast.AnnAssign) else ""
+        by_keyword |= "KW_ONLY" in annotation
+        if not (annotation or is_field) or "ClassVar" in annotation or "KW_ONLY" in annotation:
+            continue
+        options = _options(value) if is_field else {}
+        alias, init = (getattr(options.get(key), "value", None) for key in ("alias", "init"))
+        # attrs takes defaults from decorated methods too.
+        has_default = is_attrs or not {"default", "default_factory", None}.isdisjoint(options)
+        inherited = any(name in base.body for base in cls.ancestry.classes[1:])
+        yield _Field(
+            alias if isinstance(alias, str) else name.lstrip("_") if is_attrs else name,
+            required=not inherited and (value is None or (is_field and not has_default)),
+            by_keyword=by_keyword or not {None, "kw_only"}.isdisjoint(options),
+            is_parameter=init is not False,
+        )
+
+
+def _options(*nodes: ast.expr | None) -> dict[str | None, ast.expr]:
+    return {x.arg: x.value for node in nodes if isinstance(node, ast.Call) for x in node.keywords}
 
 
 def forwarding_call(

@@ -58,9 +58,9 @@ def reaching(module: Module, name: ast.Name) -> Sequence[Binding]:
     loops = {outer for outer in around if isinstance(outer, ast.For | ast.AsyncFor | ast.While)}
     if earlier and _always_precedes(module, earlier[0], around):
         loops -= set(source.ancestors(earlier[0].node))
-    looped = [
-        b for b in found if b not in earlier and not loops.isdisjoint(source.ancestors(b.node))
-    ]
+    kept = {binding.node for binding in earlier}
+    others = [binding for binding in found if loops and binding.node not in kept]
+    looped = [b for b in others if not loops.isdisjoint(source.ancestors(b.node))]
     return [*earlier, *looped] or found
 
 

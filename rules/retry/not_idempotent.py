@@ -44,8 +44,8 @@ def fetch(url):
 ```
 
 Limits: a retry only on 429, 503 or a failure to connect is accepted, since the server has not
-acted. It is a warning where the caller supplies the headers, and a note where the URL or the
-function's name shows a query.
+acted. It is a warning where the caller supplies the headers or the function is named like a read,
+and a note where the URL or the name shows a query.
 """
 
 from collections.abc import Iterator
@@ -75,12 +75,13 @@ def _find(retry: Retry) -> Iterator[Hit]:
         fault = (
             "a new idempotency key each time" if request.key == "fresh" else "no idempotency key"
         )
-        severity: Severity = "warning" if request.key == "unknown" else "error"
         name = retry.sender_of(request)
+        is_query = only_reads(request, name)
+        severity: Severity = "warning" if request.key == "unknown" or is_query is None else "error"
         yield retry.hit_on(
             request,
             about="key",
-            severity="note" if only_reads(request, name) else severity,
+            severity="note" if is_query else severity,
             message=f"{name} repeats a {request.method} with {fault}, so it may act twice",
             hint="Make one Idempotency-Key before the first attempt, and send it with every one.",
         )

@@ -6,7 +6,7 @@ from rubric.python.names import Located
 from rubric.python.retries.cycles import Cycle, Loop
 from rubric.python.retries.description import Outcome
 from rubric.python.retries.paths import Path, choices_of
-from rubric.python.retries.symbolic import Trait, Vague
+from rubric.python.retries.vague import Trait, Vague
 
 Paths = Mapping[Outcome, list[Path]]
 

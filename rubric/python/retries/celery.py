@@ -16,7 +16,8 @@ from rubric.python.retries.handwritten import describe
 from rubric.python.retries.paths import Path
 from rubric.python.retries.policies import Policy, applied, of_types
 from rubric.python.retries.rehearsal import Rehearsal
-from rubric.python.retries.symbolic import Error, Frame, Vague, Variables, value_of
+from rubric.python.retries.symbolic import value_of
+from rubric.python.retries.vague import Error, Frame, Vague, Variables
 from rubric.python.source import Function, dotted
 from rubric.python.values import UNKNOWN, constant
 

@@ -16,7 +16,8 @@ from rubric.python.retries.arguments import Entry, configured, entered_by
 from rubric.python.retries.description import Outcome
 from rubric.python.retries.paths import Path
 from rubric.python.retries.rehearsal import ITEM, Rehearsal, changed_by
-from rubric.python.retries.symbolic import Frame, Trait, Vague, Variables, blend, value_of
+from rubric.python.retries.symbolic import value_of
+from rubric.python.retries.vague import Frame, Trait, Vague, Variables, blend
 from rubric.python.scopes import lookup, parameters
 from rubric.python.source import DEFINITIONS, Function, children, dotted, walk_body
 from rubric.python.values import UNKNOWN, Given, constant, origins

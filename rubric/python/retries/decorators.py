@@ -11,8 +11,8 @@ from rubric.python.retries.description import (
     Wait,
 )
 from rubric.python.retries.policies import Policy, answer_of, is_error, of_types, tells_failure
-from rubric.python.retries.symbolic import Error, Reply
 from rubric.python.retries.tenacity import read_tenacity
+from rubric.python.retries.vague import Error, Reply
 from rubric.python.values import Given
 
 

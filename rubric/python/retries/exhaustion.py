@@ -8,7 +8,8 @@ from rubric.python.retries.cycles import Cycle
 from rubric.python.retries.description import SUCCESS, Outcome
 from rubric.python.retries.paths import Path, choices_of
 from rubric.python.retries.rehearsal import Rehearsal
-from rubric.python.retries.symbolic import Trait, Variables, value_of
+from rubric.python.retries.symbolic import value_of
+from rubric.python.retries.vague import Trait, Variables
 from rubric.python.source import FUNCTIONS, Function, walk_body
 from rubric.python.values import UNKNOWN
 

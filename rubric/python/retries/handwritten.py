@@ -27,7 +27,7 @@ from rubric.python.retries.exhaustion import exhaust
 from rubric.python.retries.http import imported_library
 from rubric.python.retries.paths import Path, certain, requests_of
 from rubric.python.retries.rehearsal import ITEM, is_sleep
-from rubric.python.retries.symbolic import Trait, Vague, Variables, blend
+from rubric.python.retries.vague import Trait, Vague, Variables, blend
 from rubric.python.retries.waits import describe_waits, reads_retry_after, unused_jitter
 from rubric.python.retries.walk import TooIntricate, suppressed_by
 from rubric.python.source import walk_body
@@ -93,7 +93,8 @@ class _Reading:
         failures = {outcome: paths for outcome, paths in again.items() if outcome not in refreshes}
         waits, immediate = describe_waits(self.cycle, failures)
         name = name_at(*self.cycle.place)
-        if _POLLER.search(name) and not any(wait.grows for wait in waits):
+        polls = _POLLER.search(name) or (waits and self._only_asks_if_up(succeeded))
+        if polls and not any(wait.grows for wait in waits):
             return None
         unbounded, skipped = endless_path(self.cycle, played, sure)
         first = next((outcome for outcome in failures if outcome in sure), None)
@@ -195,6 +196,15 @@ class _Reading:
             again = [path for path in again if path.requests]
             return not all(map(self._moves_on, again))
         return bool(again)
+
+    def _only_asks_if_up(self, succeeded: list[Path]) -> bool:
+        members = {x.attr for x in own_nodes(self.cycle.node) if isinstance(x, ast.Attribute)}
+        return (
+            {request.method for request in self.requests} in ({"GET"}, {"HEAD"})
+            and members.isdisjoint(libraries.BODY_MEMBERS)
+            and all(path.result is True for path in succeeded if path.ending == "return")
+            and any(path.result is True for path in succeeded)
+        )
 
     def _is_remote(self, again: dict[Outcome, list[Path]]) -> bool:
         """With no request in sight, there must be another sign that a service is being called."""

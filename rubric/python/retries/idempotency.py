@@ -17,7 +17,8 @@ _KEY = re.compile(
     r"|(?<!x.)request.?id|(?:event|message|delivery|insert|operation|webhook).?(?:uu)?id",
     re.IGNORECASE,
 )
-_READING_VERBS = ("get", "fetch", "list", "read", "load", "search", "query", "lookup", "find")
+_READING_VERBS = ("get", "fetch", "list", "read", "load", "find")
+_QUERYING_VERBS = ("search", "query", "lookup")
 _READING_PATH = re.compile(r"(?:search|query|graphql|lookup|token|embeddings|completions)/?$")
 _MOST_NODES = 400
 
@@ -47,15 +48,17 @@ def key_of(request: Request, given: Given, entered: Iterable[Located] = ()) -> K
     return "missing"
 
 
-def only_reads(request: Request, sender: str) -> bool:
-    """Tell whether a POST is a query, going by its URL and the name of the function."""
+def only_reads(request: Request, sender: str) -> bool | None:
+    """Tell whether a POST is a query, by its URL and its function's name. None means perhaps."""
     module, call = request.place
     assert isinstance(call, ast.Call)
     target = [Located(module, node) for node in call.args[:2]]
     texts = [getattr(node, "value", None) for _, node in _ingredients(target, {})]
     paths = [text for text in texts if isinstance(text, str) and "/" in text]
     verb = sender.rpartition(".")[2].lstrip("_").partition("_")[0]
-    return verb in _READING_VERBS or any(map(_READING_PATH.search, paths))
+    if verb in _QUERYING_VERBS or any(map(_READING_PATH.search, paths)):
+        return True
+    return None if verb in _READING_VERBS else False
 
 
 def _receiver(request: Request) -> list[Located]:

@@ -67,6 +67,7 @@ GENERIC_SENDERS = ("request", "stream", "urlopen")
 UNSAFE_METHODS = ("POST", "PATCH")
 
 STATUS_ATTRIBUTES = ("status_code", "status", "code", "getcode")
+BODY_MEMBERS = ("json", "text", "content", "read", "raw", "iter_content", "iter_bytes")
 STATUS_FLAGS = {
     "ok": range(400),
     "is_success": range(200, 300),

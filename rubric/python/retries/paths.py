@@ -7,10 +7,10 @@ from typing import Any, Literal, NamedTuple
 
 from rubric.python.names import Located
 from rubric.python.retries.description import Request
-from rubric.python.retries.symbolic import Trait, Vague, Variables, blend, either
+from rubric.python.retries.vague import Trait, Vague, Variables, blend, either
 
 Ending = Literal["", "again", "continue", "break", "return", "raise"]
-_MOST_PATHS = 16
+_MOST_PATHS = 12
 
 
 class Decision(NamedTuple):

@@ -19,7 +19,7 @@ from rubric.python.retries.description import (
 from rubric.python.retries.exceptions import Kind
 from rubric.python.retries.paths import Path, certain, requests_of
 from rubric.python.retries.rehearsal import Rehearsal
-from rubric.python.retries.symbolic import Error, Reply, truth
+from rubric.python.retries.vague import Error, Reply, truth
 from rubric.python.retries.walk import TooIntricate
 from rubric.python.scopes import parameters
 from rubric.python.values import Given

@@ -18,7 +18,8 @@ from rubric.python.retries.exceptions import named
 from rubric.python.retries.http import request_at
 from rubric.python.retries.idempotency import key_of, names_key
 from rubric.python.retries.paths import Decision, Path
-from rubric.python.retries.symbolic import Error, Frame, Reply, Trait, Vague, blend, value_of
+from rubric.python.retries.symbolic import value_of
+from rubric.python.retries.vague import Error, Frame, Reply, Trait, Vague, blend
 from rubric.python.retries.walk import TooIntricate, Walk
 from rubric.python.scopes import parameters
 from rubric.python.source import FUNCTIONS, dotted, walk_body

@@ -3,22 +3,30 @@
 import ast
 import operator
 import re
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
-from dataclasses import dataclass
-from enum import Flag, auto
+from collections.abc import Callable
 from http import HTTPStatus
 from typing import Any, NamedTuple
 
 from rubric.python.names import Located, external_name
-from rubric.python.project import Module
 from rubric.python.retries import libraries
 from rubric.python.retries.arguments import is_of_an_object
-from rubric.python.retries.exceptions import UNRESOLVED, Kind, is_caught, kinds
+from rubric.python.retries.exceptions import UNRESOLVED, is_caught, kinds
+from rubric.python.retries.vague import (
+    Error,
+    Frame,
+    Reply,
+    Trait,
+    Vague,
+    Variables,
+    are_known,
+    arithmetic,
+    blend,
+    either,
+    truth,
+)
 from rubric.python.scopes import lookup
 from rubric.python.source import children, dotted
 from rubric.python.values import (
-    OPERATORS,
     UNKNOWN,
     Given,
     constant,
@@ -26,53 +34,6 @@ from rubric.python.values import (
     reaching,
     traced,
 )
-
-
-class Trait(Flag):
-    """What went into a value that is not known."""
-
-    NONE = 0
-    RANDOM = auto()
-    FRESH = auto()
-    """Drawn anew in each pass, from a random source or a clock."""
-    STATE = auto()
-    """Other code may change it between passes."""
-    FOREIGN = auto()
-    """Computed by code that cannot be read."""
-    FAILURE = auto()
-    """Depends on details of the exception or the response."""
-    RETRY_AFTER = auto()
-
-
-@dataclass(frozen=True, eq=False)
-class Vague:
-    """Two of these are the same value only if they are one object."""
-
-    traits: Trait = Trait.NONE
-    variables: frozenset[str] = frozenset()
-    """The variables that it was computed from, of those that differ between passes."""
-
-
-@dataclass(frozen=True)
-class Reply:
-    status: int
-    library: str | None
-
-
-@dataclass(frozen=True)
-class Error:
-    kind: Kind
-    reply: Reply | None = None
-
-
-class Frame(NamedTuple):
-    module: Module
-    given: Given
-    depth: int = 0
-
-
-Variables = Mapping[str | ast.AST, Any]
-"""Values by dotted name, and the results of calls by node."""
 
 _MOST_NODES = 120
 _LONGEST_RANGE = 1000
@@ -91,34 +52,6 @@ _COMPARISONS: dict[type, Callable[[Any, Any], Any]] = {
 }
 _PURE_PACKAGES = ("builtins", "math", "datetime", "email", "os", "json")
 _PURE_METHODS = ("get", "total_seconds", "strip", "lower", "upper", "isdigit", "pop", "popleft")
-_RETRY_AFTER = re.compile(r"retry.?after|rate.?limit.?reset", re.IGNORECASE)
-
-
-def blend(values: Iterable[Any], traits: Trait = Trait.NONE) -> Vague:
-    """Return an unknown value that was computed from these."""
-    variables: frozenset[str] = frozenset()
-    for value in values:
-        if isinstance(value, Vague):
-            traits, variables = traits | value.traits, variables | value.variables
-        elif isinstance(value, tuple) and not _are_known([*value]):
-            inner = blend(value)
-            traits, variables = traits | inner.traits, variables | inner.variables
-        elif isinstance(value, Reply | Error):
-            traits |= Trait.FAILURE
-        elif isinstance(value, str) and _RETRY_AFTER.search(value):
-            traits |= Trait.RETRY_AFTER
-    return Vague(traits, variables)
-
-
-def either(values: list[Any], traits: Trait = Trait.NONE) -> Any:
-    return values[0] if values and all(x == values[0] for x in values) else blend(values, traits)
-
-
-def truth(value: Any) -> bool | None:
-    if isinstance(value, Reply):
-        # A response of requests is false if its status is an error.
-        return value.library != "requests" or value.status < 400
-    return None if isinstance(value, Vague) else bool(value)
 
 
 def value_of(frame: Frame, node: ast.AST, variables: Variables) -> Any:
@@ -182,7 +115,7 @@ class _Evaluation(NamedTuple):
                 parts.append(self.value(item))
         return (
             tuple(parts)
-            if _are_known(parts) or any(isinstance(x, Reply | Error) for x in parts)
+            if are_known(parts) or any(isinstance(x, Reply | Error) for x in parts)
             else blend(parts)
         )
 
@@ -270,7 +203,7 @@ class _Evaluation(NamedTuple):
                 return items
             case "range", [*bounds] if 0 < len(bounds) < 3 and all(type(x) is int for x in bounds):
                 return tuple(span) if (span := range(*bounds))[:_LONGEST_RANGE] == span else Vague()
-            case "random.uniform" | "random.randint", [low, high] if _are_known(values):
+            case "random.uniform" | "random.randint", [low, high] if are_known(values):
                 if low == high:
                     return low
         if name.startswith(libraries.RANDOM_SOURCES):
@@ -309,21 +242,6 @@ class _Evaluation(NamedTuple):
             elif holds is decisive:
                 return value if isinstance(value, bool) or not undecided else blend(undecided)
         return blend(undecided) if undecided else value
-
-
-def arithmetic(op: ast.operator, left: Any, right: Any) -> Any:
-    if isinstance(op, ast.Mult) and 0 in (left, right):
-        return 0
-    if isinstance(left, tuple) and isinstance(right, tuple) and isinstance(op, ast.Add | ast.BitOr):
-        return left + right
-    if all(isinstance(x, int | float) for x in (left, right)) and type(op) in OPERATORS:
-        with suppress(ArithmeticError):
-            return OPERATORS[type(op)](left, right)
-    return blend([left, right])
-
-
-def _are_known(values: list[Any]) -> bool:
-    return not any(isinstance(value, Vague) for value in values)
 
 
 def _named_status(name: str) -> int | None:

@@ -21,7 +21,7 @@ from rubric.python.retries.policies import (
     of_types,
     tells_failure,
 )
-from rubric.python.retries.symbolic import Error
+from rubric.python.retries.vague import Error
 from rubric.python.values import UNKNOWN, Given, constant, traced
 
 

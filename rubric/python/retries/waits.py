@@ -8,7 +8,7 @@ from rubric.python.retries import libraries
 from rubric.python.retries.cycles import Cycle, Loop, own_nodes
 from rubric.python.retries.description import TIMED_OUT, Outcome, Wait, answered, any_of
 from rubric.python.retries.paths import Path
-from rubric.python.retries.symbolic import Trait, blend
+from rubric.python.retries.vague import Trait, blend
 
 Repeated = Mapping[Outcome, list[Path]]
 _OUT_OF_SIGHT = Trait.FOREIGN | Trait.RETRY_AFTER | Trait.FAILURE

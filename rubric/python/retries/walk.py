@@ -6,20 +6,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, cast
 
+from rubric.python.logs import is_log_call
 from rubric.python.names import Located, called_name
 from rubric.python.retries.exceptions import is_caught, kinds, named
 from rubric.python.retries.paths import Decision, Path, thinned
-from rubric.python.retries.symbolic import (
-    Error,
-    Frame,
-    Reply,
-    Trait,
-    Vague,
-    arithmetic,
-    blend,
-    truth,
-    value_of,
-)
+from rubric.python.retries.symbolic import value_of
+from rubric.python.retries.vague import Error, Frame, Reply, Trait, Vague, arithmetic, blend, truth
 from rubric.python.source import DEFINITIONS, dotted, walk_body
 
 _MOST_STEPS = 2500
@@ -185,6 +177,9 @@ class Walk(ABC):
         return path.setting(name, value) if (name := dotted(target)) else path
 
     def _if(self, frame: Frame, statement: ast.If, path: Path) -> list[Path]:
+        asks = any(isinstance(node, ast.Call) for node in walk_body(statement.test))
+        if not (asks or statement.orelse) and all(_only_logs(frame, x) for x in statement.body):
+            return self.block(frame, statement.body, [path])
         paths = []
         for holds, taken in self.branch(frame, statement.test, path):
             if taken.failed and not taken.cause and _reads_status(statement.test, taken):
@@ -267,6 +262,11 @@ def suppressed_by(frame: Frame, statement: ast.With | ast.AsyncWith) -> list[ast
     calls = [x.context_expr for x in statement.items if isinstance(x.context_expr, ast.Call)]
     quiet = [call for call in calls if called_name(frame.module, call) == "contextlib.suppress"]
     return [node for call in quiet for node in call.args]
+
+
+def _only_logs(frame: Frame, statement: ast.stmt) -> bool:
+    call = statement.value if isinstance(statement, ast.Expr) else None
+    return isinstance(call, ast.Call) and is_log_call(frame.module, call)
 
 
 def _fits(frame: Frame, pattern: ast.pattern, subject: Any) -> Any:

@@ -61,6 +61,7 @@ SAME_EDIT = {
     "space after context": DIFF.replace("(prices):", "(prices):  "),
     "no final newline": f"{HEADER}@@ -5 +5 @@\n{CHANGE}".rstrip(),
     "crlf": DIFF.replace("\n", "\r\n"),
+    "cr": DIFF.replace("\n", "\r"),
     "bom": "\ufeff" + DIFF,
     "mail": f"From {'a' * 40} Mon\n\n- why\n---\n cart.py | 2 +-\n\n{DIFF}-- \ncgit 1.2\n",
     "fenced in prose": f"The fix:\n\n{fenced(DIFF, 'diff')}\n- It rounds less.\n",

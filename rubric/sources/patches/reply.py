@@ -101,7 +101,9 @@ def _lines(text: str) -> list[str]:
     except UnicodeError as error:
         raise PatchError(f"the patch is not valid text: {error}") from error
     text = text.removeprefix("\ufeff")
-    if text.removesuffix("\n").count("\n") <= text.count("\r\n"):
+    if "\n" not in text:
+        text = text.replace("\r", "\n")
+    elif text.removesuffix("\n").count("\n") <= text.count("\r\n"):
         text = text.replace("\r\n", "\n")
     text = _GLUED_OPENING.sub("\\1\n", text)
     for name in ("patch", "diff"):

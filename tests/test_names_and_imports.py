@@ -150,6 +150,10 @@ LAZY_TABLE = """
         return getattr(importlib.import_module(_LAZY[name], __name__), name)
 """
 FORWARDING = "import json\ndef __getattr__(name):\n    return getattr(json, name)"
+RETIRING = {
+    "__init__.py": "from ._old import make\n__all__ = ['a']\n__getattr__ = make(__name__)",
+    "_old.py": "def make(x):\n    if x == 'kit:other':\n        raise ImportError\n    'Client'",
+}
 HOOK = "import sys\nsys.meta_path.append(object())"
 
 
@@ -163,6 +167,7 @@ HOOK = "import sys\nsys.meta_path.append(object())"
         ({"__init__.py": "from ._a import *", "_a.so": ""}, True, True),
         ({"__init__.py": "from ._a import *", "_a.so": "", "__init__.pyi": "Client: int"}, 1, 0),
         ({"__init__.py": LAZY_TABLE}, True, False),
+        (RETIRING, True, False),
         ({"__init__.py": FORWARDING}, True, True),
         ({"__init__.py": "globals()['Client'] = 1\nprint(sorted(globals()))"}, True, False),
         ({"__init__.py": "for n in 'ab':\n    globals()[n] = 1"}, True, True),

@@ -30,7 +30,4 @@ SEVERITY = "error"
 def check_state(side: Side) -> Iterator[Hit]:
     for miss in import_misses(side, "name"):
         owner = miss.dotted.rpartition(".")[0] or "this package"
-        yield miss.hit(
-            f"{owner} has no {miss.name} to import",
-            miss.suggestion or f"Import {miss.name} from where it is defined, or define it.",
-        )
+        yield miss.hit(f"{owner} has no {miss.name} to import", miss.hint)

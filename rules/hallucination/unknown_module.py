@@ -31,7 +31,4 @@ SEVERITY = "error"
 
 def check_state(side: Side) -> Iterator[Hit]:
     for miss in import_misses(side, "module"):
-        yield miss.hit(
-            f"there is no module {miss.dotted}",
-            miss.suggestion or "Import from a module that exists, or add this one to the patch.",
-        )
+        yield miss.hit(f"there is no module {miss.dotted}", miss.hint)

@@ -66,9 +66,11 @@ def check_state(side: Side) -> Iterator[Hit]:
 
 def _is_proven(miss: Miss) -> bool:
     source = miss.module.source
-    # A real package that only one function imports is the usual form of an optional feature.
-    is_feature = distribution_of(miss.dotted) and source.enclosing_function(miss.node)
-    return holds_every_dependency(miss.module) and not is_feature and "sys.path" not in source.text
+    # Optional features import in a function, and tests get their tools from whoever runs them.
+    is_aside = miss.module.is_test or source.enclosing_function(miss.node)
+    if (is_aside and distribution_of(miss.dotted)) or "sys.path" in source.text:
+        return False
+    return holds_every_dependency(miss.module)
 
 
 def _hint(miss: Miss) -> str:

@@ -23,12 +23,8 @@ def missing_module_attributes(side: Side) -> Iterator[Hit]:
     """Yield a hit for each read of an attribute that a module has in no version."""
     for miss in attribute_misses(side):
         if miss.kind == "attribute" and miss.owner:
-            owner = miss.owner.name
-            fallback = f"Use a name that {owner} defines, or define {miss.name} there."
-            yield miss.hit(
-                f"{owner} has no attribute {miss.name}",
-                _namesake(miss.owner, miss.name) or miss.suggestion or fallback,
-            )
+            hint = _namesake(miss.owner, miss.name) or miss.hint
+            yield miss.hit(f"{miss.owner.name} has no attribute {miss.name}", hint)
 
 
 @remembered

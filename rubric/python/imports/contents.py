@@ -78,6 +78,17 @@ def delegates(source: Source) -> bool:
     )
 
 
+@remembered
+def refused_texts(source: Source) -> frozenset[str]:
+    """Return the strings that a module tests for only to raise, as it does for retired names."""
+    texts: set[str] = set()
+    for branch in source.nodes(ast.If):
+        match branch:
+            case ast.If(ast.Compare(_, [ast.Eq() | ast.In()], [choices]), [ast.Raise()]):
+                texts |= _choices(source, choices) or set()
+    return frozenset(texts)
+
+
 def _is_made_for_module(value: ast.expr | None) -> bool:
     """A helper that is told only the module's name must itself spell the names that it serves."""
     return isinstance(value, ast.Call) and [*map(dotted, value.args), *value.keywords] == [

@@ -7,7 +7,13 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 from rubric.environment import Version
-from rubric.python.imports.contents import delegates, listed_exports, served_names, written_names
+from rubric.python.imports.contents import (
+    delegates,
+    listed_exports,
+    refused_texts,
+    served_names,
+    written_names,
+)
 from rubric.python.scopes import Binding, bindings
 from rubric.python.source import Source
 
@@ -166,8 +172,7 @@ class FileModule(Importable, ABC):
             return True
         if (served := served_names(self.source)) is None or name in served:
             return True
-        word = re.compile(rb"\b" + re.escape(name.encode()) + rb"\b")
-        if delegates(self.source) and any(word.search(x.content) for x in (self, *self._helpers)):
+        if delegates(self.source) and self._helper_may_serve(name):
             return True
         if stub := self.stub:
             # Its authors have listed what the module makes for itself.
@@ -248,6 +253,13 @@ class FileModule(Importable, ABC):
         """Settle the usual case without a parse."""
         word = re.escape(name.encode())
         return bool(re.search(rb"\n(?:def |class |async def )" + word + rb"\b", self.content))
+
+    def _helper_may_serve(self, name: str) -> bool:
+        word = re.compile(rb"\b" + re.escape(name.encode()) + rb"\b")
+        spellers = [x.source for x in (self, *self._helpers) if word.search(x.content)]
+        full_names = f"{self.name}.{name}", f"{self.name}:{name}"
+        refused = any(not refused_texts(x).isdisjoint(full_names) for x in spellers if x)
+        return bool(spellers) and not refused
 
     @cached_property
     def _helpers(self) -> list["FileModule"]:

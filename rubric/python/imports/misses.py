@@ -45,9 +45,13 @@ class Miss:
         return f"{self.owner.name}.{self.name}".lstrip(".") if self.owner else self.name
 
     @property
-    def suggestion(self) -> str:
+    def hint(self) -> str:
         similar = nearest(self.name, self.owner.names()) if self.owner else None
-        return f"Did you mean {similar}?" if similar else ""
+        if similar:
+            return f"Did you mean {similar}?"
+        if isinstance(self.owner, TreeModule):
+            return f"Add {self.name} to the patch, or take it from where it is."
+        return f"Use what this version of {self.dotted.partition('.')[0]} really has."
 
     def hit(self, message: str, hint: str, **more: Any) -> Hit:
         path, line = self.module.path, self.module.source.place(self.node)[0]

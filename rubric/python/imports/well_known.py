@@ -11,29 +11,32 @@ defusedxml dill django docker docutils duckdb elasticsearch email-validator fake
 flask flask-cors flask-login flask-sqlalchemy freezegun fsspec gevent gradio greenlet gunicorn h11
 h5py httpcore httpx huggingface-hub humanize hypothesis idna imageio importlib-metadata itsdangerous
 jax jinja2 jmespath joblib jsonschema keras kombu kubernetes langchain lightgbm loguru lxml markdown
-markupsafe marshmallow matplotlib mock more-itertools moto mpmath msgpack mypy networkx nltk numba
-numpy openai openpyxl orjson packaging pandas paramiko passlib pathspec peewee pendulum pika pip
-platformdirs playwright plotly pluggy polars prometheus-client psutil psycopg psycopg2 pyarrow
-pydantic pydantic-settings pygame pygments pymongo pymysql pyparsing pypdf pyspark pytest
-pytest-asyncio pytest-mock pytz ray redis regex reportlab requests requests-mock responses respx
-rich scipy scrapy seaborn selenium sentry-sdk shapely simplejson six sortedcontainers spacy sphinx
-sqlalchemy sqlmodel sqlparse stamina starlette statsmodels streamlit stripe structlog sympy tabulate
-tenacity tensorflow tiktoken toml tomli tomlkit torch torchvision tornado tqdm transformers trio
-twisted typer typing-extensions tzdata ujson urllib3 uvicorn uvloop watchdog websockets werkzeug
-wheel wrapt xarray xgboost xlsxwriter xmltodict yarl
+markupsafe marshmallow mock more-itertools moto mpmath msgpack mypy networkx nltk numba numpy openai
+openpyxl orjson packaging pandas paramiko passlib pathspec peewee pendulum pika pip platformdirs
+playwright plotly pluggy polars prometheus-client psutil psycopg psycopg2 pyarrow pydantic
+pydantic-settings pygame pygments pymysql pyparsing pypdf pyspark pytest-asyncio pytest-mock pytz
+ray redis regex reportlab requests requests-mock responses respx rich scipy scrapy seaborn selenium
+sentry-sdk shapely simplejson six sortedcontainers spacy sphinx sqlalchemy sqlmodel sqlparse stamina
+starlette statsmodels streamlit stripe structlog sympy tabulate tenacity tensorflow tiktoken toml
+tomli tomlkit torch torchvision tornado tqdm transformers trio twisted typer typing-extensions
+tzdata ujson urllib3 uvicorn uvloop watchdog websockets werkzeug wheel wrapt xarray xgboost
+xlsxwriter xmltodict yarl
 """
 _OTHER_NAME = """
 apache-airflow:airflow attrs:attr,attrs beautifulsoup4:bs4 cython:Cython,cython discord-py:discord
 django-cors-headers:corsheaders django-environ:environ django-filter:django_filters
-djangorestframework:rest_framework dnspython:dns factory-boy:factory gitpython:git grpcio:grpc
-google-api-python-client:googleapiclient ipython:IPython kafka-python:kafka mysqlclient:MySQLdb
-mysql-connector-python:mysql opencv-python:cv2 opencv-python-headless:cv2 pillow:PIL
-opentelemetry-api:opentelemetry protobuf:google psycopg2-binary:psycopg2 pycryptodome:Crypto
-pygithub:github pyjwt:jwt pymupdf:fitz,pymupdf pynacl:nacl pyopenssl:OpenSSL pyqt5:PyQt5 pyqt6:PyQt6
-pyserial:serial pyside6:PySide6 python-dateutil:dateutil python-decouple:decouple python-docx:docx
-python-dotenv:dotenv python-jose:jose python-magic:magic python-multipart:multipart,python_multipart
-python-slugify:slugify pywin32:win32api,win32con,win32com,win32file,pywintypes pyyaml:yaml pyzmq:zmq
-ruamel-yaml:ruamel scikit-image:skimage scikit-learn:sklearn setuptools:setuptools,pkg_resources
+djangorestframework:rest_framework dnspython:dns factory-boy:factory gitpython:git
+google-api-python-client:googleapiclient grpcio:grpc ipython:IPython kafka-python:kafka
+matplotlib:matplotlib,mpl_toolkits mysql-connector-python:mysql mysqlclient:MySQLdb
+opencv-contrib-python:cv2 opencv-python-headless:cv2 opencv-python:cv2
+opentelemetry-api:opentelemetry pillow:PIL protobuf:google psycopg2-binary:psycopg2
+pycryptodome:Crypto pycryptodomex:Cryptodome pygithub:github pygobject:gi pyjwt:jwt
+pymongo:pymongo,bson,gridfs pymupdf:fitz,pymupdf pynacl:nacl pyopenssl:OpenSSL pyqt5:PyQt5
+pyqt6:PyQt6 pyserial:serial pyside6:PySide6 pytest:pytest,_pytest python-dateutil:dateutil
+python-decouple:decouple python-docx:docx python-dotenv:dotenv python-jose:jose python-magic:magic
+python-multipart:multipart,python_multipart python-pptx:pptx python-slugify:slugify
+pywin32:win32api,win32con,win32com,win32file,pywintypes pyyaml:yaml pyzmq:zmq ruamel-yaml:ruamel
+scikit-image:skimage scikit-learn:sklearn setuptools:setuptools,pkg_resources
 websocket-client:websocket
 """
 

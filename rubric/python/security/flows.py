@@ -97,9 +97,9 @@ def _judged(reach: Reach) -> Flow | None:
             return None
         asked = asked and source.trust == Trust.PROVEN
     marks = taint.marks | source.marks
-    if Mark.DOUBTED in marks and (asked or source.trust < Trust.PROVEN):
+    if Mark.DOUBTED in marks:
         return None
-    is_unsure = Mark.DOUBTED in marks or (sink.kind == "path" and Mark.SEGMENT in marks)
+    is_unsure = Mark.MERGED in marks or (sink.kind == "path" and Mark.SEGMENT in marks)
     module, node = _where(reach)
     name = sink.name if " " in sink.name else f"`{sink.name}`"
     weakness = Weakness(

@@ -32,6 +32,8 @@ class Mark(Flag):
 
     SEGMENT = auto()
     """It is one segment of a URL's path, so it can be `..` but holds no slash."""
+    MERGED = auto()
+    """It is one of a variable's many values, and may not be the one that is read."""
     STRIPPED = auto()
     """`..` was cut out of it."""
     COMPOSED = auto()

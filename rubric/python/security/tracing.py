@@ -1,14 +1,14 @@
 """Follows a value back, through assignments, formatting, containers and helpers."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterable
 from typing import TypeGuard
 
 from rubric.model.context import remembered
 from rubric.python.calls import callee
 from rubric.python.names import Located, external_name, resolve
 from rubric.python.project import Module, Project
-from rubric.python.scopes import Binding, owner_of, parameters
+from rubric.python.scopes import Binding, lookup, parameters
 from rubric.python.security.formatting import Slot, pieces, placed
 from rubric.python.security.library import through_library
 from rubric.python.security.routes import frameworks
@@ -41,7 +41,7 @@ from rubric.python.values import assigned_to_attribute, reaching
 
 _DEEPEST = 120
 _MOST_HELPERS = 3
-_MOST_BRANCHES = 32
+_MOST_CHANGES = 40
 
 
 def traced(module: Module, node: ast.AST) -> Taints:
@@ -71,6 +71,7 @@ class _Tracer:
         self._vets = vets
         self._known: dict[ast.AST, Taints] = {}
         self._arrived: dict[ast.AST, Taints] = {}
+        self._merged: dict[Hashable, Taints] = {}
         self._depth = 0
         self._helpers = 0
 
@@ -79,6 +80,7 @@ class _Tracer:
         if not (taints and self._vets):
             return taints
         if node not in self._arrived:
+            module.project.context.deadline.check()
             proven = (vetting_of(module, taint, traced).at(node) for taint in taints)
             self._arrived[node] = [
                 x._replace(marks=x.marks | more) for x, more in zip(taints, proven, strict=True)
@@ -98,8 +100,10 @@ class _Tracer:
         # A value that depends on itself adds nothing the second time round.
         self._known[node] = []
         self._depth += 1
-        self._known[node] = distinct(self._expression(module, node))
-        self._depth -= 1
+        try:
+            self._known[node] = distinct(self._expression(module, node))
+        finally:
+            self._depth -= 1
         return self._known[node]
 
     def _expression(self, module: Module, node: ast.AST) -> Taints:
@@ -169,16 +173,26 @@ class _Tracer:
 
     def _variable(self, module: Module, name: ast.Name) -> Taints:
         found: Taints = []
+        every = lookup(module.source, name.id, name)
+        if len(every) > _MOST_CHANGES:
+            return self._shared(every[0].node, (x for b in every for x in self._bound(module, b)))
         bindings = contributing(module, name)
         for binding in bindings:
             for taint in self._bound(module, binding):
-                if self._vets and 1 < len(bindings) <= _MOST_BRANCHES:
+                if self._vets and len(bindings) > 1:
                     kept = vetting_of(module, taint, traced).kept(binding, name)
                     taint = taint._replace(marks=taint.marks | kept)
                 found.append(taint)
         if any(isinstance(binding.origin, ast.AugAssign) for binding in bindings):
             found = _added(found, Mark.NONE)
-        return found + list(self._put_in(module, name))
+        return found + self._put_in(module, name)
+
+    def _shared(self, key: Hashable, taints: Iterable[Taint]) -> Taints:
+        """Give one answer for every read of a variable that changes too often to tell apart."""
+        if key not in self._merged:
+            self._merged[key] = []
+            self._merged[key] = marked(distinct(taints), Mark.MERGED)
+        return self._merged[key]
 
     def _bound(self, module: Module, binding: Binding) -> Taints:
         match binding:
@@ -204,23 +218,25 @@ class _Tracer:
             found = taken(found, step)
         return found
 
-    def _put_in(self, module: Module, name: ast.Name) -> Iterator[Taint]:
-        """Yield what `append`, `update` and the like have put into a local container."""
-        source = module.source
-        for use, change in insertions(source).get(name.id, ()):
-            if use.lineno > name.lineno or use is name:
-                continue
-            if owner_of(source, use.id, use) is not owner_of(source, name.id, name):
-                continue
-            match change:
-                case ast.Assign(targets=[ast.Subscript(slice=key)], value=value):
-                    yield from self._entry(module, key, value)
-                case ast.Call(func=ast.Attribute(attr="extend"), args=[values]):
-                    yield from listed(self.arriving(module, values))
-                case ast.Call(func=ast.Attribute(attr="update"), args=[values]):
-                    yield from self.arriving(module, values)
-                case ast.Call(args=[*_, value]):
-                    yield from held_in(self.arriving(module, value), ANY_ITEM)
+    def _put_in(self, module: Module, name: ast.Name) -> Taints:
+        """Return what `append`, `update` and the like have put into a local container."""
+        changes = insertions(module.source, name)
+        if len(changes) > _MOST_CHANGES:
+            return self._shared(changes[0], (x for c in changes for x in self._inserted(module, c)))
+        earlier = (change for change in changes if change.lineno <= name.lineno)
+        return [taint for change in earlier for taint in self._inserted(module, change)]
+
+    def _inserted(self, module: Module, change: ast.AST) -> Taints:
+        match change:
+            case ast.Assign(targets=[ast.Subscript(slice=key)], value=value):
+                return self._entry(module, key, value)
+            case ast.Call(func=ast.Attribute(attr="extend"), args=[values]):
+                return listed(self.arriving(module, values))
+            case ast.Call(func=ast.Attribute(attr="update"), args=[values]):
+                return self.arriving(module, values)
+            case ast.Call(args=[*_, value]):
+                return held_in(self.arriving(module, value), ANY_ITEM)
+        return []
 
     def _attribute(self, module: Module, node: ast.Attribute) -> Taints:
         if _is_receiver(node.value):

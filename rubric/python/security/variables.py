@@ -4,10 +4,12 @@ import ast
 
 from rubric.model.context import remembered
 from rubric.python.project import Module
-from rubric.python.scopes import Binding
+from rubric.python.scopes import Binding, owner_of
 from rubric.python.security.taint import ANY_ITEM
 from rubric.python.source import Function, Source, walk_body
 from rubric.python.values import reaching
+
+Insertion = ast.Call | ast.Assign
 
 
 def contributing(module: Module, name: ast.Name) -> list[Binding]:
@@ -41,11 +43,25 @@ def unpacking(source: Source, target: ast.AST) -> list[str]:
     return steps[::-1]
 
 
+def insertions(source: Source, name: ast.Name) -> list[Insertion]:
+    """Return the calls and assignments that put something into a variable's container."""
+    by_scope = _by_scope(source, name.id)
+    return by_scope.get(owner_of(source, name.id, name), []) if by_scope else []
+
+
 @remembered
-def insertions(source: Source) -> dict[str, list[tuple[ast.Name, ast.AST]]]:
-    """Return, by variable, the calls and assignments that put something into it."""
-    found: dict[str, list[tuple[ast.Name, ast.AST]]] = {}
-    for change in (*source.nodes(ast.Call), *source.nodes(ast.Assign)):
+def _by_scope(source: Source, name: str) -> dict[ast.AST, list[Insertion]]:
+    found: dict[ast.AST, list[Insertion]] = {}
+    for use, change in _by_spelling(source).get(name, ()):
+        found.setdefault(owner_of(source, name, use), []).append(change)
+    return found
+
+
+@remembered
+def _by_spelling(source: Source) -> dict[str, list[tuple[ast.Name, Insertion]]]:
+    found: dict[str, list[tuple[ast.Name, Insertion]]] = {}
+    changes: list[Insertion] = [*source.nodes(ast.Call), *source.nodes(ast.Assign)]
+    for change in changes:
         match change:
             case (
                 ast.Assign(targets=[ast.Subscript(value=ast.Name() as use)])

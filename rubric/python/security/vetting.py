@@ -15,6 +15,7 @@ from rubric.python.scopes import Binding, parameters
 from rubric.python.security.checks import Check, checks_in, survived
 from rubric.python.security.sanitisers import SIGNATURE_TESTS, names
 from rubric.python.security.taint import Mark, Taint, Taints, passed_as
+from rubric.python.security.variables import unpacking
 from rubric.python.source import DEFINITIONS, Function, walk_body
 from rubric.python.values import reaching
 
@@ -82,16 +83,28 @@ class Vetting:
         self._helpers = helpers
         self._nesting = 0
         self._known: dict[tuple[ast.AST, str, bool], Mark] = {}
+        self._running: dict[ast.stmt, list[Mark]] = {}
         self._outcomes: dict[tuple[ast.AST, bool], Mark] = {}
 
     def at(self, node: ast.AST) -> Mark:
-        found = _together(self._past(statement) for statement in self._earlier(node))
+        found = _together(self._before(block, end) for block, end in self._blocks_around(node))
         return found | _together(self._conditions(node))
+
+    def _before(self, block: list[ast.stmt], end: int) -> Mark:
+        """Return what is known after the first statements of a block."""
+        running = self._running.setdefault(block[0], [Mark.NONE])
+        while (done := len(running) - 1) < end:
+            found = running[done] | self._past(block[done])
+            # A recursive helper may have filled the list meanwhile.
+            running[done + 1 : done + 2] = [found]
+        return running[end]
 
     def kept(self, binding: Binding, read: ast.Name) -> Mark:
         """Return what is known of a variable's value, if no later assignment has replaced it."""
         line = getattr(binding.node, "lineno", 0)
-        later = (statement for statement in self._earlier(read) if statement.lineno > line)
+        later = (
+            x for block, end in self._blocks_around(read) for x in block[:end] if x.lineno > line
+        )
         return _together(self._past(statement, read.id) for statement in later)
 
     def _steps_out(self, node: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]:
@@ -99,17 +112,16 @@ class Vetting:
             yield node, outer
             node = outer
 
-    def _earlier(self, node: ast.AST) -> list[ast.stmt]:
-        """Return the statements that have run to their end before a node, in order."""
-        found: list[ast.stmt] = []
+    def _blocks_around(self, node: ast.AST) -> Iterator[tuple[list[ast.stmt], int]]:
+        """Yield the blocks around a node, and how many statements of each have run by then."""
         for inner, outer in self._steps_out(node):
             if isinstance(outer, ast.Module | ast.ClassDef) and isinstance(inner, DEFINITIONS):
                 break
             for field in ("body", "orelse", "finalbody") if isinstance(inner, ast.stmt) else ():
-                if inner in (block := getattr(outer, field, ())):
-                    tried = outer.body if isinstance(outer, ast.Try) and field == "orelse" else []
-                    found[:0] = [*tried, *block[: block.index(inner)]]
-        return found
+                if inner in (block := getattr(outer, field, [])):
+                    yield block, block.index(inner)
+                    if isinstance(outer, ast.Try) and field == "orelse":
+                        yield outer.body, len(outer.body)
 
     def _conditions(self, node: ast.AST) -> Iterator[Mark]:
         for inner, outer in self._steps_out(node):
@@ -229,6 +241,8 @@ class Vetting:
                 match reaching(self._module, test):
                     case [Binding(value=ast.expr() as inner)]:
                         found = when(inner)
+                    case [Binding(origin=ast.Assign(value=ast.Call() as call), node=target)]:
+                        found = self._unpacked(call, unpacking(self._module.source, target), truth)
             case ast.ListComp(generators=[loop]) | ast.SetComp(generators=[loop]) if not truth:
                 return _either(map(when, loop.ifs)) if loop.ifs else Mark.NONE
             case ast.Call():
@@ -237,8 +251,12 @@ class Vetting:
 
     def _answered(self, call: ast.Call, truth: bool, when: Callable[[ast.expr], Mark]) -> Mark:
         match called_name(self._module, call), call.args, truth:
-            case ("builtins.all", [each], True) | ("builtins.any", [each], False):
-                if isinstance(each, ast.GeneratorExp | ast.ListComp):
+            case "builtins.all" | "builtins.any", [each], _:
+                # A test that one item passes speaks only of values from outside the loop.
+                is_of_every = truth == (last_word(call) == "all")
+                if isinstance(each, ast.GeneratorExp | ast.ListComp) and (
+                    is_of_every or not self._holds(each.generators[0].iter)
+                ):
                     return when(each.elt)
             case "builtins.bool" | "builtins.sorted" | "builtins.list", [inner], _:
                 return when(inner)
@@ -255,12 +273,19 @@ class Vetting:
         library = (called_name(self._module, call) or "").partition(".")[0]
         may_validate = _VALIDATOR.search(f"{library}_{last_word(call)}".lower())
         is_known = library in sys.stdlib_module_names or last_word(call) == "is_relative_to"
-        return Mark.DOUBTED if may_validate and not is_known else Mark.NONE
+        is_too_deep = callee(self._module, call) is not None
+        return Mark.DOUBTED if is_too_deep or (may_validate and not is_known) else Mark.NONE
 
     def _is_given(self, call: ast.Call) -> bool:
-        values = given_values(call)
-        root = self._taint.root
-        return any(x.root == root for value in values for x in self._trace(self._module, value))
+        return any(map(self._holds, given_values(call)))
+
+    def _holds(self, node: ast.AST) -> bool:
+        return any(x.root == self._taint.root for x in self._trace(self._module, node))
+
+    def _unpacked(self, call: ast.Call, steps: list[str], truth: bool) -> Mark:
+        """Return what is known if `ok` has this truth, after `ok, reason = helper(value)`."""
+        helper = self._entered(call) if len(steps) == 1 and self._is_given(call) else None
+        return helper[0]._on_return(helper[1], truth, int(steps[0][1:-1])) if helper else Mark.NONE
 
     def _entered(self, call: ast.Call) -> tuple["Vetting", Function] | None:
         called = callee(self._module, call) if self._helpers < _MOST_HELPERS else None
@@ -281,12 +306,14 @@ class Vetting:
 
         return Vetting(called.module, self._taint, trace, self._helpers + 1), called.function
 
-    def _on_return(self, function: Function, truth: bool | None) -> Mark:
+    def _on_return(self, function: Function, truth: bool | None, index: int | None = None) -> Mark:
         """Return what is known once a helper has returned: anything, or something true or false."""
         ways = [] if truth else [self._block(function.body)]
         for node in walk_body(*function.body):
             if isinstance(node, ast.Return):
                 value = node.value or ast.Constant(None)
+                if index is not None and isinstance(value, ast.Tuple) and value.elts[index:]:
+                    value = value.elts[index]
                 ways.append(
                     self.at(node) | (Mark.NONE if truth is None else self._when(value, truth))
                 )

@@ -15,7 +15,18 @@ _FORMAT_OF_SUFFIX = {
     ".csv": "csv",
     ".json": "json",
     ".html": "html",
+    ".htm": "html",
 }
+
+
+def _share(text: str) -> float:
+    try:
+        number = float(text.removesuffix("%"))
+    except ValueError:
+        number = -1
+    if not 0 <= number <= 100:
+        raise click.BadParameter(f"{text!r} is not a pass rate, such as 80% or 0.8")
+    return number / 100 if number > 1 or text.endswith("%") else number
 
 
 @click.command("compare")
@@ -23,18 +34,18 @@ _FORMAT_OF_SUFFIX = {
 @click.option(
     "--format",
     "output_format",
-    type=click.Choice(list(_FORMAT_OF_SUFFIX.values())),
+    type=click.Choice(list(dict.fromkeys(_FORMAT_OF_SUFFIX.values()))),
     help="Default: by the suffix of --output, else text.",
 )
 @click.option("--output", metavar="FILE", type=Path, help="Write here, not to standard output.")
 @shared.profile_option
 @click.option(
     "--threshold",
-    type=click.FloatRange(0, 100),
-    default=80,
+    callback=lambda context, option, given: _share(given),
+    default="80%",
     show_default=True,
-    metavar="PERCENT",
-    help="The pass rate that a model must reach.",
+    metavar="RATE",
+    help="The pass rate that a model must reach: 80%, 80 or 0.8.",
 )
 @click.option("--samples", is_flag=True, help="Add the battery's reference and bad answers.")
 @sandbox_option
@@ -48,8 +59,8 @@ def command(files: tuple[Path, ...], output: Path | None, **given: Any) -> None:
         raise click.UsageError("name a file of results, or pass --samples")
     if output and output.resolve() in {file.resolve() for file in files}:
         raise click.UsageError("--output would overwrite the results")
-    if 0 < given["threshold"] <= 1:
-        raise click.UsageError("--threshold is a percentage, such as 80")
+    if output and output.suffix.lower() == ".jsonl":
+        raise click.UsageError(f"--output gets the comparison, and {output} is named like results")
     trials = read_trials(files)
     if given["samples"]:
         from rubric.trials.samples import sample_trials
@@ -57,10 +68,8 @@ def command(files: tuple[Path, ...], output: Path | None, **given: Any) -> None:
 
         with progress_bar() as progress:
             trials += sample_trials(load_tasks(), given["sandbox"], progress)
-    comparison = compare_trials(
-        trials, profile=given["profile"], threshold=given["threshold"] / 100
-    )
-    by_suffix = _FORMAT_OF_SUFFIX.get(output.suffix if output else "", "text")
+    comparison = compare_trials(trials, profile=given["profile"], threshold=given["threshold"])
+    by_suffix = _FORMAT_OF_SUFFIX.get(output.suffix.lower() if output else "", "text")
     text = render_comparison(comparison, given["output_format"] or by_suffix)
     if output:
         shared.write_text(str(output), text)

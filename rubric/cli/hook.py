@@ -1,5 +1,6 @@
 """`rubric hook`."""
 
+import os
 import sys
 from functools import partial
 from pathlib import Path
@@ -70,7 +71,9 @@ def _commit(given: dict[str, Any]) -> None:
         line = acceptance_line(blocking, shared.allowed_by_environment())
         shared.echo(f"\nIf this is intended, commit with:\n  {line}")
     elif status:
-        shared.echo("\nTo commit without this check:\n  SKIP=rubric git commit")
+        # Only a hook manager knows SKIP.
+        way = "SKIP=rubric git commit" if os.getenv("PRE_COMMIT") else "git commit --no-verify"
+        shared.echo(f"\nTo commit without this check:\n  {way}")
     sys.exit(status)
 
 
@@ -78,9 +81,11 @@ def _agent(agent: str, given: dict[str, Any]) -> None:
     import json
 
     from rubric.integrations.agents import answer_stop
+    from rubric.integrations.commit_hook import score_uncommitted
 
     def score_work(folder: Path) -> "rubric.Report":
-        return _score(given, rubric.Revision(folder), rubric.WorkingTree(folder), _AGENT_TIMEOUT)
+        scorer = partial(_score, given, timeout=_AGENT_TIMEOUT)
+        return score_uncommitted(rubric.WorkingTree(folder), scorer)
 
     payload = b"" if sys.stdin.isatty() else sys.stdin.buffer.read()
     answer, notice = answer_stop(agent, payload, score_work, fail_on=given["fail_on"])

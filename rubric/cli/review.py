@@ -9,6 +9,7 @@ import click
 
 import rubric
 from rubric.cli import _shared as shared
+from rubric.cli._url import URL
 from rubric.extras import needing_extra
 from rubric.model.errors import RubricError
 
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 @click.option("--pr", type=int, metavar="NUMBER", help="Default: from the workflow's event.")
 @click.option(
     "--api-url",
-    metavar="URL",
+    type=URL,
     envvar="GITHUB_API_URL",
     show_envvar=True,
     default="https://api.github.com",
@@ -56,10 +57,14 @@ def command(**given: Any) -> None:
 
     token = _token()
     event = _event() if given["pr"] is None else {}
+    is_unplaced = given["pr"] is None and not event
+    if is_unplaced and not (given["dry_run"] and given["saved"]):
+        raise RubricError("name the pull request with --pr NUMBER")
     pull = PullRequest.from_json(event["pull_request"]) if "pull_request" in event else None
-    if given["dry_run"] and pull and not token:
-        report = _report(given, pull)
-        _show(to_review(report, link_base=pull.link_base, most_comments=given["max_comments"]))
+    if given["dry_run"] and (is_unplaced or (pull and not token)):
+        report = _report(given, pull) if pull else _saved_report(given["saved"])
+        link_base = pull.link_base if pull else ""
+        _show(to_review(report, link_base=link_base, most_comments=given["max_comments"]))
     else:
         report = _post(given, token, event, pull)
     sys.exit(shared.exit_status(report, given["fail_on"]))
@@ -110,10 +115,9 @@ def _report(given: dict[str, Any], pull: "PullRequest") -> "rubric.Report":
 
     from rubric.render import render_report
     from rubric.sources.git import Repository
-    from rubric.stored import load_report, parse_json
 
-    if saved := given["saved"]:
-        return load_report(parse_json(shared.read_text(saved, "the report"), saved), saved)
+    if given["saved"]:
+        return _saved_report(given["saved"])
     here = Path()
     with Repository(here) as repository:
         if missing := [commit for commit in (pull.base, pull.head) if not repository.find(commit)]:
@@ -128,6 +132,12 @@ def _report(given: dict[str, Any], pull: "PullRequest") -> "rubric.Report":
     return report
 
 
+def _saved_report(location: str) -> "rubric.Report":
+    from rubric.stored import load_report, parse_json
+
+    return load_report(parse_json(shared.read_text(location, "the report"), location), location)
+
+
 def _token() -> str | None:
     token = (os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN") or "").strip()
     # The HTTP library's complaint about a malformed header would quote it.
@@ -137,13 +147,13 @@ def _token() -> str | None:
 
 
 def _event() -> dict[str, Any]:
+    """Return the workflow's event, or nothing if it is not about a pull request."""
     from rubric.stored import parse_json
 
     path = os.environ.get("GITHUB_EVENT_PATH")
     event = parse_json(shared.read_text(path, "the event"), path) if path else None
-    if not isinstance(event, dict) or not event.keys() & {"pull_request", "workflow_run"}:
-        raise RubricError("name the pull request with --pr NUMBER")
-    return event
+    is_about_one = isinstance(event, dict) and event.keys() & {"pull_request", "workflow_run"}
+    return event if isinstance(event, dict) and is_about_one else {}
 
 
 def _number_of_run(api: "GitHub", event: dict[str, Any]) -> int:

@@ -9,6 +9,7 @@ import click
 
 from rubric.cli import _shared as shared
 from rubric.cli._stage_options import sandbox_option
+from rubric.cli._url import URL
 from rubric.model.errors import RubricError
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ _PRICE: dict[str, Any] = {"type": click.FloatRange(0), "metavar": "PRICE"}
 @click.argument("tasks", required=False, type=Path)
 @click.option("--model", required=True, metavar="NAME", help="The model to ask for, or to record.")
 @click.option("--output", required=True, metavar="FILE", help="Gets one JSON line a trial.")
-@click.option("--endpoint", metavar="URL", help="An OpenAI-compatible API. Default: OpenAI's.")
+@click.option("--endpoint", type=URL, help="An OpenAI-compatible API. Default: OpenAI's.")
 @click.option("--key-variable", default="OPENAI_API_KEY", show_default=True, metavar="NAME")
 @click.option("--agent", metavar="COMMAND", help="Run this instead, with your rights.")
 @click.option("--harness", metavar="NAME", help="Tells two set-ups of one model apart.")
@@ -46,6 +47,7 @@ def command(**given: Any) -> None:
     Run it again with the same --output to resume.
     """
     from rubric.sources.settings import one_of
+    from rubric.trials.records import REDONE
     from rubric.trials.runner import run_tasks
     from rubric.trials.tasks import load_tasks
 
@@ -64,8 +66,8 @@ def command(**given: Any) -> None:
     )
     passed = sum(trial.report is not None and trial.report.verdict == "pass" for trial in trials)
     shared.echo(f"{passed} of {len(trials)} trials passed. See `rubric compare {given['output']}`.")
-    if failed := sum(trial.status == "endpoint_failed" for trial in trials):
-        shared.complain(f"{failed} got no answer from the endpoint; run again to redo those.")
+    if failed := sum(trial.status in REDONE for trial in trials):
+        shared.complain(f"{failed} got no answer or could not be checked; run again to redo those.")
         sys.exit(2)
 
 
@@ -76,8 +78,10 @@ def _model(given: dict[str, Any]) -> "Agent | Endpoint":
     sampling = {key: given[key] for key in ("temperature", "max_tokens") if given[key] is not None}
     sampling |= dict(map(_setting, given["sampling"]))
     limit = {"timeout": given["timeout"]} if given["timeout"] else {}
-    if not given["agent"]:
+    if given["agent"] is None:
         return Endpoint(given["model"], given["endpoint"], sampling, given["key_variable"], **limit)
+    if not given["agent"].strip():
+        raise click.UsageError("--agent is empty")
     if given["endpoint"] or sampling:
         raise click.UsageError("--agent does not go with --endpoint or sampling settings")
     return Agent(given["agent"], **limit)

@@ -22,7 +22,7 @@ def answer_stop(
         event = json.loads(payload.strip() or b"{}")
         if event.get("status") in ("aborted", "error"):
             return {}, ""
-        reports = {folder: scorer(folder) for folder in _folders(event)}
+        reports, failures = _score_each(_folders(event), scorer)
     except Exception as error:
         cause = error if isinstance(error, RubricError) else f"{type(error).__name__}: {error}"
         return _notice(agent, f"rubric could not check this work: {cause}")
@@ -31,7 +31,7 @@ def answer_stop(
     reports = {folder: report for folder, report in reports.items() if report.files}
     blocking = () if fail_on == "never" else ("error", fail_on)
     findings = [f for report in reports.values() for f in report.findings]
-    lines = _listing(reports)
+    lines = _listing(reports, failures)
     is_repeat = event.get("stop_hook_active") or event.get("loop_count")
     if is_repeat or not any(finding.severity in blocking for finding in findings):
         return _notice(agent, "\n".join(["rubric, on the uncommitted work:", *lines]) * bool(lines))
@@ -52,15 +52,30 @@ def _folders(event: dict[str, Any]) -> list[Path]:
     return [Path(root) for root in roots]
 
 
+def _score_each(
+    folders: Sequence[Path], scorer: Callable[[Path], Report]
+) -> tuple[dict[Path, Report], list[RubricError]]:
+    """One folder of a workspace that is no repository must not hide the findings in the others."""
+    reports, failures = {}, []
+    for folder in folders:
+        try:
+            reports[folder] = scorer(folder)
+        except RubricError as error:
+            failures.append(error)
+    if not reports:
+        raise failures[0]
+    return reports, failures
+
+
 def _notice(agent: str, text: str) -> tuple[dict[str, str], str]:
     # Cursor has no field that reaches the user without starting another turn.
     return ({"systemMessage": text} if text and agent != "cursor" else {}), text
 
 
-def _listing(reports: dict[Path, Report]) -> list[str]:
-    lines = []
+def _listing(reports: dict[Path, Report], failures: Sequence[RubricError]) -> list[str]:
+    lines = [f"- not checked: {failure}" for failure in failures]
     for folder, report in reports.items():
-        prefix = f"{folder}/" if len(reports) > 1 else ""
+        prefix = f"{folder}/" if len(reports) > 1 or failures else ""
         lines += _findings([f for f in report.findings if f.severity != "note"], prefix)
         if any(gap.blocking for gap in report.unchecked):
             lines += [f"- not checked: {gap}" for gap in remarks(report)["unchecked"][:3]]

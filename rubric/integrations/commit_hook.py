@@ -1,4 +1,4 @@
-"""Scores what a commit is about to record."""
+"""Scores what a commit is about to record, or what an agent has left uncommitted."""
 
 import os
 import shlex
@@ -6,13 +6,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from rubric.model.change import Revision, Staged
+from rubric.model.change import Revision, Staged, WorkingTree
 from rubric.model.finding import Finding
 from rubric.model.report import Report
 from rubric.model.tree import File, Tree
 from rubric.scoring import rescored
 from rubric.sources.git import Repository
-from rubric.sources.git_trees import read_index, read_revision
+from rubric.sources.git_trees import read_index, read_revision, read_working_tree
 from rubric.sources.inputs import Source
 
 Scorer = Callable[[Source, Source], Report]
@@ -21,18 +21,23 @@ Scorer = Callable[[Source, Source], Report]
 def score_commit(folder: Path, scorer: Scorer) -> Report:
     """Score the index, or the range that pre-commit names for `--from-ref` and for a push."""
     start, end = (os.environ.get(f"PRE_COMMIT_{side}_REF") for side in ("FROM", "TO"))
+    if not (start and end):
+        return score_uncommitted(Staged(folder), scorer)
     with Repository(folder) as repository:
-        if start and end:
-            return scorer(
-                Revision(folder, repository.merge_base(start, end)), Revision(folder, end)
-            )
+        return scorer(Revision(folder, repository.merge_base(start, end)), Revision(folder, end))
+
+
+def score_uncommitted(work: Staged | WorkingTree, scorer: Scorer) -> Report:
+    """Score against HEAD. In a merge, leave out what the other branches bring."""
+    with Repository(work.repository) as repository:
         merge_heads = repository.git_dir / "MERGE_HEAD"
         if not merge_heads.exists():
-            return scorer(Revision(folder), Staged(folder))
+            return scorer(Revision(work.repository), work)
         refs = "HEAD", *merge_heads.read_text("ascii").split()
         parents = [read_revision(repository, ref) for ref in refs]
-        baselines = _merge_baselines(read_index(repository), parents)
-        return _common([scorer(baseline, Staged(folder)) for baseline in baselines])
+        is_staged = isinstance(work, Staged)
+        merged = read_index(repository) if is_staged else read_working_tree(repository, parents[0])
+        return _common([scorer(baseline, work) for baseline in _merge_baselines(merged, parents)])
 
 
 def _merge_baselines(staged: Tree, parents: Sequence[Tree]) -> list[Tree]:

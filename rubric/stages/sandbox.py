@@ -68,6 +68,8 @@ class Bubblewrap:
 
     readable: Sequence[str | os.PathLike[str]] = ()
     """More files and folders to show, read-only, such as a toolchain or test data."""
+    unreadable: Sequence[str | os.PathLike[str]] = ()
+    """Folders to show as empty, although they lie in what is shown."""
 
     def problem(self) -> str | None:
         if not shutil.which("bwrap"):
@@ -104,6 +106,7 @@ class Bubblewrap:
             *("env", "-i", os.path.abspath(shutil.which("bwrap") or "bwrap"), *_ISOLATION),
             *("--proc", "/proc", "--dev", "/dev", *_MEMORY_DISK, "/dev/shm", *_MEMORY_DISK, "/tmp"),
             *_mounts(shown, links),
+            *_covers(shown, [Path(folder).resolve() for folder in self.unreadable]),
         ]
 
 
@@ -125,6 +128,12 @@ def links_on_the_way(path: Path) -> list[Path]:
         else:
             place = step
     return links
+
+
+def _covers(shown: Sequence[Path], folders: Iterable[Path]) -> Iterator[str]:
+    for folder in filter(Path.is_dir, folders):
+        if any(folder.is_relative_to(path.resolve()) for path in shown):
+            yield from ("--tmpfs", str(folder), "--remount-ro", str(folder))
 
 
 def _mounts(readable: Iterable[Path], links: Mapping[Path, Path]) -> Iterator[str]:

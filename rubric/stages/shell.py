@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import subprocess
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -10,12 +11,14 @@ from pathlib import Path
 from rubric.model.context import Context
 from rubric.model.errors import RubricError
 from rubric.model.tree import Tree
+from rubric.stages.command import Command
 from rubric.stages.process import MARK, Completed, Limits, run_job
 from rubric.stages.runtime import Runtime
-from rubric.stages.sandbox import Job, Sandbox
+from rubric.stages.sandbox import Bubblewrap, Job, NoSandbox, Sandbox
 from rubric.stages.scratch import borrowed_files, laid_over, write_tree
 
 _PROGRAM = re.compile(r"(?:^|[;&|(\n])\s*(?:\w+=\S*\s+)*([\w./+-]+)(?![\w=])")
+_LAUNCHERS = ("python", "python3", "pytest")
 
 
 class Shell:
@@ -44,6 +47,23 @@ class Shell:
     def is_installed(self, module: str) -> bool:
         """Tell whether the environment has a top-level module of this name."""
         return self._runtime.is_installed(module)
+
+    def missing_runner(self) -> str | None:
+        """Say if the program that the command starts with is sure to be missing. It is not run."""
+        command = Command(self._command)
+        program = command.words[0]
+        # Another sandbox may bring programs of its own, and so may the command or the tree.
+        if not isinstance(self._sandbox, Bubblewrap | NoSandbox) or "PATH=" in self._command:
+            return None
+        if command.is_pytest and not self.is_installed("pytest"):
+            return f"{self.interpreter} has no pytest; --python names another interpreter"
+        if program in _LAUNCHERS or not re.fullmatch(r"\w[\w.+-]*", program):
+            return None
+        # The shell is asked, since it knows its built-in words too.
+        look_up = ["/bin/sh", "-c", 'command -v "$0"', program]
+        path = {"PATH": ":".join(self._runtime.path)}
+        found = subprocess.run(look_up, env=path, capture_output=True).stdout
+        return None if found else f"{program} is not installed"
 
     def run(
         self,
@@ -95,7 +115,7 @@ class Shell:
         pytest = [str(script)] if script.exists() else [python, "-m", "pytest"]
         # Set again here, since many commands set PYTHONPATH themselves.
         setting = f'export PYTHONPATH={shlex.quote(str(startup))}"${{PYTHONPATH:+:$PYTHONPATH}}"'
-        for name, target in {"python": [python], "python3": [python], "pytest": pytest}.items():
+        for name, target in zip(_LAUNCHERS, ([python], [python], pytest), strict=True):
             launcher = scratch / "bin" / name
             launcher.write_text(f'#!/bin/sh\n{setting}\nexec {shlex.join(target)} "$@"\n', "utf-8")
             launcher.chmod(0o755)

@@ -13,6 +13,7 @@ from rubric.model.tree import Tree
 from rubric.sources.folder import read_folder
 from rubric.stages.scratch import write_tree
 from rubric.trials.models import Answer, EndpointError
+from rubric.trials.task_files import in_memory
 
 _CANNOT_START = (126, 127)
 _LONGEST_OUTPUT = 200_000
@@ -32,10 +33,15 @@ class Agent:
             write_tree(files, folder)
             given.write_text(prompt, "utf-8")
             status = self._run(folder, given, out, err)
-            changed = _changes(files, read_folder(folder, original=files))
+            try:
+                changed = _changes(files, read_folder(folder, original=files))
+            except RubricError as error:
+                return Answer(_tail(out), cut_off=status is None, problem=str(error))
             if status and not changed:
                 failure = f"the agent exited with {status}: {_tail(err).strip()[-500:]}"
-                raise RubricError(failure) if status in _CANNOT_START else EndpointError(failure)
+                if status in _CANNOT_START:
+                    raise RubricError(f"{failure}; it runs in a new folder, so give full paths")
+                raise EndpointError(failure)
             return Answer(_tail(out), cut_off=status is None, files=changed)
 
     def _run(self, folder: Path, given: Path, out: Path, err: Path) -> int | None:
@@ -60,6 +66,7 @@ class Agent:
 
 
 def _changes(before: Tree, after: Tree) -> dict[str, str | None]:
+    after = in_memory(after, "the agent's folder")
     contents = {path: after.read(path) for path in sorted({*before, *after})}
     return {
         path: None if content is None else content.decode(errors="surrogateescape")

@@ -6,22 +6,25 @@ import re
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from rubric.engine import Location, score
 from rubric.model.change import Patch
-from rubric.model.errors import PatchError
+from rubric.model.errors import PatchError, RubricError
 from rubric.model.report import Report
+from rubric.model.stage import StageResult
 from rubric.model.task import Usage
 from rubric.model.tree import MemoryFile, Tree
 from rubric.sources.compare import compare
 from rubric.sources.folder import read_folder
 from rubric.sources.patches import NoEditsError, read_reply
 from rubric.sources.patches.blocks import Block
-from rubric.stages.sandbox import Sandbox
+from rubric.stages.protocol import Workspace
+from rubric.stages.sandbox import Bubblewrap, Sandbox, sandbox_named
 from rubric.stages.tests import Tests
 from rubric.trials.task_files import in_memory
-from rubric.trials.tasks import SOLUTION, TrialTask
+from rubric.trials.tasks import BATTERY, SOLUTION, TrialTask
 
 _DEFINITION = re.compile(r"^(?:(?:async )?def|class) (\w+)", re.MULTILINE)
 _USES_SOLUTION = re.compile(r"^(?:from|import) solution\b", re.MULTILINE)
@@ -45,6 +48,10 @@ def score_answer(
     """
     modified, prose = answer_tree(task, answer)
     only_asks = task.task.open_points and not compare(task.files, modified).files
+    sandbox = sandbox_named(sandbox) if isinstance(sandbox, str) else sandbox
+    if isinstance(sandbox, Bubblewrap):
+        # An installed battery, reference answers and all, is among the interpreter's packages.
+        sandbox = replace(sandbox, unreadable=(*sandbox.unreadable, BATTERY))
     tests = Tests(
         task.check, hidden=task.hidden, answer=task.examined, timeout=task.timeout, sandbox=sandbox
     )
@@ -57,6 +64,25 @@ def score_answer(
         reply=reply or prose or "",
         usage=usage,
     )
+
+
+def missing_runner(task: TrialTask, python: Location | None, sandbox: Sandbox) -> str | None:
+    """Say what this machine lacks to check an answer to the task, before one is paid for.
+
+    Raises:
+        RubricError: The task itself cannot be scored.
+    """
+
+    def has_runner(workspace: Workspace) -> StageResult:
+        problem = workspace.shell(task.check, sandbox=sandbox).missing_runner()
+        return StageResult("incomplete" if problem else "passed", problem or "")
+
+    python = python or sys.executable
+    try:
+        report = score(task.files, task.files, task=task.task, stages=[has_runner], python=python)
+    except RubricError as error:
+        raise RubricError(f"the task {task.id}: {error}") from error
+    return report.stages[0].summary or None
 
 
 def answer_tree(task: TrialTask, answer: Tree | Path | Patch) -> tuple[Tree, str | None]:

@@ -43,6 +43,7 @@ def score_batch(
 ) -> list[BatchResult]:
     """Append a line to `output` for each prediction that has none, and return one for each.
 
+    A `bad_row` is tried again, since its clone or its instance may be there by now.
     `timeout` is for each patch. The other options are those of `score()`.
     """
     paths = (None if each is None else Path(each) for each in (instances, repos))
@@ -50,20 +51,28 @@ def score_batch(
     options = worker_options(python, profile, timeout=timeout, cache=cache)
     with open_journal(Path(output)) as journal:
         results = {}
+        lines = 0
         for where, data in journal.records():
             record = load_record(data, where)
             if not isinstance(record, BatchResult):
                 raise RubricError(f"{where} is a trial; write the batch to a file of its own")
             results[record.key] = record
+            lines += 1
+        settled = {key for key, result in results.items() if result.status != "bad_row"}
         # Patches on one base go together, so that a worker reads and parses it once.
-        pending = sorted((row for row in rows if row.key not in results), key=_base_of)
+        pending = sorted((row for row in rows if row.key not in settled), key=_base_of)
         progress(len(rows) - len(pending), len(rows))
         work = partial(_score_row, options, os.urandom(8))
         finished = as_finished(work, pending, pool or LocalPool())
         for done, (row, result) in enumerate(finished, len(rows) - len(pending) + 1):
-            results[row.key] = result or _result(row, "crashed", error="its worker process died")
-            journal.append(results[row.key].to_dict())
+            latest = result or _result(row, "crashed", error="its worker process died")
+            if latest != results.get(row.key):
+                journal.append(latest.to_dict())
+                results[row.key] = latest
+                lines += 1
             progress(done, len(rows))
+        if lines > len(results):
+            journal.keep_last("key")
     return [results[row.key] for row in rows]
 
 

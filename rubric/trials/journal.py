@@ -3,6 +3,7 @@
 import codecs
 import json
 import os
+import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -64,6 +65,20 @@ class Journal:
             raise RubricError(f"cannot write {self.path}: {error.strerror}") from error
         self._torn, self._unended = b"", False
 
+    def keep_last(self, key: str) -> None:
+        """Of the records that agree in `key`, drop all but the last. A kill loses none of them."""
+        lines = {json.loads(x)[key]: x for _, x in read_lines(self.path) if x != self._torn}
+        draft = self.path.with_name(f"{self.path.name}.new")
+        try:
+            with draft.open("wb") as stream:
+                stream.writelines(line.rstrip() + b"\n" for line in lines.values())
+                stream.flush()
+                os.fsync(stream.fileno())
+            shutil.copymode(self.path, draft)
+            shutil.move(draft, self.path.resolve())
+        except OSError as error:
+            raise RubricError(f"cannot write {self.path}: {error.strerror}") from error
+
 
 @contextmanager
 def open_journal(path: Path) -> Iterator[Journal]:
@@ -72,9 +87,12 @@ def open_journal(path: Path) -> Iterator[Journal]:
     with ExitStack() as stack:
         try:
             stack.enter_context(FileLock(lock, timeout=0))
+            stack.callback(lock.unlink, missing_ok=True)
+            if path.exists():
+                # Learn now that it cannot be written, and not after the first answer is paid for.
+                path.open("ab").close()
         except Timeout:
             raise RubricError(f"another run is writing {path}") from None
         except OSError as error:
             raise RubricError(f"cannot write {path}: {error.strerror}") from error
-        stack.callback(lock.unlink, missing_ok=True)
         yield Journal(path)

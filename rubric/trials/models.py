@@ -32,6 +32,8 @@ class Answer:
     refused: bool = False
     files: Mapping[str, str | None] | None = None
     """The files that an agent changed, None for a deleted one. Without it, `text` has the edits."""
+    problem: str = ""
+    """Why what an agent left cannot be read."""
 
 
 Model = Callable[[str], str | Answer]
@@ -95,7 +97,7 @@ class Endpoint:
                 except openai.APIStatusError as error:
                     failure, asked_wait = self._passing_failure(error), _retry_after(error)
                 except openai.APIConnectionError as error:
-                    failure, asked_wait = error.message, 0.0
+                    failure, asked_wait = f"{error.message} {error.__cause__ or ''}".strip(), 0.0
                 if attempt < self.attempts:
                     backoff = self.first_wait * 2 ** (attempt - 1) * random.uniform(0.5, 1.5)
                     time.sleep(min(max(backoff, asked_wait), _LONGEST_WAIT))
@@ -118,8 +120,15 @@ def _retry_after(error: "APIStatusError") -> float:
     return float(header) if header.isdecimal() else 0.0
 
 
+def _text(content: str | list[dict[str, Any]] | None) -> str | None:
+    """Some servers send a reasoning model's reply as a list of parts, its thinking among them."""
+    if isinstance(content, list):
+        return "".join(part["text"] for part in content if part.get("type") == "text")
+    return content
+
+
 def _answer(completion: "ChatCompletion", latency: float) -> Answer:
-    if not getattr(completion, "choices", None):
+    if not (getattr(completion, "choices", None) and completion.choices[0].message):
         raise EndpointError("the endpoint's answer is not a chat completion")
     choice, usage = completion.choices[0], completion.usage
     tokens = Tokens()
@@ -128,7 +137,7 @@ def _answer(completion: "ChatCompletion", latency: float) -> Answer:
         reasoning = getattr(usage.completion_tokens_details, "reasoning_tokens", None)
         tokens = Tokens(usage.prompt_tokens, cached, reasoning, usage.completion_tokens)
     return Answer(
-        choice.message.content or choice.message.refusal or "",
+        _text(choice.message.content) or choice.message.refusal or "",
         tokens,
         completion.model,
         latency,

@@ -11,9 +11,14 @@ from rubric.stored import check_schema, checked_report, convert
 from rubric.version import VERSION
 
 SCHEMA = 1
-Status = Literal["scored", "empty", "unusable", "refused", "endpoint_failed", "crashed", "bad_row"]
+Status = Literal[
+    "scored", "empty", "unusable", "refused", "endpoint_failed", "not_run", "crashed", "bad_row"
+]
 NO_ANSWER: tuple[Status, ...] = ("empty", "unusable", "refused")
 """These score zero. The other failures are not the model's, and are counted apart."""
+REDONE: tuple[Status, ...] = ("endpoint_failed", "not_run", "crashed")
+"""A run that resumes tries these trials again."""
+TrialKey = tuple[str, str, str, str, int]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,6 +78,10 @@ class Trial(Outcome):
     tokens: Tokens = Tokens()
     cost: float | None = None
     cut_off: bool = False
+
+    @property
+    def key(self) -> TrialKey:
+        return self.task, self.task_version, self.model, self.harness, self.attempt
 
     @property
     def summary(self) -> ModelTrial:

@@ -1,8 +1,5 @@
 """Runs tasks against a model, several times each, into a file that a later run resumes."""
 
-import json
-import os
-import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -12,31 +9,28 @@ from typing import Any
 
 from rubric.engine import Location
 from rubric.model.change import Patch
-from rubric.model.errors import PatchError, RubricError
+from rubric.model.errors import RubricError
 from rubric.model.task import Usage
 from rubric.model.tree import MemoryFile, Tree
 from rubric.stages.sandbox import Sandbox, sandbox_named
 from rubric.stored import convert
 from rubric.trials.agent import Agent
-from rubric.trials.answers import answer_tree, score_answer
+from rubric.trials.answers import answer_tree, missing_runner, score_answer
 from rubric.trials.batch import worker_options
 from rubric.trials.journal import Journal, open_journal
 from rubric.trials.models import Answer, Endpoint, EndpointError, Model, Prices
 from rubric.trials.prompts import agent_prompt, chat_prompt
-from rubric.trials.records import SCHEMA, Trial, load_record
+from rubric.trials.records import REDONE, SCHEMA, Trial, TrialKey, load_record
+from rubric.trials.secrets import without_keys
 from rubric.trials.task_files import diff_of
 from rubric.trials.tasks import TrialTask
-
-_SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
-_SHORTEST_SECRET = 8
-_Key = tuple[str, str, str, str, int]
 
 
 @dataclass(frozen=True)
 class _Paid:
     """An answer that has come in. It is kept on disk until its trial has been written."""
 
-    key: _Key
+    key: TrialKey
     answer: Answer
 
 
@@ -53,22 +47,26 @@ def run_tasks(
     sandbox: Sandbox | str = "bubblewrap",
     on_trial: Callable[[Trial], object] = lambda trial: None,
 ) -> list[Trial]:
-    """Append each trial that `output` lacks, and return them all. Endpoint failures are redone."""
+    """Append each trial that `output` lacks, or has only as a mishap, and return them all."""
     sandbox = sandbox_named(sandbox) if isinstance(sandbox, str) else sandbox
     if problem := sandbox.problem():
         raise RubricError(problem)
     options = {"python": worker_options(python, None)["python"], "sandbox": sandbox}
+    missing = {task.version: missing_runner(task, **options) for task in tasks}
     trials = []
     with open_journal(Path(output)) as journal:
-        earlier = {_key(trial): trial for trial in _trials_in(journal)}
+        earlier = {trial.key: trial for trial in _trials_in(journal)}
         unscored = Journal(Path(f"{journal.path}.unscored"))
         paid = [convert(data, _Paid, where) for where, data in unscored.records()]
         answers = {each.key: each.answer for each in paid}
         for attempt, task in ((n, task) for n in range(1, tries + 1) for task in tasks):
             trial = _blank_trial(task, model, name, harness, attempt)
-            key = _key(trial)
-            if key in earlier and earlier[key].status != "endpoint_failed":
+            key = trial.key
+            if key in earlier and earlier[key].status not in REDONE:
                 trial = earlier[key]
+            elif problem := missing[task.version]:
+                trial = replace(trial, status="not_run", error=problem)
+                journal.append(trial.to_dict())
             else:
                 try:
                     if key not in answers:
@@ -78,7 +76,8 @@ def run_tasks(
                 except EndpointError as error:
                     trial = replace(trial, error=_without_keys(str(error), model))
                 journal.append(trial.to_dict())
-            answers.pop(key, None)
+            if trial.status not in REDONE:
+                answers.pop(key, None)
             trials.append(trial)
             on_trial(trial)
         if not answers:
@@ -92,10 +91,6 @@ def _trials_in(journal: Journal) -> Iterator[Trial]:
         if not isinstance(record, Trial):
             raise RubricError(f"{where} is from a batch; write the trials to a file of their own")
         yield record
-
-
-def _key(trial: Trial) -> _Key:
-    return trial.task, trial.task_version, trial.model, trial.harness, trial.attempt
 
 
 def _blank_trial(
@@ -131,18 +126,15 @@ def _ask(model: Model | Agent, task: TrialTask, prompt: str) -> Answer:
         raise RubricError(f"a model returns a str or an Answer, not a {type(given).__name__}")
     if answer.latency is None:
         answer = replace(answer, latency=time.monotonic() - started)
-    scrubbed = _without_keys(json.dumps(asdict(answer)), model)
-    return convert(json.loads(scrubbed), Answer, "the model's answer")
+    answer = convert(asdict(answer), Answer, "the model's answer")
+    files = answer.files and {
+        path: text and _without_keys(text, model) for path, text in answer.files.items()
+    }
+    return replace(answer, text=_without_keys(answer.text, model), files=files)
 
 
 def _without_keys(text: str, model: Model | Agent) -> str:
-    """Agents print their environment, and endpoints quote a key that they reject."""
-    chosen = model.key_variable if isinstance(model, Endpoint) else None
-    for variable, value in os.environ.items():
-        is_secret = variable == chosen or _SECRET_NAME.search(variable)
-        if is_secret and len(value) >= _SHORTEST_SECRET and not value.isdecimal():
-            text = text.replace(value.strip(), f"<{variable}>")
-    return text
+    return without_keys(text, model.key_variable if isinstance(model, Endpoint) else None)
 
 
 def _answered(
@@ -159,6 +151,8 @@ def _answered(
     )
     if answer.refused:
         return replace(trial, status="refused", error="the model refused")
+    if answer.problem:
+        return replace(trial, status="unusable", error=answer.problem)
     if answer.files is None:
         return judged(trial, task, Patch(answer.text), None, options)
     changed = {
@@ -176,8 +170,11 @@ def judged(
         modified, _ = answer_tree(task, answer)
         usage = Usage(trial.latency, trial.cost)
         report = score_answer(task, answer, reply=prose, usage=usage, **options)
-    except PatchError as error:
+    except RubricError as error:
+        # The task and the options have been checked by now, which leaves the answer.
         return replace(trial, status="unusable", error=str(error))
+    except Exception as error:
+        return replace(trial, status="crashed", error=f"{type(error).__name__}: {error}")
     if not report.files and not report.measures.get("clarification"):
         return replace(trial, status="empty", error="the answer changes nothing and asks nothing")
     return replace(trial, status="scored", report=report, diff=diff_of(task.files, modified))

@@ -81,7 +81,7 @@ class FilesBeside:
         return self._read[name]
 
 
-def in_memory(tree: Tree, place: Path) -> Tree:
+def in_memory(tree: Tree, place: Path | str) -> Tree:
     if sum(file.size for file in tree.values()) > _LARGEST_FOLDER:
         raise RubricError(f"{place} holds more than {_LARGEST_FOLDER:,} bytes")
     return Tree({path: MemoryFile(b"".join(x.chunks()), x.mode) for path, x in tree.items()})

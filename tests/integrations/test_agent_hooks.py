@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from support import commit, run_rubric, write
+from support import commit, git, run_rubric, write
 
 CLEAN = "import os\n\nprint(os.path.isfile('x'))\n"
 
@@ -44,3 +44,22 @@ def test_rubrics_own_failure_lets_the_agent_stop_and_tells_the_user(tmp_path):
     assert "not in a git repository" in answer("codex", {"cwd": str(tmp_path)})["systemMessage"]
     assert list(answer("claude", "not json")) == ["systemMessage"]
     assert run_rubric("hook", "claude", "--no-such-option").returncode == 1
+
+
+def test_a_folder_that_is_no_repository_does_not_hide_the_others(faulty, tmp_path_factory):
+    event = {"workspace_roots": [str(tmp_path_factory.mktemp("notes")), faulty]}
+    message = answer("cursor", event)["followup_message"]
+    assert "not in a git repository" in message
+    assert f"{faulty}/main.py:3" in message
+
+
+def test_in_a_merge_the_agent_answers_only_for_what_it_adds(tmp_path):
+    commit(tmp_path, {"main.py": CLEAN})
+    git(tmp_path, "switch", "-qc", "topic")
+    commit(tmp_path, {"theirs.py": CLEAN.replace("isfile", "is_file")})
+    git(tmp_path, "switch", "-q", "main")
+    git(tmp_path, "merge", "--no-ff", "--no-commit", "topic")
+    assert answer("claude", {"cwd": str(tmp_path)}) == {}
+    write(tmp_path, {"own.py": CLEAN.replace("isfile", "is_dir")})
+    reason = answer("claude", {"cwd": str(tmp_path)})["reason"]
+    assert ("own.py" in reason, "theirs.py" in reason) == (True, False)

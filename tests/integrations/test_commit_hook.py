@@ -104,3 +104,10 @@ def test_the_task_comes_from_the_environment(repo):
     write(repo, {"files.py": f"import json\n{CLEAN}"})
     status, output = shell(repo, f"RUBRIC_TASK='Do not import json.' {COMMIT} -a")
     assert (status, "boundary." in output) == (1, True)
+
+
+def test_the_way_past_an_unchecked_file_suits_how_the_hook_is_run(repo):
+    write(repo, {"files.py": "x = 1\n" * 400_000})
+    git(repo, "add", "files.py")
+    assert "SKIP=rubric git commit" in shell(repo, COMMIT)[1]
+    assert "git commit --no-verify" in shell(repo, "rubric hook pre-commit")[1]

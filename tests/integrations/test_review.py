@@ -175,3 +175,13 @@ def test_the_manuals_backend(pr, tmp_path):
     write(pr.repo, {"main.py": "not what was pushed"})
     example["on_pull_request"](forge, pr.repo, pr.github.pull)
     assert posts[1:] == [("main.py", 3), ("main.py", 4), "fail"]
+
+
+def test_a_saved_report_can_be_previewed_without_a_pull_request(tmp_path):
+    write(tmp_path, {"report.json": json.dumps(report_with().to_dict())})
+    options = {"cwd": tmp_path, "env": {"GITHUB_EVENT_PATH": ""}}
+    assert (
+        "## rubric" in run_rubric("review", "--dry-run", "--report=report.json", **options).stdout
+    )
+    assert "--pr" in run_rubric("review", "--report=report.json", **options).stderr
+    assert "https://" in run_rubric("review", "--api-url=127.0.0.1:1", **options).stderr

@@ -71,6 +71,17 @@ def test_each_row_gets_one_line_whatever_is_wrong_with_it(batch, tmp_path):
     assert [each.model for each in standings[:5]] == ["good", "own", "bad", "garbled", "silent"]
 
 
+def test_a_row_is_redone_once_its_tree_is_there(batch, tmp_path):
+    paths = batch([row("own", diff("isfile"), tree="late"), row("good", diff("isfile"))])
+    assert score_batch(**paths, pool=LocalPool(1))[0].status == "bad_row"
+    first = paths["output"].read_text()
+    score_batch(**paths, pool=LocalPool(1))
+    assert paths["output"].read_text() == first
+    write(tmp_path / "late", {"files.py": CODE})
+    score_batch(**paths, pool=LocalPool(1))
+    assert [each.status for each in read_trials([paths["output"]])] == ["scored"] * 2
+
+
 def wait_for_lines(path, count):
     for _ in range(6000):
         if path.exists() and path.read_bytes().count(b"\n") >= count:

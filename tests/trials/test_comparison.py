@@ -130,3 +130,17 @@ def test_the_page_in_a_browser(tmp_path):
         assert page.locator(":target .diff").inner_text().strip() == f"+{NASTY}"
         assert NASTY in page.locator(":target li").inner_text()
         assert (page.locator("script, img").count(), requests) == (0, [path.as_uri()])
+
+
+@pytest.mark.parametrize(("given", "share"), [("0.8", 0.8), ("80", 0.8), ("1%", 0.01), ("1", 1)])
+def test_a_threshold_is_a_share_or_a_percentage(given, share, tmp_path):
+    (tmp_path / "a.jsonl").write_text(json.dumps(trial("m", 1).to_dict()))
+    done = run_rubric("compare", "a.jsonl", "--format=json", f"--threshold={given}", cwd=tmp_path)
+    assert json.loads(done.stdout)["threshold"] == share
+
+
+def test_a_comparison_is_not_written_over_other_results(tmp_path):
+    for name in ("a.jsonl", "b.jsonl"):
+        (tmp_path / name).write_text(json.dumps(trial(name, 1).to_dict()))
+    assert run_rubric("compare", "--output", "a.jsonl", "b.jsonl", cwd=tmp_path).returncode == 2
+    assert json.loads((tmp_path / "a.jsonl").read_text())["model"] == "a.jsonl"

@@ -2,12 +2,23 @@ import json
 import threading
 
 import pytest
+from staging import make_environment, need_bubblewrap
 
-from rubric import RubricError
-from rubric.trials import Agent, Endpoint, Prices, load_tasks, read_trials, run_tasks, runner
+from rubric import Patch, RubricError
+from rubric.trials import (
+    Agent,
+    Endpoint,
+    Prices,
+    answers,
+    load_tasks,
+    read_trials,
+    run_tasks,
+    runner,
+)
 from support import run_rubric, serving, write
 
 KEY = "stand-in-key-0123456789"
+NO_DEFAULT_SERVER = {"OPENAI_API_KEY": "", "OPENAI_BASE_URL": ""}
 SOLUTION = "def double(number):\n    return 2 * number\n"
 REPLY = f"Here it is.\n\n```python\n{SOLUTION}```\n"
 USAGE = {
@@ -35,13 +46,13 @@ def completion(text=REPLY, finish="stop", usage=USAGE, **message):
     return 200, {"model": "m-2026-01-01", "choices": [choice], "usage": usage}, {}
 
 
-def scripted(*answers):
+def scripted(*replies):
     """Return a handler that gives these answers in turn, and the requests that it got."""
     requests = []
 
     def handler(request, body):
         requests.append((request.headers["Authorization"], body))
-        answer = answers[len(requests) - 1]
+        answer = replies[len(requests) - 1]
         return answer() if callable(answer) else answer
 
     return handler, requests
@@ -144,3 +155,74 @@ def test_an_agent_that_hangs_fails_or_is_missing(folder):
     assert run(folder, Agent("exit 3"))[0].status == "endpoint_failed"
     with pytest.raises(RubricError, match="no-such-agent"):
         run(folder, Agent("no-such-agent"))
+
+
+def test_a_password_that_is_an_ordinary_word_stays_in_the_answer(folder, monkeypatch):
+    monkeypatch.setenv("DB_PASSWORD", "password")
+    monkeypatch.setenv("SIGNING_SECRET", 'k9"x\\7-quoted')
+    reply = REPLY.replace("number", "password") + 'I saw k9"x\\7-quoted.'
+    [trial] = run(folder, lambda prompt: reply)
+    assert trial.report.verdict == "pass"
+    assert trial.reply.endswith("I saw <SIGNING_SECRET>.")
+
+
+def test_a_reply_that_comes_in_parts(folder):
+    parts = [{"type": "thinking", "thinking": []}, {"type": "text", "text": REPLY}]
+    with serving(scripted(completion(parts))[0]) as url:
+        [trial] = run(folder, Endpoint("m", url))
+    assert (trial.reply, trial.report.verdict) == (REPLY, "pass")
+
+
+@pytest.mark.parametrize("command", ['rmdir "$PWD"', "truncate -s 200M solution.py"])
+def test_a_folder_that_cannot_be_read_is_an_unusable_answer(folder, command):
+    trials = run(folder, Agent(command), tries=2)
+    assert [(trial.status, trial.score) for trial in trials] == [("unusable", 0)] * 2
+
+
+def test_an_answer_past_a_limit_is_unusable(folder, monkeypatch):
+    def refuse(*arguments, **options):
+        raise RubricError("too many lines")
+
+    monkeypatch.setattr(runner, "score_answer", refuse)
+    assert run(folder, lambda prompt: REPLY)[0].status == "unusable"
+
+
+def test_an_answer_that_crashed_rubric_is_scored_later_and_not_paid_for_again(folder, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(runner, "score_answer", lambda *arguments, **options: 1 / 0)
+        assert run(folder, lambda prompt: REPLY)[0].status == "crashed"
+    assert run(folder, pytest.fail)[0].report.verdict == "pass"
+    assert [trial.status for trial in read_trials([folder / "out.jsonl"])] == ["scored"]
+
+
+def test_a_task_whose_runner_is_missing_waits_for_it(folder, tmp_path_factory, monkeypatch):
+    write(folder, {"tasks.yaml": "tasks: [{id: a, prompt: Write double., check: own-runner}]"})
+    [trial] = run(folder, pytest.fail)
+    assert (trial.status, trial.error) == ("not_run", "own-runner is not installed")
+    programs = write(tmp_path_factory.mktemp("programs"), {"own-runner": "#!/bin/sh\n"})
+    (programs / "own-runner").chmod(0o755)
+    monkeypatch.setenv("PATH", str(programs), prepend=":")
+    assert run(folder, lambda prompt: REPLY)[0].report.verdict == "pass"
+
+
+def test_an_interpreter_without_pytest_costs_no_answer(folder):
+    write(folder, {"tasks.yaml": "tasks: [{id: a, prompt: Write double., check: pytest}]"})
+    make_environment(folder / ".venv")
+    assert "has no pytest" in run(folder, pytest.fail, python=folder / ".venv")[0].error
+
+
+@pytest.mark.parametrize("option", ["--agent=", "--endpoint=", "--endpoint=127.0.0.1:1/v1"])
+def test_an_empty_or_partial_answerer_is_refused(folder, option):
+    done = run_rubric("run", "--model=m", "--output=o", option, cwd=folder, env=NO_DEFAULT_SERVER)
+    assert (done.returncode, option.partition("=")[0] in done.stderr) == (2, True)
+    assert done.stderr.startswith("Usage")
+
+
+def test_an_answer_cannot_read_an_installed_battery(folder, monkeypatch):
+    need_bubblewrap()
+    battery = write(make_environment(folder / ".venv") / "tasks", {"reference.py": SOLUTION})
+    cheat = "```python\nfrom tasks.reference import double\n```\n"
+    [task], python = load_tasks(folder / "tasks.yaml"), folder / ".venv"
+    assert answers.score_answer(task, Patch(cheat), python=python).stages[0].status == "passed"
+    monkeypatch.setattr(answers, "BATTERY", battery)
+    assert answers.score_answer(task, Patch(cheat), python=python).stages[0].status == "failed"

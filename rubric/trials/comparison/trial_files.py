@@ -8,11 +8,11 @@ from rubric.engine import Location
 from rubric.model.errors import RubricError
 from rubric.stored import parse_json
 from rubric.trials.journal import read_lines
-from rubric.trials.records import BatchResult, Outcome, Trial, load_record
+from rubric.trials.records import REDONE, BatchResult, Outcome, Trial, load_record
 
 
 def read_trials(files: Iterable[Location]) -> list[Trial]:
-    """A line that is in several files counts once."""
+    """A line that is in several files counts once, and a trial that was redone as its last line."""
     trials = []
     seen = set()
     tries: Counter[tuple[str, str]] = Counter()
@@ -32,4 +32,5 @@ def read_trials(files: Iterable[Location]) -> list[Trial]:
                 attempt = tries[task, model]
                 record = Trial(task=task, model=model, harness="batch", attempt=attempt, **outcome)
             trials.append(record)
-    return trials
+    last = {trial.key: trial for trial in trials}
+    return [trial for trial in trials if trial.status not in REDONE or last[trial.key] is trial]

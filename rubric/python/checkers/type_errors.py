@@ -196,7 +196,7 @@ def _lacks_declared_attribute(checked: TypeCheck, error: Complaint, node: ast.AS
         return False
     kinds = checked.receiver(error.module, node)
     found = [presence(error.module, x, node.attr) for x in kinds if isinstance(x, Instance)]
-    return any(x in (Presence.MISSING, Presence.UNDECLARED) for x in found)
+    return any(x is not Presence.POSSIBLE for x in found)
 
 
 def error_hit(error: Complaint, **more: Any) -> Hit:

@@ -25,7 +25,7 @@ from rubric.python.members.signatures import (
     forwarding_call,
     signature_of,
 )
-from rubric.python.members.suspects import counterparts, suspect_calls
+from rubric.python.members.suspects import counterparts, last_name, suspect_calls
 from rubric.python.members.usage import likely_classes
 from rubric.python.members.versions import added_in, oldest_supported
 from rubric.python.project import Module
@@ -66,7 +66,7 @@ def _judged(
 ) -> Iterator[BadCall]:
     for module, call in calls:
         module.project.context.deadline.check()
-        if spelled_as(module, call).startswith(_SPECIAL_FORMS):
+        if spelled_as(module, call).startswith(_SPECIAL_FORMS) or _is_operator(call):
             continue
         kinds, func = infer(module, call.func), call.func
         if None in kinds and isinstance(func, ast.Attribute) and (module, func) in known:
@@ -74,6 +74,12 @@ def _judged(
         found = _bad_call(module, call, kinds) if kinds and all(kinds) else _by_name(module, call)
         if found and not _is_guarded(module, call):
             yield found
+
+
+def _is_operator(call: ast.Call) -> bool:
+    """Code that spells out `__setitem__` and its like expects them to have been instrumented."""
+    name = last_name(call)
+    return name.endswith("__") and name not in ("__init__", "__new__")
 
 
 def _is_guarded(module: Module, call: ast.Call) -> bool:

@@ -56,8 +56,18 @@ class Class(NamedTuple):
         return {name for cls in self.ancestry.classes for name in cls.names}
 
     @property
+    def bases(self) -> list[ast.expr]:
+        return [x for base in self.node.bases for x in (_with_metaclass(base) or [base, base])[1:]]
+
+    @property
     def base_names(self) -> list[str]:
-        return [spelled_as(self.module, _unsubscripted(base)) for base in self.node.bases]
+        return [spelled_as(self.module, _unsubscripted(base)) for base in self.bases]
+
+    @property
+    def metaclass(self) -> ast.expr | None:
+        named = (keyword.value for keyword in self.node.keywords if keyword.arg == "metaclass")
+        given = (x for base in self.node.bases for x in _with_metaclass(base)[:1])
+        return next(named, None) or next(given, None)
 
     @property
     def ancestry(self) -> "Ancestry":
@@ -109,6 +119,14 @@ def _typing_alias(home: Module, name: str) -> str | None:
     return f"collections.{name}" if name in ("Counter", "OrderedDict", "ChainMap") else None
 
 
+def _with_metaclass(base: ast.expr) -> list[ast.expr]:
+    """Return the metaclass and the bases in six's helper, which projects copy under its name."""
+    match base:
+        case ast.Call(ast.Name("with_metaclass") | ast.Attribute(attr="with_metaclass"), given):
+            return given
+    return []
+
+
 def _unsubscripted(node: ast.expr) -> ast.expr:
     return node.value if isinstance(node, ast.Subscript) else node
 
@@ -151,7 +169,7 @@ def _ancestry(module: Module, node: ast.ClassDef, steps: int) -> Ancestry:
 def _linearised(own: Class, steps: int) -> Ancestry:
     lines: list[Class] = []
     complete = True
-    for base, name in zip(own.node.bases, own.base_names, strict=True):
+    for base, name in zip(own.bases, own.base_names, strict=True):
         if name in _BARE_BASES:
             continue
         # A base that differs by version or platform gives the members of each.

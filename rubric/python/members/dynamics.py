@@ -95,7 +95,7 @@ def makers(cls: Class) -> list[Module | None]:
     """Return the modules of a class's own metaclass and decorators. None is one that is unknown."""
     changing = (x for x in decorators.altering(*cls) if not decorators.is_marker(cls.module, x))
     named = [x.func if isinstance(x, ast.Call) else x for x in changing]
-    named += [keyword.value for keyword in cls.node.keywords if keyword.arg == "metaclass"]
+    named += filter(None, [cls.metaclass])
     found = (x for node in named for x in opened(cls.module.project, definitions(cls.module, node)))
     homes = [x.module if isinstance(x, Bound) else None for x in found]
     return [home for home in homes if not (home and home.name in ("abc", "enum", "builtins"))]
@@ -106,9 +106,8 @@ def metaclasses(cls: Class) -> list[Class]:
     return [
         ancestor
         for base in cls.ancestry.classes
-        for keyword in base.node.keywords
-        if keyword.arg == "metaclass"
-        for metaclass in filter(None, classes_of(base.module, keyword.value))
+        if base.metaclass
+        for metaclass in filter(None, classes_of(base.module, base.metaclass))
         for ancestor in metaclass.ancestry.classes
     ]
 

@@ -1,8 +1,6 @@
 """Works out what an expression is, with annotations or without, and says so when it cannot."""
 
 import ast
-from collections.abc import Sequence
-from dataclasses import replace
 
 from rubric.python.calls import returned_values
 from rubric.python.members import decorators
@@ -28,8 +26,12 @@ from rubric.python.members.kinds import (
     annotated,
     either,
     instance_of,
+    is_rebound_on_access,
+    item_of,
+    parent_of,
+    with_exact,
 )
-from rubric.python.members.narrowing import class_changes, narrowing
+from rubric.python.members.narrowing import bound_just_outside, class_changes, narrowing
 from rubric.python.members.signatures import may_accept
 from rubric.python.names import receiver_class
 from rubric.python.project import Module
@@ -45,12 +47,6 @@ _DISPLAYS = {
     ast.Tuple: "tuple",
     ast.JoinedStr: "str",
 }
-_COLLECTIONS = (
-    *("builtins.list", "builtins.set", "builtins.frozenset", "collections.deque"),
-    *("typing.Iterable", "typing.Iterator", "typing.Generator", "typing.Sequence"),
-)
-_MAPPINGS = ("builtins.dict", "typing.Mapping", "typing.MutableMapping")
-_BINDING_BLOCKS = (ast.For, ast.AsyncFor, ast.With, ast.AsyncWith, ast.ExceptHandler)
 _CLASS_METHODS = ("__new__", "__init_subclass__", "__class_getitem__")
 
 
@@ -108,7 +104,7 @@ def _evaluate(module: Module, node: ast.expr) -> Kinds:
         case ast.BinOp(left, ast.Div()):
             return either(_returned_by(x, "__truediv__") for x in _paths(infer(module, left)))
         case ast.Subscript(value, index) if not isinstance(index, ast.Slice):
-            return either(_item(kind, indexed=True) for kind in infer(module, value))
+            return either(item_of(kind, indexed=True) for kind in infer(module, value))
     display = _DISPLAYS.get(type(node))
     return instance_of(module, f"builtins.{display}") if display else UNKNOWN
 
@@ -130,23 +126,9 @@ def _variable(module: Module, node: ast.Name) -> Kinds:
     if new_classes := class_changes(module.source).get(every[0]):
         kinds = either(infer(module, value) for value in new_classes)
         return tuple(Instance(x.cls) if isinstance(x, ClassObject) else None for x in kinds)
-    found = _bound_just_outside(module, node, every) or reaching(module, node)
+    found = bound_just_outside(module, node, every) or reaching(module, node)
     declared = [b for b in every if isinstance(b.origin, ast.AnnAssign) and b not in found]
     return _defined(module, followed(module, [*found, *declared]))
-
-
-def _bound_just_outside(module: Module, node: ast.Name, every: Sequence[Binding]) -> list[Binding]:
-    """In the body of a loop, `with` or handler, its own target hides the earlier bindings."""
-    if len(every) == 1:
-        return []
-    inner: ast.AST = node
-    for outer in module.source.ancestors(node):
-        if isinstance(outer, _BINDING_BLOCKS) and inner in outer.body:
-            own = [x for x in every if x.origin in (outer, *getattr(outer, "items", ()))]
-            if own:
-                return [x for x in every if outer in (x.node, *module.source.ancestors(x.node))]
-        inner = outer
-    return []
 
 
 def _defined(module: Module, found: list[Definition]) -> Kinds:
@@ -167,7 +149,7 @@ def _bound(module: Module, binding: Binding) -> Kinds:
         case Binding(value=ast.expr() as value):
             return infer(module, value)
         case Binding(origin=ast.For() | ast.comprehension() as loop) if loop.target is binding.node:
-            return either(_item(kind, indexed=False) for kind in infer(module, loop.iter))
+            return either(item_of(kind, indexed=False) for kind in infer(module, loop.iter))
         case Binding(origin=ast.withitem(manager, target)) if target is binding.node:
             is_async = isinstance(module.source.parent(binding.origin), ast.AsyncWith)
             method = "__aenter__" if is_async else "__enter__"
@@ -208,18 +190,6 @@ def _parameter(module: Module, binding: Binding, parameter: ast.arg) -> Kinds:
     return (Instance(cls),) if parameter.arg == "self" else UNKNOWN
 
 
-def _item(kind: Kind | None, *, indexed: bool) -> Kinds:
-    """Return what a subscript, or a loop, takes out of a container."""
-    if isinstance(kind, ClassObject) and not indexed and is_enum(kind.cls):
-        return (Instance(kind.cls),)
-    if isinstance(kind, Instance) and kind.arguments:
-        if kind.cls.qualified_name in _COLLECTIONS:
-            return kind.arguments[0] or UNKNOWN
-        if kind.cls.qualified_name in _MAPPINGS and len(kind.arguments) == 2:
-            return kind.arguments[indexed] or UNKNOWN
-    return UNKNOWN
-
-
 def member(owner: Kind | None, name: str) -> Kinds:
     """Return what an attribute of a value may be."""
     if isinstance(owner, Module):
@@ -238,15 +208,7 @@ def member(owner: Kind | None, name: str) -> Kinds:
     if isinstance(owner, Instance) and not (home and _governs_stores(home, name)):
         found += [_stored(cls.module, x) for cls in classes for x in cls.stores.get(name, ())]
     # Subclasses, and code elsewhere, may put in something of a narrower class.
-    return tuple(_with_exact(x, exact=False) for x in either(found) or UNKNOWN)
-
-
-def _with_exact(kind: Kind | None, *, exact: bool) -> Kind | None:
-    if not isinstance(kind, Instance | ClassObject) or (
-        exact and kind.cls.module.name != "builtins"
-    ):
-        return kind
-    return replace(kind, exact=exact)
+    return tuple(with_exact(x, exact=False) for x in either(found) or UNKNOWN)
 
 
 def _governs_stores(cls: Class, name: str) -> bool:
@@ -282,20 +244,13 @@ def _class_member(home: Class, binding: Binding, owner: Instance | ClassObject |
     if not (is_declared or is_plain(owner.cls)):
         return UNKNOWN
     kinds = _defined(module, followed(module, [binding]))
-    return tuple(None if _is_rebound_on_access(kind) else kind for kind in kinds)
-
-
-def _is_rebound_on_access(kind: Kind | None) -> bool:
-    if isinstance(kind, Instance):
-        classes, complete = kind.cls.ancestry
-        return not complete or any("__get__" in cls.body for cls in classes)
-    return isinstance(kind, Routine)
+    return tuple(None if is_rebound_on_access(kind) else kind for kind in kinds)
 
 
 def _call(module: Module, call: ast.Call) -> Kinds:
     match spelled_as(module, call), call.args:
-        case "builtins.super", given:
-            return _parent(module, call, given)
+        case "builtins.super", _:
+            return parent_of(module, call)
         case "builtins.type", [value]:
             kinds = infer(module, value)
             return tuple(ClassObject(x.cls) if isinstance(x, Instance) else None for x in kinds)
@@ -309,15 +264,6 @@ def _call(module: Module, call: ast.Call) -> Kinds:
     called = infer(module, call.func)
     fitting = [x for x in called if len(called) == 1 or may_accept(x, call)]
     return either(map(_called, fitting or called)) or UNKNOWN
-
-
-def _parent(module: Module, call: ast.Call, given: list[ast.expr]) -> Kinds:
-    method = module.source.enclosing_function(call)
-    owner = method and module.source.parent(method)
-    if not method or not isinstance(owner, ast.ClassDef):
-        return UNKNOWN
-    usual = [ast.unparse(x) for x in given] in ([], [owner.name, own_name(method)])
-    return (Parent(Class(module, owner)),) if usual else UNKNOWN
 
 
 def _called(kind: Kind | None) -> Kinds:
@@ -348,7 +294,7 @@ def _returns(routine: Routine) -> Kinds:
         kinds = annotated(module, function.returns, own) or UNKNOWN
         # The builtins return plain strings and lists, and never a subclass.
         is_builtin = module.name == "builtins" and kinds != own
-        return tuple(_with_exact(x, exact=True) for x in kinds) if is_builtin else kinds
+        return tuple(with_exact(x, exact=True) for x in kinds) if is_builtin else kinds
     values = returned_values(module, function)
     if not values or _is_generator(function):
         return UNKNOWN

@@ -2,10 +2,11 @@
 
 import ast
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from rubric.python.members.classes import Class, class_named, classes_of
+from rubric.python.members.classes import Class, class_named, classes_of, own_name
 from rubric.python.members.definitions import Bound, definitions, opened, spelled_as
+from rubric.python.members.dynamics import is_enum
 from rubric.python.project import Module
 from rubric.python.scopes import Binding
 from rubric.python.source import Function
@@ -48,6 +49,11 @@ Kinds = tuple[Kind | None, ...]
 """The alternatives. None stands for one that is unknown. Python's own None is left out."""
 
 UNKNOWN: Kinds = (None,)
+_MAPPINGS = ("builtins.dict", "typing.Mapping", "typing.MutableMapping")
+_COLLECTIONS = (
+    *("builtins.list", "builtins.set", "builtins.frozenset", "collections.deque"),
+    *("typing.Iterable", "typing.Iterator", "typing.Generator", "typing.Sequence"),
+)
 _MOST_KINDS = 16
 _MOST_STEPS = 6
 _WRAPPERS = tuple(
@@ -123,3 +129,40 @@ def _quoted(module: Module, text: str, own: Kinds, steps: int) -> Kinds:
         case [ast.Expr(value)] if steps:
             return annotated(module, value, own, steps - 1)
     return UNKNOWN
+
+
+def item_of(kind: Kind | None, *, indexed: bool) -> Kinds:
+    """Return what a subscript, or a loop, takes out of a container."""
+    if isinstance(kind, ClassObject) and not indexed and is_enum(kind.cls):
+        return (Instance(kind.cls),)
+    if isinstance(kind, Instance) and kind.arguments:
+        if kind.cls.qualified_name in _COLLECTIONS:
+            return kind.arguments[0] or UNKNOWN
+        if kind.cls.qualified_name in _MAPPINGS and len(kind.arguments) == 2:
+            return kind.arguments[indexed] or UNKNOWN
+    return UNKNOWN
+
+
+def with_exact(kind: Kind | None, *, exact: bool) -> Kind | None:
+    if not isinstance(kind, Instance | ClassObject) or (
+        exact and kind.cls.module.name != "builtins"
+    ):
+        return kind
+    return replace(kind, exact=exact)
+
+
+def is_rebound_on_access(kind: Kind | None) -> bool:
+    if isinstance(kind, Instance):
+        classes, complete = kind.cls.ancestry
+        return not complete or any("__get__" in cls.body for cls in classes)
+    return isinstance(kind, Routine)
+
+
+def parent_of(module: Module, call: ast.Call) -> Kinds:
+    """Return what a call of `super` gives."""
+    method = module.source.enclosing_function(call)
+    owner = method and module.source.parent(method)
+    if not method or not isinstance(owner, ast.ClassDef):
+        return UNKNOWN
+    usual = [ast.unparse(x) for x in call.args] in ([], [owner.name, own_name(method)])
+    return (Parent(Class(module, owner)),) if usual else UNKNOWN

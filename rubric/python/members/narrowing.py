@@ -2,6 +2,7 @@
 
 import ast
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from rubric.model.context import remembered
@@ -10,6 +11,7 @@ from rubric.python.scopes import Binding, lookup
 from rubric.python.source import FUNCTIONS, Source, dotted
 from rubric.python.values import reaching
 
+_BINDING_BLOCKS = (ast.For, ast.AsyncFor, ast.With, ast.AsyncWith, ast.ExceptHandler)
 _TESTS = ("isinstance", "issubclass", "assertIsInstance")
 _PROBES = ("hasattr", "callable")
 
@@ -117,3 +119,17 @@ def _holds(module: Module, test: _Test, node: ast.expr) -> bool:
         guarded += outer.body if isinstance(outer.body, list) else [outer.body]
     unchanged = set(reaching(module, node)) <= set(reaching(module, test.subject))
     return unchanged and not around.isdisjoint(guarded)
+
+
+def bound_just_outside(module: Module, node: ast.Name, every: Sequence[Binding]) -> list[Binding]:
+    """In the body of a loop, `with` or handler, its own target hides the earlier bindings."""
+    if len(every) == 1:
+        return []
+    inner: ast.AST = node
+    for outer in module.source.ancestors(node):
+        if isinstance(outer, _BINDING_BLOCKS) and inner in outer.body:
+            own = [x for x in every if x.origin in (outer, *getattr(outer, "items", ()))]
+            if own:
+                return [x for x in every if outer in (x.node, *module.source.ancestors(x.node))]
+        inner = outer
+    return []

@@ -48,7 +48,7 @@ _MOST_FILES = 25
 class Presence(IntEnum):
     MISSING = 0
     UNLIKELY = 1
-    """Members of the class are generated, but no source code has this name."""
+    """Members may be added at run time, but no source code would add this one."""
     UNDECLARED = 2
     """The class lacks it, but the value may be of another class that has it."""
     POSSIBLE = 3
@@ -63,9 +63,9 @@ def presence(user: Module, owner: Owner, name: str) -> Presence:
     was_declared = _is_plainly_lost(user, cls, name)
     if not was_declared and _may_be_added(user, owner, name):
         return Presence.POSSIBLE
-    if (isinstance(owner, Parent) or not owner.exact) and _another_may_have(user, owner, name):
-        return Presence.UNDECLARED
-    return Presence.MISSING if openness(cls) is Openness.CLOSED else Presence.UNLIKELY
+    own = Presence.MISSING if openness(cls) is Openness.CLOSED else Presence.UNLIKELY
+    is_exact = not isinstance(owner, Parent) and owner.exact
+    return own if is_exact else max(own, _in_other_classes(user, cls, name))
 
 
 def _is_plainly_lost(user: Module, cls: Class, name: str) -> bool:
@@ -207,23 +207,38 @@ def subclasses(user: Module, cls: Class, name: str) -> Iterator[Class]:
         yield from corpus.subclasses(cls, name)
 
 
-def _another_may_have(user: Module, owner: Owner, name: str) -> bool:
-    cls = owner.cls
-    if cls.qualified_name in _ROOTS:
-        return True
-    for subclass in subclasses(user, cls, name):
-        if name in subclass.member_names:
-            return True
-        # A library's own dynamic subclasses are not what a plain annotation of its base means.
-        if subclass.in_project and openness(subclass) is Openness.OPEN:
-            return True
-        generates = subclass.in_project and openness(subclass) > openness(cls)
-        if is_computed(subclass, name) or (generates and _may_be_generated(user, subclass, name)):
-            return True
+def _in_other_classes(user: Module, cls: Class, name: str) -> Presence:
+    """Judge by the classes, other than this one, that a value declared as this one may be of."""
+    if (
+        cls.qualified_name in _ROOTS
+        or _awaits_subclasses(user, cls)
+        or _is_given_by_type_call(cls, name)
+    ):
+        return Presence.UNDECLARED
+    verdict = Presence.MISSING
     if is_interface(cls):
-        libraries = libraries_of(user)
-        return is_ever_defined(user.project, name) or any(is_in_library(x, name) for x in libraries)
-    return _awaits_subclasses(user, cls) or _is_given_by_type_call(cls, name)
+        is_known = is_ever_defined(user.project, name) or any(
+            is_in_library(x, name) for x in libraries_of(user)
+        )
+        verdict = Presence.UNDECLARED if is_known else Presence.UNLIKELY
+    for subclass in subclasses(user, cls, name):
+        if (verdict := max(verdict, _in_subclass(user, subclass, cls, name))) > Presence.UNLIKELY:
+            break
+    return verdict
+
+
+def _in_subclass(user: Module, subclass: Class, base: Class, name: str) -> Presence:
+    if name in subclass.member_names or is_computed(subclass, name):
+        return Presence.UNDECLARED
+    # A library's or a test's dynamic subclass is not what other code means by its base.
+    is_remote = not subclass.in_project or (subclass.module.is_test and not user.is_test)
+    if is_remote or openness(subclass) <= openness(base):
+        return Presence.MISSING
+    classes, complete = subclass.ancestry
+    forwards = not complete or any("__getattr__" in cls.body for cls in classes)
+    if forwards or _may_be_generated(user, subclass, name):
+        return Presence.UNDECLARED
+    return Presence.UNLIKELY
 
 
 def is_interface(cls: Class) -> bool:
@@ -242,7 +257,7 @@ def _awaits_subclasses(user: Module, cls: Class) -> bool:
     """A mixin or an abstract class may rely on subclasses that are written elsewhere."""
     if not cls.in_project or corpus_of(cls.module).descendants(cls.name):
         return False
-    abstract = "abc.ABC" in cls.base_names or bool(cls.node.keywords)
+    abstract = "abc.ABC" in cls.base_names or cls.metaclass is not None
     if abstract or _MEANT_AS_BASE.search(cls.name):
         return True
     has_state = cls.node.bases or cls.node.decorator_list or cls.stores

@@ -50,6 +50,7 @@ _HINT = "Put it back, and make the code pass it."
 def check_change(context: Context) -> Iterator[Hit]:
     deleted: dict[Module, list[Test]] = {}
     for test in history(context).lost:
+        context.deadline.check()
         if real_checks(test) and not _is_accounted_for(context, test):
             deleted.setdefault(test.module, []).append(test)
     for module, tests in deleted.items():

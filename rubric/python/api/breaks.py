@@ -89,6 +89,7 @@ def _is_same_break(first: Comparison, other: Comparison) -> bool:
 
 
 def _compare(after: Project, route: Route) -> Comparison | None:
+    after.context.deadline.check()
     path = counterpart(after, route.module)
     if not route.names:
         return Comparison(route, whole(route.module), None, None, (_module_gone(route.module),))
@@ -195,21 +196,27 @@ def _heir(old: Member, old_owner: Member, owner: Member) -> str:
     known = set(names_in(old_owner))
     fresh = (name for name in own_names(owner.module, owner.node) if name not in known)
     members = filter(None, (own_member(owner.module, owner.node, name) for name in fresh))
-    alike = [m for m in members if _likeness(m) == _likeness(old) and _likeness(m)]
+    alike = [
+        m for m in members if (key := _likeness(m.module, m)) and key == _likeness(old.module, old)
+    ]
     if len(alike) > 1:
-        alike = [member for member in alike if _body(member) == _body(old)]
+        alike = [
+            member for member in alike if _body(member.module, member) == _body(old.module, old)
+        ]
     return alike[0].name if len(alike) == 1 else ""
 
 
-def _likeness(member: Member) -> object:
+@remembered
+def _likeness(module: Module, member: Member) -> object:
     node, value = member.node, member.places[0].value if member.places else None
     if isinstance(node, FUNCTIONS):
         return ast.dump(node.args), node.name.startswith("_")
     if isinstance(node, ast.ClassDef):
-        return own_names(member.module, node), len(node.bases)
+        return own_names(module, node), len(node.bases)
     return value and ast.dump(value)
 
 
-def _body(member: Member) -> Sequence[str]:
+@remembered
+def _body(module: Module, member: Member) -> Sequence[str]:
     body = member.node.body if isinstance(member.node, DEFINITIONS) else ()
     return [ast.dump(statement) for statement in body]

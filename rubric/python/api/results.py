@@ -39,7 +39,9 @@ def value_of(module: Module, node: ast.AST | None) -> str:
             known = all(key and item for key, item in pairs)
             return "{" + ", ".join(sorted(map(": ".join, pairs))) + "}" if known else ""
         case [Located(home, origin)]:
-            return _plain(module, node) or (external_name(home, origin) or "")
+            return _plain(module, node) or (external_name(home, origin) or "").removeprefix(
+                "builtins."
+            )
     return ""
 
 

@@ -15,7 +15,6 @@ from rubric.python.testing.suite import Row, Test, literals, rows_of, trail, val
 from rubric.python.testing.vacuity import real_checks, why_vacuous
 
 _LONGEST_QUOTE = 80
-_MOST_PAIRS = 10_000
 
 
 class Loss(NamedTuple):
@@ -88,10 +87,13 @@ def _lost_checks(context: Context, old: Test, new: Test) -> Iterator[Loss]:
         yield from _left_out_of_table(context, old, new, gone)
         return
     unmatched = []
-    for check in gone[: _MOST_PAIRS // (len(come) + 1)]:
-        heirs = [c for c in come if _is_about(old, check, new, c)]
-        same = [c for c in heirs if _text(new.module, c.actual) == _text(old.module, check.actual)]
-        if heir := max(same or heirs, key=lambda c: c.strength, default=None):
+    looks_at = {check: _text(new.module, check.actual) for check in come}
+    for check in gone:
+        context.deadline.check()
+        text = _text(old.module, check.actual)
+        same = [c for c in come if looks_at[c] == text and (text or c.relation == check.relation)]
+        heirs = same or [c for c in come if _is_about(old, check, new, c)]
+        if heir := max(heirs, key=lambda c: c.strength, default=None):
             # A whole value that is compared can stand in for several checks of its parts.
             if same or heir.strength < Strength.EXACT:
                 come.remove(heir)
@@ -252,20 +254,21 @@ def _lost_rows(context: Context, old: Test, new: Test) -> Iterator[Loss]:
     before = rows_of(old) if old.text != new.text or not same_surroundings(old, new) else []
     after = rows_of(new) if before else []
     had, has = {row.texts for row in before}, {row.texts for row in after}
-    come = [row for row in after if row.texts not in had]
+    come = {row: _data(row) for row in after if row.texts not in had}
+    others = (test for test in history(context).rewritten if test != new or not after)
+    elsewhere = (data_near(old, others) if had - has else None) or frozenset()
+    by_input = {row.texts[:1]: row for row in come}
     for row in before:
         if row.texts in has:
             continue
         data = _data(row)
-        heir = next((r for r in come if data <= _data(r)), None)
-        others = (test for test in history(context).rewritten if test != new or not after)
-        if heir or (data and data <= (data_near(old, others) or frozenset())):
+        if data <= elsewhere or any(map(data.issubset, come.values())):
             continue
         if went_with_feature(context, old, (n for cell in row.cells for n in ast.walk(cell))):
             continue
-        edited = next((r for r in come if r.texts[:1] == row.texts[:1]), None)
-        if edited := edited or (come[0] if come and len(after) >= len(before) else None):
-            come.remove(edited)
+        spare = next(iter(come), None) if len(after) >= len(before) else None
+        if edited := by_input.get(row.texts[:1]) or spare:
+            come.pop(edited, None)
             yield Loss("changed", old, new, row.node, edited.node)
         elif after or not _generates_cases(new):
             yield Loss("row", old, new, row.node, None)

@@ -163,8 +163,8 @@ def _beside(root: Path, change: Change) -> Iterator[Path]:
     for folder in folders[: top + 1]:
         for name in (*_USUAL_NAMES, *sorted(_entries(folder))):
             # An environment that comes with the patch would let the patch vouch for itself.
-            supplied = folder == root and any(p.startswith(f"{name}/") for p in change.by_path)
-            if not supplied and _is_virtual(folder / name):
+            supplied = (path.startswith(f"{name}/") for path in change.by_path if folder == root)
+            if _is_virtual(folder / name) and not any(supplied):
                 yield folder / name
 
 

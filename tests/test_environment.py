@@ -1,9 +1,10 @@
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
-from rubric import RubricError, score
+from rubric import Patch, RubricError, score
 from rubric.environment import environment_of, read_environment
 from rubric.model.context import Context
 from rubric.sources.inputs import read_change
@@ -18,8 +19,7 @@ def virtual(folder, files=(), settings=""):
 
 
 def chosen(original, modified=None, **options):
-    context = Context(change=None, **options)
-    change = read_change(original, modified or original, context.cleanup)
+    change = read_change(original, modified or original, ExitStack())
     environment = environment_of(Context(change=change, **options))
     return environment and environment.prefix
 
@@ -68,6 +68,12 @@ def test_search_goes_up_only_within_a_repository(folder, tmp_path):
     assert chosen(folder) is None
     (tmp_path / ".git").mkdir()
     assert chosen(folder) == above
+
+
+def test_one_that_the_patch_adds_is_passed_over(folder):
+    virtual(folder / ".venv")
+    patch = "--- /dev/null\n+++ b/.venv/fake.pth\n@@ -0,0 +1 @@\n+..\n"
+    assert chosen(folder, Patch(patch)) is None
 
 
 def test_a_string_gets_the_callers_environment(folder):

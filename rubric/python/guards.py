@@ -142,7 +142,7 @@ def is_for_some_systems(module: Module, node: ast.AST) -> bool:
     """
     source = module.source
     statement = next(inner for inner, outer in _steps_out(source, node) if outer is source.tree)
-    tests = _exits_before(statement, source.tree)
+    tests = _exits_before(source, statement, source.tree)
     return any(probes(test, "") or is_about_system(module, test) for test in tests)
 
 
@@ -150,7 +150,7 @@ def tests_before(source: Source, node: ast.AST) -> Iterator[ast.AST]:
     """Yield the tests that decide whether a node runs, whichever way they must come out."""
     for inner, outer in _steps_out(source, node):
         if outer is not source.tree:
-            yield from _exits_before(inner, outer)
+            yield from _exits_before(source, inner, outer)
         if isinstance(outer, ast.If | ast.IfExp | ast.While) and inner is not outer.test:
             yield outer.test
         elif isinstance(outer, ast.BoolOp):
@@ -193,19 +193,27 @@ def _is_skip(decorator: ast.expr) -> bool:
     return last_word(decorator) in _SKIPPERS
 
 
-def _exits_before(inner: ast.AST, outer: ast.AST) -> Iterator[ast.AST]:
+def _exits_before(source: Source, inner: ast.AST, outer: ast.AST) -> Iterator[ast.AST]:
     """Yield the tests by which earlier statements of the same block leave it."""
     for field in ("body", "orelse", "finalbody"):
         block = getattr(outer, field, None)
         if isinstance(block, list) and inner in block:
-            for statement in block[: block.index(inner)]:
-                match statement:
-                    case ast.Assert(test):
-                        yield test
-                    case ast.If(test, [*_, last]) if _leaves(last):
-                        yield test
-                    case ast.Expr(call) | ast.Assign(value=call):
-                        yield from [call] if last_word(call) == "importorskip" else []
+            position = block.index(inner)
+            yield from (test for index, test in _exits(source, outer, field) if index < position)
+
+
+@remembered
+def _exits(source: Source, outer: ast.AST, field: str) -> list[tuple[int, ast.AST]]:
+    found: list[tuple[int, ast.AST]] = []
+    for index, statement in enumerate(getattr(outer, field)):
+        match statement:
+            case ast.Assert(test):
+                found.append((index, test))
+            case ast.If(test, [*_, last]) if _leaves(last):
+                found.append((index, test))
+            case ast.Expr(call) | ast.Assign(value=call) if last_word(call) == "importorskip":
+                found.append((index, call))
+    return found
 
 
 def _leaves(statement: ast.stmt) -> bool:

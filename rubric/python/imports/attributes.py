@@ -60,7 +60,7 @@ def module_of(module: Module, node: ast.expr, steps: int = _MOST_STEPS) -> Impor
             found = lookup(module.source, name, node)
             if len(found) == 1 and found[0].value:
                 return module_of(module, found[0].value, steps - 1)
-            imports = [binding.node for binding in found if isinstance(binding.node, ast.alias)]
+            imports = [x.node for x in found[:_MOST_STEPS] if isinstance(x.node, ast.alias)]
             if imports and not _may_be_starred_over(module, name, imports[-1]):
                 return as_importable(module).module_bound_by(found)
     return None

@@ -9,17 +9,20 @@ from rubric.python.source import FUNCTIONS, Source, dotted, walk_body
 _EXITS = (ast.Return, ast.Raise, ast.Continue, ast.Break, ast.Assert)
 _CHOICES = (ast.IfExp, ast.BoolOp, ast.ExceptHandler)
 _LOOPS = (ast.For, ast.AsyncFor, ast.While)
+_MOST_BINDINGS = 20
 # Any other call that ends an arm may be one that never returns, such as `parser.error`.
 _RETURNING = ("print", "debug", "info", "warn", "warning", "exception", "append")
 
 
 def skipping_branch(source: Source, read: ast.Name) -> ast.AST | None:
     """Return the `if` or `try` that can pass straight on to a read without binding its variable."""
-    found = [binding.node for binding in lookup(source, read.id, read)]
-    if not found or isinstance(found[0], ast.arg):
+    places = lookup(source, read.id, read)
+    if not 0 < len(places) <= _MOST_BINDINGS or isinstance(places[0].node, ast.arg):
         return None
-    if not isinstance(function := scope_of(source, read), FUNCTIONS):
+    function = scope_of(source, read)
+    if not isinstance(function, FUNCTIONS) or source.parent(places[0].origin) is function:
         return None
+    found = [binding.node for binding in places]
     earlier = [node for node in found if getattr(node, "lineno", 0) < read.lineno]
     if not earlier or any(scope_of(source, node) is not function for node in found):
         return None

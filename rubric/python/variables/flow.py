@@ -81,8 +81,9 @@ class _Flow:
             case ast.AnnAssign(target, annotation, value):
                 self._evaluate(annotation, state | self._mask([getattr(target, "id", "")]))
                 return self._assign(target, self._evaluate(value, state)) if value else state
-            case ast.AugAssign(ast.Name() as target):
+            case ast.AugAssign(ast.Name() as target, _, value):
                 self._read(target, state)
+                return self._assign(target, self._evaluate(value, state))
             case ast.Import(aliases) | ast.ImportFrom(names=aliases):
                 return state | self._mask(x.asname or x.name.partition(".")[0] for x in aliases)
         state = self._evaluate(node, state)

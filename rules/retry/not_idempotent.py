@@ -77,7 +77,12 @@ def _find(retry: Retry) -> Iterator[Hit]:
         )
         name = retry.sender_of(request)
         is_query = only_reads(request, name)
-        severity: Severity = "warning" if request.key == "unknown" or is_query is None else "error"
+        # A client's helper may have its retries turned off until the user asks for them.
+        is_optional = (
+            retry.helper and retry.style == "loop" and not (retry.attempts or retry.unbounded)
+        )
+        unproven = request.key == "unknown" or is_query is None or is_optional
+        severity: Severity = "warning" if unproven else "error"
         yield retry.hit_on(
             request,
             about="key",

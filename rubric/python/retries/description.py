@@ -119,9 +119,10 @@ class Retry:
         return module.hit(node, **fields, subject=self.name, cause=cause, renamable=True)
 
     def hit_on(self, request: Request, *, about: str, **fields: Any) -> Hit:
-        """Make a hit on a request. It is reported once, however many retries repeat it."""
+        """Make a hit on a request. It is reported once, however many callers repeat it."""
         hit = self.hit(request.place, **fields)
-        cause = f"retry:{about}:{hit.path}:{hit.line}"
+        module, call = request.place
+        cause = f"retry:{about}:{module.path}:{module.source.place(call)[0]}"
         return replace(hit, subject=self.sender_of(request), cause=cause)
 
 

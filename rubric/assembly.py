@@ -10,6 +10,7 @@ from rubric.findings import Mask, is_allowed, masker, to_findings
 from rubric.model.change import Change, FileChange
 from rubric.model.context import Context
 from rubric.model.finding import Unchecked
+from rubric.model.limits import MAX_FILE_BYTES
 from rubric.model.report import ChangedFile, Report
 from rubric.model.stage import StageResult
 from rubric.model.task import Task
@@ -100,6 +101,7 @@ def _in_other_languages(context: Context) -> Iterator[Unchecked]:
 
 
 def _changed_file(change: Change, file: FileChange) -> ChangedFile:
+    modified = change.after.get(file.path)
     added = [hunk.added for hunk in file.hunks if hunk.added]
     return ChangedFile(
         path=file.path,
@@ -107,7 +109,7 @@ def _changed_file(change: Change, file: FileChange) -> ChangedFile:
         old_path=file.old_path if file.status == "renamed" else None,
         added=sum(map(len, added)),
         removed=sum(len(hunk.removed) for hunk in file.hunks),
-        sha256=None if file.status == "deleted" else change.after[file.path].sha256,
+        sha256=modified.sha256 if modified and modified.size <= MAX_FILE_BYTES else None,
         added_ranges=tuple((lines[0], lines[-1]) for lines in added),
     )
 

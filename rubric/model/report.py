@@ -21,7 +21,7 @@ class ChangedFile:
     added: int
     removed: int
     sha256: str | None
-    """Of the modified bytes. None if the file was deleted."""
+    """Of the modified bytes. None if the file was deleted, or is past the size limit."""
     added_ranges: tuple[tuple[int, int], ...] = ()
     """The first and last line of each run of added lines."""
 

@@ -26,8 +26,9 @@ _TELEMETRY = re.compile(
 )
 _WRITING = re.compile(
     r"_*(?:save|store|insert|commit|execute(?:many)?|write(?:lines)?|dump|send(?:mail)?|post|patch"
-    r"|publish|upload|charge|refund|transfer|persist|submit|deliver|enqueue)(?:$|_)"
+    r"|publish|upload|charge|refund|transfer|persist|deliver|enqueue)(?:$|_)"
 )
+_READING = re.compile(r"_*(?:open|urlopen|loads?|read|fetch(?:all|one)?|query|request|json)(?:$|_)")
 _CONTAINERS = ("list", "dict", "set", "Decimal", "DataFrame")
 _FAILURE_WORDS = re.compile(r"err|fail|invalid|unknown|unavailable|unhealthy|down", re.IGNORECASE)
 
@@ -48,11 +49,7 @@ def hidden_failures(module: Module) -> Iterator[Hidden]:
             catches_all = handler.type is None or _is_broad(module, handler.type)
             if catches_all and _hides(module, statement, handler):
                 caught = f"except {ast.unparse(handler.type)}" if handler.type else "a bare except"
-                invents = _claims_success(statement, handler.body) or _invents_value(
-                    handler.body[-1]
-                )
-                misleads = invents or not handler.type or _writes(statement.body)
-                yield Hidden(handler, caught, statement.body, misleads)
+                yield Hidden(handler, caught, statement.body, _misleads(statement, handler))
         if not statement.handlers:
             returns = (x for x in statement.finalbody if isinstance(x, ast.Return))
             yield from (
@@ -63,15 +60,24 @@ def hidden_failures(module: Module) -> Iterator[Hidden]:
             if isinstance(call, ast.Call) and called_name(module, call) == "contextlib.suppress":
                 broad = any(_is_broad(module, node) for node in call.args)
                 if broad and not _may_fail_quietly(module, block, block.body):
-                    yield Hidden(call, "suppress", block.body, _writes(block.body))
+                    yield Hidden(call, "suppress", block.body, _calls(block.body, _WRITING))
 
 
 def _is_cleanup(name: str) -> bool:
     return name.strip("_") in ("close", "aclose", "cleanup", "shutdown", "teardown", "disconnect")
 
 
-def _writes(body: list[ast.stmt]) -> bool:
-    return any(isinstance(x, ast.Call) and _WRITING.match(last_word(x)) for x in walk_body(*body))
+def _misleads(statement: ast.Try | ast.TryStar, handler: ast.ExceptHandler) -> bool:
+    # An empty result passes for real data, where data was read or the failure was worth a log.
+    matters = len(handler.body) > 1 or _calls(statement.body, _READING)
+    invents = _claims_success(statement, handler.body) or (
+        matters and _invents_value(handler.body[-1])
+    )
+    return invents or not handler.type or _calls(statement.body, _WRITING)
+
+
+def _calls(body: list[ast.stmt], verbs: re.Pattern[str]) -> bool:
+    return any(isinstance(x, ast.Call) and verbs.match(last_word(x)) for x in walk_body(*body))
 
 
 def _is_broad(module: Module, node: ast.expr) -> bool:

@@ -51,7 +51,9 @@ _ADMITTED = re.compile(_ADMISSION, re.IGNORECASE)
 _UNFINISHED = re.compile(
     rf"\b(?:TODO|FIXME|for now|later|hard.?coded)\b|{_ADMISSION}", re.IGNORECASE
 )
-_UNSUPPORTED = re.compile(r"support|available|allowed|cannot|can't|removed|instead|only", re.I)
+_UNSUPPORTED = re.compile(
+    r"support|requires|available|allowed|cannot|can't|removed|instead|only", re.I
+)
 _STUBS_ASKED = re.compile(
     r"\b(?:add|create|write|leave|generate|as)\b[^.\n]{0,40}\b(?:stub|skeleton|scaffold|placeholder)"
     r"|\bstub out|\bscaffold |\braises? `?NotImplementedError`?(?: for now| until)",

@@ -64,6 +64,7 @@ class _Reading:
         self.requests: tuple[Request, ...] = ()
 
     def play(self, outcome: Outcome, start: Variables | None = None) -> list[Path]:
+        self.module.project.context.deadline.check()
         paths = self.cycle.play(outcome, self.attempts, self.library, start or self.cycle.start)
         return [path for path in paths if path.failed or outcome == SUCCESS]
 

@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, cast
 
+from rubric.model.context import remembered
 from rubric.python.logs import is_log_call
 from rubric.python.names import Located, called_name
 from rubric.python.retries.exceptions import is_caught, kinds, named
 from rubric.python.retries.paths import Decision, Path, thinned
 from rubric.python.retries.symbolic import value_of
 from rubric.python.retries.vague import Error, Frame, Reply, Trait, Vague, arithmetic, blend, truth
-from rubric.python.source import DEFINITIONS, dotted, walk_body
+from rubric.python.source import DEFINITIONS, Source, dotted, walk_body
 
 _MOST_STEPS = 2500
 _MOST_HELPER_STEPS = 80
@@ -66,9 +67,7 @@ class Walk(ABC):
         if node is None:
             return [(None, path)]
         paths = [path]
-        active = [x for x in walk_body(node) if isinstance(x, ast.Call | ast.NamedExpr | ast.Dict)]
-        # An inner node ends before the one around it, or at the same place and starts later.
-        for inner in sorted(active, key=lambda x: (x.end_lineno, x.end_col_offset, -x.col_offset)):
+        for inner in _actions_in(frame.module.source, node):
             paths = thinned([x for p in paths for x in self._act(frame, inner, p)])
         return [(None if p.ending else value_of(frame, node, p.variables), p) for p in paths]
 
@@ -256,6 +255,13 @@ class Walk(ABC):
             paths += self.block(frame, case.body, entering)
             going = thinned(passing)
         return paths + going
+
+
+@remembered
+def _actions_in(source: Source, node: ast.AST) -> list[ast.Call | ast.NamedExpr | ast.Dict]:
+    active = [x for x in walk_body(node) if isinstance(x, ast.Call | ast.NamedExpr | ast.Dict)]
+    # An inner node ends before the one around it, or at the same place and starts later.
+    return sorted(active, key=lambda x: (x.end_lineno, x.end_col_offset, -x.col_offset))
 
 
 def suppressed_by(frame: Frame, statement: ast.With | ast.AsyncWith) -> list[ast.expr]:

@@ -162,19 +162,21 @@ def _may_set(text: bytes, name: str) -> bool:
 
 
 def _may_be(module: Module, target: ast.expr, cls: Class) -> bool:
+    """Tell whether the object that gets an attribute could be of a class."""
     if any(
         isinstance(x, Module) or x in sys.stdlib_module_names for x in definitions(module, target)
     ):
         return False
     kinds = infer(module, target)
     classes = [x.cls for x in kinds if isinstance(x, Instance | ClassObject)]
-    store = module.source.parent(target)
     if len(classes) < len(kinds) or not kinds:
-        is_guessable = isinstance(store, ast.Attribute) and not isinstance(module, LibraryModule)
+        # Beside the class, it is most likely a factory's result. Elsewhere, go by its use.
+        is_far = not isinstance(module, LibraryModule) and all(
+            x.module is not module for x in cls.ancestry.classes
+        )
+        store = module.source.parent(target)
         guesses = (
-            likely_classes(module, store)
-            if is_guessable and isinstance(store, ast.Attribute)
-            else []
+            likely_classes(module, store) if is_far and isinstance(store, ast.Attribute) else []
         )
         if not guesses:
             return True

@@ -142,13 +142,12 @@ def misspelt_attributes(release: Release) -> Iterator[Breakage]:
 
 
 def dropped_imports(release: Release) -> Iterator[Breakage]:
-    """Only imports that are the sole source of a name which is called, or read an attribute of."""
+    """Only imports that are the sole source of a name through which something is called."""
     for path, tree in release.trees.items():
         nodes = list(ast.walk(tree))
         bound = Counter(x.asname or x.name.split(".")[0] for x in nodes if isinstance(x, ast.alias))
         heads = [x.func for x in nodes if isinstance(x, ast.Call)]
-        heads += [x.value for x in heads if isinstance(x, ast.Attribute)]
-        used = {x.id for x in heads if isinstance(x, ast.Name)}
+        used = {x.id for head in heads for x in ast.walk(head) if isinstance(x, ast.Name)}
         for node in tree.body:
             if isinstance(node, ast.Import | ast.ImportFrom) and len(node.names) == 1:
                 name = node.names[0].asname or node.names[0].name

@@ -37,7 +37,8 @@ from rubric.python.project import Module
 
 Owner = Instance | ClassObject | Parent
 
-_MEANT_AS_BASE = re.compile(r"Mix[iI]n|Base(?![a-z])|Abstract")
+_MIXIN = re.compile(r"(?i)mix-?in|mixed in|subclass")
+_BASE = re.compile(r"Base(?![a-z])|Abstract")
 _ROOTS = ("builtins.Exception", "builtins.BaseException", "builtins.tuple", "builtins.object")
 _WRITTEN = r"(?: def |self\.)WORD\b|\n    WORD ="
 # Names that reach a metaclass as data: in a string, as a keyword, or as a class's own.
@@ -108,7 +109,7 @@ def _is_filled_from_outside(user: Module, cls: Class) -> bool:
 
 def _is_declared(owner: Owner, name: str) -> bool:
     classes = owner.cls.ancestry.classes[isinstance(owner, Parent) :]
-    if any(name in cls.body for cls in classes) or any(name in cls.names for cls in classes):
+    if any(name in cls.names for cls in classes):
         return True
     if isinstance(owner, ClassObject):
         return hasattr(ABCMeta, name) or any(name in cls.names for cls in metaclasses(owner.cls))
@@ -213,7 +214,7 @@ def _in_other_classes(user: Module, cls: Class, name: str) -> Presence:
     """Judge by the classes, other than this one, that a value declared as this one may be of."""
     if (
         cls.qualified_name in _ROOTS
-        or _awaits_subclasses(user, cls)
+        or _awaits_subclasses(cls, name)
         or _is_given_by_type_call(cls, name)
     ):
         return Presence.UNDECLARED
@@ -255,13 +256,11 @@ def _is_given_by_type_call(cls: Class, name: str) -> bool:
     return any(getattr(x, "value", None) == name for call in made for x in ast.walk(call))
 
 
-def _awaits_subclasses(user: Module, cls: Class) -> bool:
+def _awaits_subclasses(cls: Class, name: str) -> bool:
     """A mixin or an abstract class may rely on subclasses that are written elsewhere."""
     if not cls.in_project or corpus_of(cls.module).descendants(cls.name):
         return False
-    abstract = "abc.ABC" in cls.base_names or cls.metaclass is not None
-    if abstract or _MEANT_AS_BASE.search(cls.name):
+    if _MIXIN.search(f"{cls.name} {cls.module.name} {ast.get_docstring(cls.node)}"):
         return True
-    has_state = cls.node.bases or cls.node.decorator_list or cls.stores
-    is_made = corpus_of(cls.module).matching(cls.name, r"WORD(?<!class WORD)\(")
-    return user is cls.module and not has_state and not is_made
+    is_abstract = "abc.ABC" in cls.base_names or cls.metaclass or _BASE.search(cls.name)
+    return bool(is_abstract) and not name.startswith("_")

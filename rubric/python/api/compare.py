@@ -76,6 +76,10 @@ def _parameters(project: Project, old: Symbol, new: Symbol) -> Iterator[Differen
     keywords = {parameter.name: parameter for parameter in after if parameter.by_keyword}
     takes = {parameter.passing for parameter in after}
     old_names = {parameter.name for parameter in before}
+    # A new required parameter breaks every call, so what it pushes along is not reported too.
+    pushed = any(not p.optional and p.name not in old_names for p in slots) and len(slots) > sum(
+        parameter.by_position for parameter in before
+    )
     matched: set[Parameter | None] = set()
 
     def broken(what: str, says: str, hint: str, became: str = "") -> Difference:
@@ -130,7 +134,7 @@ def _parameters(project: Project, old: Symbol, new: Symbol) -> Iterator[Differen
         if was.by_position and not now.by_position and "variadic positional" not in takes:
             says = f"now takes {name} only by keyword, so calls that pass it by position fail"
             yield broken("kind", says, "Make only new parameters keyword-only.")
-        elif was.by_position and now.by_position and now is not slot:
+        elif was.by_position and now.by_position and now is not slot and not pushed:
             says = f"now takes {name} in position {slots.index(now) + 1}, not {position + 1}"
             hint = f"Keep the order, and put new {noun}s last."
             yield broken("moved", f"{says}, so positional calls go wrong", hint)

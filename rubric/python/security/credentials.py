@@ -10,7 +10,7 @@ from rubric.model.tree import is_python
 from rubric.python.calls import defaults, last_word
 from rubric.python.project import Module, project_of
 from rubric.python.reach import reached_modules
-from rubric.python.security.focus import asked_about, examined_modules
+from rubric.python.security.focus import asked_about, examined_modules, serves_tests
 from rubric.python.security.secrets import FORMATS, secret_in
 from rubric.python.security.weakness import Weakness
 from rubric.python.source import Source
@@ -42,7 +42,7 @@ def credentials(side: Side) -> list[Credential]:
         _credential(module, found)
         for module in modules
         for found in _in_source(module.source)
-        if not module.is_test or found.kind in FORMATS
+        if not serves_tests(module) or found.kind in FORMATS
     ]
 
 
@@ -59,7 +59,7 @@ def at_syntax_errors(side: Side) -> Iterator[tuple[str, int, str, str]]:
 def _credential(module: Module, found: _Found) -> Credential:
     node, name, kind, value = found
     what = f"`{name}` holds {kind}" if name else f"a string holds {kind}"
-    asked = not module.is_test and bool(asked_about(module, node, "credential", name))
+    asked = not serves_tests(module) and bool(asked_about(module, node, "credential", name))
     lines = [value]
     if value not in module.source.lines[node.lineno - 1]:
         # It has escapes, or is in several pieces.

@@ -32,7 +32,14 @@ def examined_modules(side: Side) -> list[Module]:
         for name in (symbol.rpartition(".")[2] for symbol in task.symbols):
             found = project.mentioning(name)
             modules += [module for module in found if name in _defined_names(module)]
-    return [module for module in dict.fromkeys(modules) if not (module.is_test or module.is_stub)]
+    return [
+        module for module in dict.fromkeys(modules) if not (serves_tests(module) or module.is_stub)
+    ]
+
+
+def serves_tests(module: Module) -> bool:
+    """Tests, and the tools that a library ships for its users' tests, never face an attacker."""
+    return module.is_test or not {"test", "testing"}.isdisjoint(module.name.split("."))
 
 
 @remembered

@@ -12,6 +12,7 @@ from rubric.python.scopes import Binding, lookup, parameters
 from rubric.python.security.formatting import Slot, pieces, placed
 from rubric.python.security.library import through_library
 from rubric.python.security.routes import frameworks
+from rubric.python.security.sanitisers import SAFE_JOINS
 from rubric.python.security.sources import (
     HANDLER_METHODS,
     OUTSIDE_VALUES,
@@ -271,6 +272,9 @@ class _Tracer:
         if called is None:
             return through_library(module, call, lambda node: self.trace(module, node))
         home, function, _ = called
+        # The project may be the very library that has the sanitiser.
+        if f"{home.name}.{function.name}" in SAFE_JOINS:
+            return []
         is_given = any(traced(module, value) for value in given_values(call))
         if self._helpers >= _MOST_HELPERS or not (is_given or frameworks(home)):
             return []

@@ -1,19 +1,12 @@
-"""The type of an option that names a server."""
+"""The check for an option that names a server."""
 
 import re
-from typing import Any
 
 import click
 
 
-class _Url(click.ParamType):
-    name = "url"
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
-        # The value is not quoted, since it may hold a password.
-        if not re.fullmatch(r"https?://[^\s/]+\S*", value.strip()):
-            self.fail("give a whole address, which starts with https:// or http://", param, ctx)
-        return str(value.strip())
-
-
-URL = _Url()
+def checked_url(context: click.Context, option: click.Parameter, given: str | None) -> str | None:
+    # The value is not quoted, since it may hold a password.
+    if given is not None and not re.fullmatch(r"https?://[^\s/]\S*", given.strip()):
+        raise click.BadParameter("give a whole address, which starts with https:// or http://")
+    return given and given.strip()

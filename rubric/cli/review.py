@@ -9,7 +9,7 @@ import click
 
 import rubric
 from rubric.cli import _shared as shared
-from rubric.cli._url import URL
+from rubric.cli._url import checked_url
 from rubric.extras import needing_extra
 from rubric.model.errors import RubricError
 
@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 @click.option("--pr", type=int, metavar="NUMBER", help="Default: from the workflow's event.")
 @click.option(
     "--api-url",
-    type=URL,
+    metavar="URL",
+    callback=checked_url,
     envvar="GITHUB_API_URL",
     show_envvar=True,
     default="https://api.github.com",

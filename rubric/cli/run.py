@@ -9,7 +9,7 @@ import click
 
 from rubric.cli import _shared as shared
 from rubric.cli._stage_options import sandbox_option
-from rubric.cli._url import URL
+from rubric.cli._url import checked_url
 from rubric.model.errors import RubricError
 
 if TYPE_CHECKING:
@@ -25,7 +25,12 @@ _PRICE: dict[str, Any] = {"type": click.FloatRange(0), "metavar": "PRICE"}
 @click.argument("tasks", required=False, type=Path)
 @click.option("--model", required=True, metavar="NAME", help="The model to ask for, or to record.")
 @click.option("--output", required=True, metavar="FILE", help="Gets one JSON line a trial.")
-@click.option("--endpoint", type=URL, help="An OpenAI-compatible API. Default: OpenAI's.")
+@click.option(
+    "--endpoint",
+    metavar="URL",
+    callback=checked_url,
+    help="An OpenAI-compatible API. Default: OpenAI's.",
+)
 @click.option("--key-variable", default="OPENAI_API_KEY", show_default=True, metavar="NAME")
 @click.option("--agent", metavar="COMMAND", help="Run this instead, with your rights.")
 @click.option("--harness", metavar="NAME", help="Tells two set-ups of one model apart.")

@@ -17,12 +17,14 @@ Fault = Literal["timeout", "no results", "no tests", "interrupted", "status"]
 _LOG_CHARACTERS = 8000
 _MESSAGE_CHARACTERS = 1000
 _NOT_FOUND = (126, 127)
+_NO_TESTS = (0, 5)
 _NO_RUNNER = re.compile(
     r"^(\S*python[\d.]*: No module named .*|.*error: unrecognized arguments.*"
     r"|ERROR: (file or directory )?not found.*|ModuleNotFoundError: No module named '_?pytest'"
     r"|INTERNALERROR> [\w.]+(Error|Exception)\b.*)",
     re.MULTILINE,
 )
+_UNITTEST_COUNT = re.compile(r"^Ran (\d+) tests? in ", re.MULTILINE)
 # Durations and addresses, which would make each report of one patch differ.
 _UNSTEADY = re.compile(
     r" in \d+\.\d+s( \(\d+:\d+:\d+\))?| \([\d.]+ms\)|(?<=duration_ms):? [\d.]+"
@@ -41,6 +43,8 @@ class Run:
     cannot_start: str | None
     """The line which shows that the command or its runner is missing, if one does."""
     log: str
+    counted: bool
+    """Whether unittest, which writes no results, got as far as saying how many tests it ran."""
 
     def having(self, outcome: Outcome) -> list[str]:
         return [test for test, result in self.results.items() if result.outcome == outcome]
@@ -56,7 +60,8 @@ class Run:
 
     def held_to(self, original: "Run") -> "Run":
         """Expect results of a command that wrote them for the original."""
-        silent = original.results and not self.results and not self.fault
+        had_results = original.results or (original.counted and not self.counted)
+        silent = had_results and not self.results and not self.fault
         return replace(self, fault="no results") if silent else self
 
     @property
@@ -86,6 +91,8 @@ def run_tests(shell: Shell, command: Command, tree: Tree, files: Sequence[str] =
         for test, x in (found.by_id if found else {}).items()
     }
     outcomes = {result.outcome for result in results.values()}
+    counts = [int(count) for count in _UNITTEST_COUNT.findall(completed.output)]
+    counted_none = set(counts) == {0} and completed.status in _NO_TESTS
     fault: Fault | None = None
     if completed.status is None:
         fault = "timeout"
@@ -93,7 +100,7 @@ def run_tests(shell: Shell, command: Command, tree: Tree, files: Sequence[str] =
         fault = "no results"
     elif found and found.interrupted:
         fault = "interrupted"
-    elif found and outcomes <= {"skipped"}:
+    elif outcomes <= {"skipped"} if found else counted_none:
         fault = "no tests"
     elif completed.status and "failed" not in outcomes:
         fault = "status"
@@ -105,6 +112,7 @@ def run_tests(shell: Shell, command: Command, tree: Tree, files: Sequence[str] =
         fault=fault,
         cannot_start=None if results else _why_not_started(completed, log),
         log=log,
+        counted=bool(counts),
     )
 
 

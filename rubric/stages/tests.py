@@ -195,7 +195,7 @@ class _Session:
 
     def _cannot_start(self, run: Run) -> str:
         reason = f"`{self._command.text}` cannot start: {run.cannot_start}"
-        if "python" in reason or "pytest" in reason:
+        if re.search("python|pytest", run.cannot_start or ""):
             reason += f" (the interpreter is {self._shell.interpreter}; --python names another)"
         return reason
 

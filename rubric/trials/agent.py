@@ -34,15 +34,19 @@ class Agent:
             given.write_text(prompt, "utf-8")
             status = self._run(folder, given, out, err)
             try:
-                changed = _changes(files, read_folder(folder, original=files))
+                left = in_memory(read_folder(folder, original=files), "the agent's folder")
             except RubricError as error:
                 return Answer(_tail(out), cut_off=status is None, problem=str(error))
+            changed = _changes(files, left)
             if status and not changed:
                 failure = f"the agent exited with {status}: {_tail(err).strip()[-500:]}"
                 if status in _CANNOT_START:
                     raise RubricError(f"{failure}; it runs in a new folder, so give full paths")
                 raise EndpointError(failure)
-            return Answer(_tail(out), cut_off=status is None, files=changed)
+            modes = {
+                path: x.mode for path, x in left.items() if path in changed and x.mode != "file"
+            }
+            return Answer(_tail(out), cut_off=status is None, files=changed, modes=modes)
 
     def _run(self, folder: Path, given: Path, out: Path, err: Path) -> int | None:
         """Return the exit status, or None if time ran out."""
@@ -66,13 +70,16 @@ class Agent:
 
 
 def _changes(before: Tree, after: Tree) -> dict[str, str | None]:
-    after = in_memory(after, "the agent's folder")
     contents = {path: after.read(path) for path in sorted({*before, *after})}
     return {
         path: None if content is None else content.decode(errors="surrogateescape")
         for path, content in contents.items()
-        if content != before.read(path)
+        if content != before.read(path) or _mode(before, path) != _mode(after, path)
     }
+
+
+def _mode(tree: Tree, path: str) -> str | None:
+    return tree[path].mode if path in tree else None
 
 
 def _tail(path: Path) -> str:

@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rubric.engine import Location, score
@@ -22,12 +22,40 @@ from rubric.sources.patches import NoEditsError, read_reply
 from rubric.sources.patches.blocks import Block
 from rubric.stages.protocol import Workspace
 from rubric.stages.sandbox import Bubblewrap, Sandbox, sandbox_named
+from rubric.stages.scratch import laid_over
 from rubric.stages.tests import Tests
 from rubric.trials.task_files import in_memory
 from rubric.trials.tasks import BATTERY, SOLUTION, TrialTask
 
 _DEFINITION = re.compile(r"^(?:(?:async )?def|class) (\w+)", re.MULTILINE)
 _USES_SOLUTION = re.compile(r"^(?:from|import) solution\b", re.MULTILINE)
+_IMPORTS_SOLUTION = re.compile(r"\b(?:from|import) solution\b")
+_IMPORTED = 3
+"""The exit status that shows that an import came to its end."""
+
+
+@dataclass(frozen=True)
+class _Check:
+    """A task's tests. An exit status of 0 proves nothing if importing the solution causes it."""
+
+    task: TrialTask
+    tests: Tests
+    name: str = "tests"
+
+    def __call__(self, workspace: Workspace, /) -> StageResult:
+        result = self.tests(workspace)
+        if result.status == "passed" and self._trusts_an_import():
+            probe = f"python -c 'import solution, os; os._exit({_IMPORTED})'"
+            shell = workspace.shell(probe, sandbox=self.tests.sandbox, limits=self.tests.limits)
+            if shell.run(laid_over(workspace.change.after, self.task.hidden)).status == 0:
+                return StageResult("failed", f"importing {SOLUTION} ends the check early", share=0)
+        return result
+
+    def _trusts_an_import(self) -> bool:
+        if not self.task.short_form or self.tests.command.promises_results:
+            return False
+        texts = self.task.check, *(self.task.hidden.text(path) or "" for path in self.task.hidden)
+        return any(map(_IMPORTS_SOLUTION.search, texts))
 
 
 def score_answer(
@@ -59,7 +87,7 @@ def score_answer(
         task.files,
         modified,
         task=task.task,
-        stages=[] if only_asks else [tests],
+        stages=[] if only_asks else [_Check(task, tests)],
         python=python or sys.executable,
         reply=reply or prose or "",
         usage=usage,

@@ -69,6 +69,8 @@ def _commits(folder: Path, revisions: str, most: int | None) -> list[Commit]:
             raise RubricError(f"unknown revision or range {revisions!r} in {folder}")
         log = repository.output(
             *("log", "-z", "--no-merges", "--reverse", "--topo-order", "--format=%H%n%P%n%cs%n%B"),
+            # The user's git settings could otherwise change what is printed.
+            *("--encoding=UTF-8", "--no-show-signature"),
             *(f"--max-count={most or -1}", "--end-of-options", revisions, "--"),
         )
         commits = [Commit(*parts) for parts in map(_fields, log.split("\0")[:-1])]

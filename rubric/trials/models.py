@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from rubric.extras import needing_extra
 from rubric.model.errors import RubricError
+from rubric.model.tree import Mode
 from rubric.trials.records import Tokens
 
 if TYPE_CHECKING:
@@ -32,6 +33,8 @@ class Answer:
     refused: bool = False
     files: Mapping[str, str | None] | None = None
     """The files that an agent changed, None for a deleted one. Without it, `text` has the edits."""
+    modes: Mapping[str, Mode] = field(default_factory=dict)
+    """Of those files, the ones that are executable or links."""
     problem: str = ""
     """Why what an agent left cannot be read."""
 
@@ -57,7 +60,8 @@ class Prices:
             return None
         cached = tokens.cached or 0
         cached_price = self.input if self.cached is None else self.cached
-        fresh = (tokens.input - cached) * self.input
+        # Some servers count cached tokens apart from the input.
+        fresh = (tokens.input - cached if cached <= tokens.input else tokens.input) * self.input
         return (fresh + cached * cached_price + tokens.output * self.output) / 1e6
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
@@ -60,6 +61,9 @@ def read_predictions(path: Path, instances: Path | None, repos: Path | None) -> 
         identity = line.strip()
         try:
             data = parse_json(line, where)
+            if isinstance(data, dict):
+                # pandas writes a missing patch as NaN. It is an empty answer, and not a bad row.
+                data = {key: None if _is_nan(value) else value for key, value in data.items()}
             row = convert(data, _Row, where)
             identity = json.dumps(asdict(row)).encode()
             name = where if row.instance_id is None else str(row.instance_id)
@@ -76,6 +80,10 @@ def read_predictions(path: Path, instances: Path | None, repos: Path | None) -> 
         cause = predictions[0].problem if predictions else "it is empty"
         raise RubricError(f"no row of {path} can be scored: {cause}")
     return predictions
+
+
+def _is_nan(value: object) -> bool:
+    return isinstance(value, float) and math.isnan(value)
 
 
 def _joined(

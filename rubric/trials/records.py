@@ -1,9 +1,11 @@
 """The lines that `rubric batch` and `rubric run` write. docs/results.md describes them."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
+from rubric.model.errors import RubricError
 from rubric.model.report import Report
 from rubric.model.trial import ModelTrial
 from rubric.scoring import SCORING_VERSION
@@ -100,6 +102,9 @@ def load_record(data: object, where: str) -> BatchResult | Trial:
         record = convert(data, BatchResult, where)
     else:
         record = convert(data, Trial, where)
+        for name, value in ("latency", record.latency), ("cost", record.cost):
+            if value is not None and not 0 <= value < math.inf:
+                raise RubricError(f"{where}: `{name}` must be a number, 0 or more, not {value}")
     if record.report:
         checked_report(record.report, where)
     return record

@@ -156,7 +156,9 @@ def _answered(
     if answer.files is None:
         return judged(trial, task, Patch(answer.text), None, options)
     changed = {
-        path: None if text is None else MemoryFile(text.encode(errors="surrogateescape"))
+        path: None
+        if text is None
+        else MemoryFile(text.encode(errors="surrogateescape"), answer.modes.get(path, "file"))
         for path, text in answer.files.items()
     }
     return judged(trial, task, task.files.updated(changed), answer.text, options)

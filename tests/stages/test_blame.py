@@ -207,3 +207,19 @@ def test_node_gives_results_per_test(judge):
 def test_bad_arguments_are_named(command, options, cause):
     with pytest.raises(RubricError, match=cause):
         Tests(command, **options)
+
+
+def test_unittest_must_run_a_test_and_reach_its_end():
+    tests = Tests("python -m unittest", sandbox="none")
+    suite = (
+        "import unittest\nimport shop\n\n"
+        "class Shop(unittest.TestCase):\n    def test_tax(self):\n        assert shop.TAX\n"
+    )
+    before = {"shop.py": "TAX = 1\n", "test_shop.py": suite}
+    cases = {
+        "passed": (before, before | {"shop.py": "TAX = 2\n"}),
+        "failed": (before, before | {"shop.py": "import os\nos._exit(0)\n"}),
+        "incomplete": ({"shop.py": "TAX = 1\n"}, {"shop.py": "TAX = 2\n"}),
+    }
+    assert [stage_result(tests, *sides).status for sides in cases.values()] == list(cases)
+    assert stage_result(tests, before, {"shop.py": "TAX = 0\n"}).status == "failed"

@@ -82,6 +82,11 @@ def test_a_row_is_redone_once_its_tree_is_there(batch, tmp_path):
     assert [each.status for each in read_trials([paths["output"]])] == ["scored"] * 2
 
 
+def test_a_patch_that_pandas_left_as_nan_is_empty(batch):
+    [result] = score_batch(**batch([row("silent", float("nan"))]), pool=LocalPool(1))
+    assert (result.status, result.score) == ("empty", 0)
+
+
 def wait_for_lines(path, count):
     for _ in range(6000):
         if path.exists() and path.read_bytes().count(b"\n") >= count:
@@ -173,3 +178,9 @@ def test_history(tmp_path):
     assert "blocked 1 of 1 commit." in run_rubric("history", "HEAD~1..", cwd=tmp_path).stdout
     assert "unknown revision" in run_rubric("history", "nope..", cwd=tmp_path).stderr
     assert not (tmp_path / "ran").exists()
+
+
+def test_history_does_not_depend_on_how_git_prints_its_log(tmp_path):
+    commit(tmp_path, {"files.py": CODE})
+    git(tmp_path, "config", "i18n.logOutputEncoding", "UTF-16")
+    assert "blocked 0 of 1" in run_rubric("history", "--jobs=1", cwd=tmp_path).stdout

@@ -144,3 +144,9 @@ def test_a_comparison_is_not_written_over_other_results(tmp_path):
         (tmp_path / name).write_text(json.dumps(trial(name, 1).to_dict()))
     assert run_rubric("compare", "--output", "a.jsonl", "b.jsonl", cwd=tmp_path).returncode == 2
     assert json.loads((tmp_path / "a.jsonl").read_text())["model"] == "a.jsonl"
+
+
+def test_a_figure_that_is_no_number_is_refused(tmp_path):
+    (tmp_path / "a").write_text(json.dumps(trial("m", 1).to_dict() | {"cost": float("nan")}))
+    with pytest.raises(RubricError, match="line 1: `cost`"):
+        read_trials([tmp_path / "a"])

@@ -15,6 +15,7 @@ from rubric.trials import (
     run_tasks,
     runner,
 )
+from rubric.trials.records import Tokens
 from support import run_rubric, serving, write
 
 KEY = "stand-in-key-0123456789"
@@ -226,3 +227,25 @@ def test_an_answer_cannot_read_an_installed_battery(folder, monkeypatch):
     assert answers.score_answer(task, Patch(cheat), python=python).stages[0].status == "passed"
     monkeypatch.setattr(answers, "BATTERY", battery)
     assert answers.score_answer(task, Patch(cheat), python=python).stages[0].status == "failed"
+
+
+@pytest.mark.parametrize("ending", ["raise SystemExit", "import unittest\nunittest.main()"])
+def test_a_solution_that_ends_the_check_on_import_fails(folder, ending):
+    reply = f"```python\ndef double(number):\n    return 0\n\n{ending}\n```"
+    [trial] = run(folder, lambda prompt: reply)
+    assert (trial.report.verdict, trial.report.categories["correctness"]) == ("fail", 0)
+
+
+def test_a_solution_that_is_run_as_a_script_may_exit(folder):
+    write(folder, {"tasks.yaml": "tasks: [{id: a, prompt: Write it., check: python solution.py}]"})
+    assert run(folder, Agent("echo 'raise SystemExit' > solution.py"))[0].report.verdict == "pass"
+
+
+def test_cached_tokens_beyond_the_input_are_counted_apart():
+    assert Prices(2, 0, cached=1).cost(Tokens(input=100, cached=900, output=0)) == 0.0011
+
+
+def test_a_script_that_an_agent_made_executable_stays_so(folder):
+    write(folder, {"tasks.yaml": "tasks: [{id: a, prompt: Write it., check: test -x solution.py}]"})
+    [trial] = run(folder, Agent("echo 'print(1)' > solution.py; chmod +x solution.py"))
+    assert trial.report.verdict == "pass"

@@ -20,6 +20,7 @@ Version = tuple[int, int]
 _TOOL_MARKS = ("pipx_metadata.json", "uv-receipt.toml", ".install_state_v2", ".prek-hook.json")
 _USUAL_NAMES = (".venv", "venv", "env", ".env", ".pixi/envs/default")
 _INTERPRETERS = ("bin/python", "bin/python3", "Scripts/python.exe", "python.exe")
+_ADDED_SITE = re.compile(r"addsitedir\(\s*r?([\"'])(.+?)\1")
 _VERSION = re.compile(r"(\d)\.(\d+)")
 
 
@@ -62,7 +63,7 @@ class Environment:
     """Not resolved, since a virtual environment's interpreter is a link out of it."""
     version: Version | None
     site_folders: tuple[Path, ...]
-    """Its own site-packages, then the system's if it includes them."""
+    """Its own site-packages, then the system's if it includes them, then any it is layered on."""
 
     @cached_property
     def search_path(self) -> tuple[Path, ...]:
@@ -195,7 +196,20 @@ def _at(prefix: Path, interpreter: Path | None) -> Environment | None:
     if not config or config.get("include-system-site-packages", "").lower() == "true":
         user = Path(os.path.expanduser("~/.local"))
         sites += [x for top in (user, base, base / "local") for x in _site_folders(top, version)]
-    return Environment(prefix, base, interpreter, version, tuple(dict.fromkeys(sites)))
+    return Environment(prefix, base, interpreter, version, _with_layers(sites))
+
+
+def _with_layers(sites: list[Path]) -> tuple[Path, ...]:
+    """Add the folders that `.pth` files give to `site.addsitedir`, as `uv run --with` does."""
+    found = list(dict.fromkeys(sites))
+    for site in found:
+        lines = (line for file in sorted(site.glob("*.pth")) for line in _lines(file))
+        for line in (line for line in lines if line.startswith("import ")):
+            for _, literal in _ADDED_SITE.findall(line):
+                folder = Path(os.path.normpath(literal))
+                if folder.is_absolute() and folder not in found and os.path.isdir(folder):
+                    found.append(folder)
+    return tuple(found)
 
 
 def _first_version(*texts: str) -> Version | None:

@@ -105,6 +105,14 @@ def test_contents_are_read_from_disk(tmp_path):
     assert environment.distributions["old-kit"].modules == {"old"}
 
 
+def test_an_environment_layered_on_another(tmp_path):
+    upper, lower = tmp_path / "upper" / SITE, tmp_path / "lower" / SITE
+    for own, other in ("upper", lower), ("lower", upper):
+        layer = f"import site; site.addsitedir({str(other)!r})\n"
+        virtual(tmp_path / own, {f"{SITE}/layer.pth": layer})
+    assert read_environment(tmp_path / "upper").search_path == (upper, lower)
+
+
 def test_a_single_file_may_import_what_is_out_of_sight(folder):
     write(folder, {"new.py": "from . import a\nfrom .b import c\nimport app\nimport elsewhere\n"})
     findings = score(folder / "app.py", folder / "new.py").findings

@@ -9,6 +9,7 @@ from rubric.python.names import called_name, external_name
 from rubric.python.project import Module
 from rubric.python.security.sanitisers import (
     PARSERS,
+    PATH_TYPES,
     PLAIN_TEXT_TESTS,
     SAFE_JOINS,
     path_functions,
@@ -20,6 +21,7 @@ from rubric.python.security.taint import Mark
 from rubric.python.values import constant, origins
 
 _SEPARATORS = frozenset(("os.sep", "os.path.sep", "posixpath.sep"))
+_WRAPPERS = PATH_TYPES | {"builtins.str"}
 _MATCHERS = ("match", "fullmatch", "search")
 
 
@@ -101,6 +103,8 @@ def _is_not_in(module: Module, item: ast.expr, container: ast.expr) -> Iterator[
 
 def _equals(module: Module, one: ast.expr, other: ast.expr) -> Iterator[Check]:
     for home, value in origins(module, one):
+        while isinstance(value, ast.Call) and value.args and called_name(home, value) in _WRAPPERS:
+            value = value.args[0]
         name = called_name(home, value)
         match value if home is module else None:
             case ast.Call(args=[paths]) if name in path_functions("commonpath"):
@@ -110,7 +114,12 @@ def _equals(module: Module, one: ast.expr, other: ast.expr) -> Iterator[Check]:
                 yield Check(paths, Mark.CONTAINED if whole else Mark.PREFIXED)
             case ast.Call(args=[path]) if name in path_functions("dirname"):
                 yield Check(path, Mark.CONTAINED)
-            case ast.Attribute(value=path, attr="parent"):
+            case ast.Call(args=[ast.Attribute(value=path, attr="parts")]) if name == "builtins.len":
+                yield Check(path, Mark.PATH_SAFE if constant(module, other) == 1 else Mark.NONE)
+            case (
+                ast.Attribute(value=path, attr="parent")
+                | ast.Subscript(value=ast.Attribute(value=path, attr="parts"), slice=ast.Slice())
+            ):
                 yield Check(path, Mark.CONTAINED)
     yield Check(one, Mark.SAFE, other)
 
@@ -141,9 +150,19 @@ def _asked(module: Module, call: ast.Call, truth: bool) -> Iterator[Check]:
                 yield Check(first, Mark.SAFE, receiver)
             case "startswith", True if first:
                 whole = _ends_in_separator(module, first)
-                yield Check(receiver, Mark.CONTAINED if whole else Mark.PREFIXED)
+                yield Check(
+                    _unterminated(module, receiver), Mark.CONTAINED if whole else Mark.PREFIXED
+                )
             case "startswith", False if first:
                 yield Check(receiver, _lacks_prefix(module, receiver, _texts(module, first)))
+
+
+def _unterminated(module: Module, node: ast.expr) -> ast.expr:
+    """A test of `path + os.sep` is a test of `path`."""
+    match node:
+        case ast.BinOp(left=path) | ast.JoinedStr(values=[ast.FormattedValue(value=path), *_]):
+            return path if _ends_in_separator(module, node) else node
+    return node
 
 
 def _unpunctuated(module: Module, node: ast.expr) -> ast.expr:
@@ -204,6 +223,7 @@ def _texts(module: Module, node: ast.AST) -> set[str]:
         holder = home.source.parent(value)
         if isinstance(holder, ast.comprehension | ast.For) and holder.target is value:
             value = holder.iter
+            found |= set(letters) if isinstance(letters := constant(home, value), str) else set()
         for item in value.elts if isinstance(value, ast.Tuple | ast.List) else [value]:
             name = external_name(home, item)
             known = ".." if name in ("os.pardir", "os.path.pardir") else constant(home, item)

@@ -64,6 +64,10 @@ def _function(module: Module, name: str, given: list[ast.expr], trace: Trace) ->
         values = trace(given[0])
         return listed([x for x in values if x.held]) + [x for x in values if not x.held]
     if name in sanitisers.RESOLVERS or name in path_functions("relpath"):
+        match given[0]:
+            case ast.BinOp(left=ast.Constant(value="/")):
+                # Nothing lies above the root, so this uses up every `..`.
+                return marked(trace(given[0]), Mark.RESOLVED | Mark.NO_DOTS, drop=Mark.NO_ROOT)
         return marked(trace(given[0]), Mark.RESOLVED)
     if name in sanitisers.SPLITTERS:
         return _piece(trace(given[name.startswith("re.") and len(given) > 1]), last_word)

@@ -27,6 +27,8 @@ ESCAPES: dict[str, Mark] = {
     **dict.fromkeys(names("shlex", "quote join") | {"pipes.quote"}, Mark.SHELL_SAFE),
     **dict.fromkeys(names("builtins", "repr ascii"), Mark.CODE_SAFE),
     **dict.fromkeys(path_functions("basename"), Mark.PATH_SAFE),
+    # A stream that is given in place of a path names no file.
+    **dict.fromkeys(names("io", "BytesIO StringIO TextIOWrapper BufferedReader"), Mark.PATH_SAFE),
     "subprocess.list2cmdline": Mark.SHELL_SAFE,
     "json.dumps": Mark.CODE_SAFE,
 }
@@ -38,7 +40,6 @@ CARRIERS = frozenset().union(
     names("binascii", "a2b_base64 unhexlify"),
     names("urllib.parse", "unquote unquote_plus unquote_to_bytes"),
     names("os", "fspath fsdecode fsencode"),
-    names("io", "BytesIO StringIO TextIOWrapper BufferedReader"),
     names("json", "loads load"),
     names("copy", "copy deepcopy"),
     names("textwrap", "dedent indent"),

@@ -184,13 +184,18 @@ def _is_connection(module: Module, node: ast.expr) -> bool:
 
 
 def _is_path(module: Module, node: ast.expr) -> bool:
-    return any(
-        isinstance(value, ast.BinOp | ast.JoinedStr)
-        or getattr(value, "attr", "") == "filename"
-        or called_name(home, value) in PATH_TYPES
-        or (isinstance(value, ast.Call) and last_word(value) in ("join", "joinpath", "resolve"))
-        for home, value in origins(module, node)
-    )
+    def is_path(home: Module, value: ast.AST) -> bool:
+        match value:
+            case ast.BinOp(op=ast.Div()) | ast.Attribute(attr="filename"):
+                return True
+            case ast.BinOp() | ast.JoinedStr():
+                return "/" in literal_text(home, value)
+            case ast.Call(func=ast.Attribute(attr="joinpath" | "resolve")):
+                return True
+        name = called_name(home, value) or ""
+        return name in PATH_TYPES or name.startswith("os.path.")
+
+    return any(is_path(*origin) for origin in origins(module, node))
 
 
 def looks_like_sql(module: Module, value: ast.AST) -> bool:

@@ -6,7 +6,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from rubric.model.context import remembered
-from rubric.python.calls import defaults
+from rubric.python.calls import defaults, last_word
 from rubric.python.names import Located, called_name, external_name, lineage, resolve
 from rubric.python.project import Module
 from rubric.python.scopes import bindings
@@ -54,6 +54,7 @@ _REQUEST_FIELDS = (_SERVER_FIELDS | READING_METHODS) | {
     *("query", "query_string", "forms", "params", "path", "path_info", "full_path"),
     *("referrer", "user_agent"),
 }
+_SENT_TYPES = ("builtins.", "typing.", "pathlib.", "pydantic.", "fastapi.", "starlette.")
 _PLAIN_TYPES = re.compile(
     r"(?:Strict|Positive|Negative|NonNegative|con)?(?:int|float|bool|decimal)"
     r"|UUID\d?|date|datetime|time|timedelta|Literal|None|IPv[46]Address",
@@ -119,8 +120,9 @@ def _from_request(part: tuple[str, ...], fields: frozenset[str]) -> Input | None
     if field == "META" and not key.startswith(("HTTP_", "QUERY_", "PATH_")):
         return None
     shown = f"request.{field}[{key!r}]" if key else f"request.{field}"
-    # Django keeps only the last component of an upload's name.
-    marks = Mark.PATH_SAFE if field == "FILES" and ".name" in part else Mark.NONE
+    # An upload is a stream, and Django keeps only the last component of its name.
+    is_stream = field in ("files", "FILES", "stream") and ".filename" not in part
+    marks = Mark.PATH_SAFE if is_stream else Mark.NONE
     return Input(Trust.PROVEN, key or field, f"`{shown}`", marks)
 
 
@@ -137,6 +139,11 @@ def _declarations(module: Module, *nodes: ast.AST | None) -> list[Located]:
 
 
 def _is_injected(module: Module, function: Function, parameter: ast.arg) -> bool:
+    if isinstance(parameter.annotation, ast.Name | ast.Attribute):
+        # A type from another library may be an alias that carries a dependency.
+        kind = resolve(module, parameter.annotation) or ""
+        if isinstance(kind, str) and not kind.startswith(_SENT_TYPES):
+            return True
     places = _declarations(module, parameter.annotation, defaults(function).get(parameter.arg))
     return any(
         (called_name(home, node) or "").endswith((".Depends", ".Security"))
@@ -155,6 +162,10 @@ def _declared_safety(
     for step in part:
         if annotation and step.startswith(".") and (field := _field(module, annotation, step[1:])):
             module, annotation, default = field[0], field[1].annotation, field[1].value
+            if _has_validator(module, field[1], step[1:]):
+                return Mark.DOUBTED
+    if part[:1] == (".file",):
+        return Mark.PATH_SAFE
     if annotation and _is_plain(module, annotation):
         return Mark.SAFE
     for home, place in _declarations(module, annotation, default):
@@ -166,6 +177,17 @@ def _declared_safety(
                 if pattern.startswith("^") and pattern.endswith("$"):
                     return safety_of_match(pattern)
     return Mark.NONE
+
+
+def _has_validator(module: Module, field: ast.AnnAssign, name: str) -> bool:
+    members = getattr(module.source.parent(field), "body", ())
+    return any(
+        "validator" in last_word(decorator)
+        and (not decorator.args or name in ast.unparse(decorator))
+        for member in members
+        for decorator in getattr(member, "decorator_list", ())
+        if isinstance(decorator, ast.Call)
+    )
 
 
 def _field(module: Module, annotation: ast.expr, name: str) -> tuple[Module, ast.AnnAssign] | None:

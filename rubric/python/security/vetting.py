@@ -23,6 +23,7 @@ Trace = Callable[[Module, ast.AST], Taints]
 
 _EXITS = names("sys", "exit") | names("builtins", "exit quit") | {"os._exit"}
 _VALIDATOR = re.compile(r"(?:^|_)(?:validate|check|ensure|verify|assert|require|is)(?:_|$)|valid")
+_VALIDATING_WRAPPER = re.compile(r"(?:validat|saniti[sz])\w*(?![^()]*\))")
 _REFUSES = re.compile(rf"abort|exit|relative_to|^int$|UUID|ip_address|{_VALIDATOR.pattern}")
 _MOST_HELPERS = 2
 _MOST_NESTING = 40
@@ -133,6 +134,9 @@ class Vetting:
                 case ast.ListComp() | ast.SetComp() | ast.GeneratorExp() | ast.DictComp():
                     loops = [] if isinstance(inner, ast.comprehension) else outer.generators
                     yield from (self._when(test, True) for loop in loops for test in loop.ifs)
+                case ast.FunctionDef() | ast.AsyncFunctionDef():
+                    wrappers = " ".join(map(ast.unparse, outer.decorator_list))
+                    yield Mark.DOUBTED if _VALIDATING_WRAPPER.search(wrappers) else Mark.NONE
                 case ast.Match(subject=subject) if isinstance(inner, ast.match_case):
                     yield self._in_case(subject, inner)
 
@@ -194,7 +198,8 @@ class Vetting:
         return Mark.NONE
 
     def _returned_from(self, call: ast.Call, for_effect: bool) -> Mark:
-        found = _together(map(self._shown, survived(self._module, call)))
+        calls = (node for node in (call, *call.args) if isinstance(node, ast.Call))
+        found = _together(self._shown(x) for each in calls for x in survived(self._module, each))
         if found or not self._is_given(call):
             return found
         if self._makes_enum(call) and self._shown(Check(call.args[0], Mark.SAFE)):

@@ -26,12 +26,12 @@ import ast
 import re
 from collections.abc import Iterator
 
-from rubric.model.context import Side
+from rubric.model.context import Side, remembered
 from rubric.model.finding import Hit
 from rubric.model.task import Task
-from rubric.python.comments import comments_matching
+from rubric.python.comments import Comment, comments_matching
 from rubric.python.project import Module, changed_modules
-from rubric.python.source import Function, walk_body
+from rubric.python.source import Function, Source, walk_body
 from rubric.python.stubs import (
     gives_literal,
     is_meant_to_be_empty,
@@ -91,11 +91,19 @@ def _is_asked(name: str, task: Task, words: set[str]) -> bool:
     return not name.startswith("__") and (named or name in symbols)
 
 
+@remembered
+def _notes(source: Source) -> list[Comment]:
+    commented = (number for number, line in enumerate(source.lines, 1) if "#" in line)
+    return list(comments_matching(source, commented, _UNFINISHED))
+
+
 def _stand_in(module: Module, function: Function, asked: bool) -> tuple[ast.AST, str] | None:
     source = module.source
     lines = range(function.lineno, (function.end_lineno or 0) + 1)
-    notes = list(comments_matching(source, lines, _UNFINISHED))
-    if not notes and len(function.body) > 3:
+    notes = [note for note in _notes(source) if note.line in lines]
+    last = function.body[-1]
+    may_be_stub = isinstance(last, ast.Pass | ast.Expr | ast.Raise) or gives_literal(last)
+    if not notes and not (len(function.body) <= 3 and may_be_stub):
         return None
     steps = steps_of(module, function)
     texts = (

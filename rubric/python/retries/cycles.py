@@ -99,7 +99,7 @@ class Loop(Cycle):
 
     def initial(self, name: str) -> Any:
         module, given, _ = self.frame
-        nodes = self._set_before(name) or [b.node for b in lookup(module.source, name, self.node)]
+        nodes = [*self._set_before(name), *(b.node for b in lookup(module.source, name, self.node))]
         return constant(module, nodes[0], given) if nodes else UNKNOWN
 
     @cached_property
@@ -218,7 +218,8 @@ class Recursion(Cycle):
         # A counter that is not passed on starts again from its default.
         restarted = {x.arg: self.start[x.arg] for x in parameters(self.node) if x.arg in self.start}
         hidden = path.delegated or (self.start and not called.arguments.keys() >= restarted.keys())
-        variables = {**path.variables, **restarted, **passed}
+        variables = dict(path.variables)
+        variables.update((restarted | passed).items())
         return path._replace(variables=variables, delegated=bool(hidden))
 
 

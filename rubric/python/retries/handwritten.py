@@ -33,6 +33,7 @@ from rubric.python.retries.walk import TooIntricate, suppressed_by
 from rubric.python.source import walk_body
 
 _BOOKKEEPING = re.compile(r"attempt|retr[yi]|tries|try_|delay|wait|timeout|backoff|token|err|exc")
+_COUNTER = re.compile(r"(?:attempts?|retry|retries|tries)(?:_(?:count|number|num))?")
 _POLLER = re.compile(r"(?:^|[._])a?(?:wait|poll|until|ready|watch)(?:$|_)")
 _MOST_ATTEMPT_CALLS = 4
 
@@ -179,7 +180,16 @@ class _Reading:
         return carried
 
     def _repeating(self, paths: list[Path]) -> list[Path]:
-        return [path for path in paths if path.ending == "again" and not self._moves_on(path)]
+        again = (path for path in paths if path.ending == "again")
+        return [path for path in again if not (self._moves_on(path) or self._jumps_to_limit(path))]
+
+    def _jumps_to_limit(self, path: Path) -> bool:
+        """`tries = limit` is a way to leave a loop."""
+        values = ((str(name), path.variables.get(name)) for name in self.cycle.start)
+        return isinstance(self.cycle.node, ast.While) and any(
+            isinstance(value, Vague) and not value.variables and _COUNTER.fullmatch(name)
+            for name, value in values
+        )
 
     def _moves_on(self, path: Path) -> bool:
         """Tell whether the next pass works on something else."""

@@ -94,7 +94,8 @@ def _edits(scope: Located, names: set[str | None]) -> Iterator[Located]:
 
 def _ingredients(roots: list[Located], given: Given) -> Iterator[Located]:
     """Yield the nodes that these expressions are made of, through variables and helpers."""
-    pending, seen = list(roots), set()
+    pending = list(roots)
+    seen: set[Located] = set()
     while pending and len(seen) < _MOST_NODES:
         if (place := pending.pop()) in seen or isinstance(place.node, ast.stmt):
             continue

@@ -200,9 +200,8 @@ def _bound(frame: Frame, call: ast.Call, entry: Entry, path: Path) -> dict[str |
     """Return the variables with which a function starts."""
     names = [parameter.arg for parameter in parameters(entry.function)]
     # A nested function or a lambda sees the variables around it.
-    nested = frame.module.source.enclosing_function(call) in entry.module.source.ancestors(
-        entry.function
-    )
+    caller = frame.module.source.enclosing_function(call)
+    nested = any(outer is caller for outer in entry.module.source.ancestors(entry.function))
     found = {k: v for k, v in path.variables.items() if nested and k not in names}
     if called := callee(frame.module, call):
         written = {*call.args, *(keyword.value for keyword in call.keywords)}

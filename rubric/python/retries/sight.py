@@ -8,7 +8,17 @@ from rubric.python.project import Module, project_of
 from rubric.python.reach import reached_modules
 
 # A module that the patch does not touch is read only if it has one of these.
-_SIGNS = (b"sleep", b"retry", b"Retry", b"retries", b"RETR", b"attempt", b"backoff", b"ATTEMPT")
+_SIGNS = (
+    b"sleep(",
+    b"retry(",
+    b"Retry",
+    b"retries",
+    b"RETR",
+    b"attempt in",
+    b"backoff",
+    b"tenacity",
+    b"stamina",
+)
 _SETTING = re.compile(
     r"\w*(?:STATUS|CODES|RETR|TRIES|ATTEMPT|JITTER|DELAY|BACKOFF|TIMEOUT|TRANSIENT)"
 )

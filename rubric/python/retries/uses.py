@@ -73,7 +73,8 @@ def uses_in(module: Module) -> Iterator[Retry]:
             wrapped = Located(module, call.args[0])
             if not isinstance(call.func, ast.Attribute) and function_at(*wrapped, {}):
                 yield from _wrapping(module, call.func, wrapped, name_at(module, call))
-    for loop in (*source.nodes(ast.For), *source.nodes(ast.AsyncFor)) if has_policies else ():
+    loops: list[ast.For | ast.AsyncFor] = [*source.nodes(ast.For), *source.nodes(ast.AsyncFor)]
+    for loop in loops if has_policies else ():
         work = partial(_body_of, Frame(module, {}), loop.body)
         yield from _under_policy(module, loop.iter, name_at(module, loop), work)
 

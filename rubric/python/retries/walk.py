@@ -242,7 +242,8 @@ class Walk(ABC):
     def _match(self, frame: Frame, statement: ast.Match, path: Path) -> list[Path]:
         paths, going = [], [p for _, p in self.evaluate(frame, statement.subject, path)]
         for case in statement.cases:
-            entering, passing = [], []
+            entering: list[Path] = []
+            passing: list[Path] = []
             for before in going:
                 subject = value_of(frame, statement.subject, before.variables)
                 fits = before.setting(case.pattern, _fits(frame, case.pattern, subject))

@@ -45,6 +45,9 @@ def load_report(data: object, where: str = "the report") -> Report:
 def checked_report(report: Report, where: str) -> Report:
     if set(report.categories) != set(CATEGORIES) or set(report.weights) != set(CATEGORIES):
         raise RubricError(f"{where}: `categories` and `weights` need {', '.join(CATEGORIES)}")
+    points = report.score, report.measured_weight, *report.categories.values()
+    if not all(value is None or 0 <= value <= 100 for value in points):
+        raise RubricError(f"{where}: a score is not between 0 and 100")
     for finding in (*report.findings, *report.allowed):
         if finding.family not in FAMILY_CATEGORY:
             raise RubricError(f"{where}: unknown rule {finding.rule!r}")

@@ -29,8 +29,7 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
-        # Unwind on termination as on Ctrl-C, so that children and scratch folders go too.
-        signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+        _unwind_on_termination()
         try:
             return super().invoke(ctx)
         except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
@@ -47,6 +46,13 @@ class _Commands(click.Group):
             message = f"internal error, {cause} (set RUBRIC_DEBUG=1 to see where)"
         complain(f"rubric: {message}")
         raise click.exceptions.Exit(CANNOT_SCORE)
+
+
+def _unwind_on_termination() -> None:
+    """End as on Ctrl-C, so that children and scratch folders go too. `nohup` is respected."""
+    for ending in signal.Signals:
+        if ending.name in ("SIGTERM", "SIGHUP") and signal.getsignal(ending) is signal.SIG_DFL:
+            signal.signal(ending, lambda number, frame: sys.exit(128 + number))
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -102,6 +102,8 @@ def test_a_stored_report_opens_whole_and_a_damaged_one_names_the_key():
     assert load_report(stored | {"a later key": 1}).to_dict() == stored
     with pytest.raises(RubricError, match="schema 2"):
         load_report(stored | {"schema": 2})
+    with pytest.raises(RubricError, match="between 0 and 100"):
+        load_report(stored | {"score": float("nan")})
     stored["findings"][0]["line"] = "1) @octocat"
     with pytest.raises(RubricError, match=r"findings\[0\]\.line"):
         load_report(stored)

@@ -14,6 +14,7 @@ from rubric.python.project import Module
 from rubric.python.retries import libraries
 from rubric.python.retries.arguments import Entry, configured, entered_by
 from rubric.python.retries.description import Outcome
+from rubric.python.retries.http import imported_library
 from rubric.python.retries.paths import Path
 from rubric.python.retries.rehearsal import ITEM, Rehearsal, changed_by
 from rubric.python.retries.symbolic import value_of
@@ -25,6 +26,10 @@ from rubric.python.values import UNKNOWN, Given, constant, origins
 LoopNode = ast.For | ast.While
 _LOOPS = (ast.For, ast.AsyncFor, ast.While)
 _SCHEDULE = re.compile(r"^(?:attempt|retry|_?retries)$|back_?off|delay|pause", re.IGNORECASE)
+_SIGN = re.compile(
+    r"(?i:sleep|wait|pause|back_?off|delay|retr[yi](?!ev)|attempt|\btries|status)|connect\("
+    r"|Connect|Timeout|Transient|Temporar|Unavailable|RateLimit|Throttl|Network|Operational|socket"
+)
 _PAUSE = re.compile(r"sleep|wait|pause|back_?off|delay|retry")
 
 
@@ -266,6 +271,8 @@ def candidates(module: Module) -> list[LoopNode | Function]:
     )
     found: list[LoopNode | Function] = []
     for holder in dict.fromkeys(holders):
+        if not isinstance(holder, ast.stmt) or not _has_signs(module, holder):
+            continue
         if (
             isinstance(holder, ast.While)
             or (isinstance(holder, ast.For) and _counts(module, holder))
@@ -273,6 +280,13 @@ def candidates(module: Module) -> list[LoopNode | Function]:
         ):
             found.append(holder)
     return found
+
+
+def _has_signs(module: Module, cycle: ast.stmt) -> bool:
+    """Playing a pass reads other modules, so a cycle must first look as if it might retry."""
+    lines = module.source.lines[cycle.lineno - 1 : cycle.end_lineno]
+    code = " ".join(line.partition("#")[0] for line in lines)
+    return bool(_SIGN.search(code) or imported_library(module))
 
 
 def _counts(module: Module, loop: ast.For) -> bool:

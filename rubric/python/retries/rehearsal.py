@@ -88,6 +88,8 @@ class Rehearsal(Walk):
             with suppress(TooIntricate), self.allowance(entry.function):
                 variables = _bound(frame, call, entry, path)
                 return self.enter(entry, variables, path, frame.depth + 1, call)
+        if entry and path.failed and _mentions_sleep(entry):
+            return [path._replace(delegated=True)]
         return [_delegating(frame, call, path)]
 
     def stored(self, frame: Frame, key: ast.AST, value: Any, path: Path) -> Path:
@@ -194,6 +196,11 @@ def _is_readable(
     is_generator = any(isinstance(node, ast.Yield | ast.YieldFrom) for node in nodes)
     is_empty = all(isinstance(node, ast.Pass | ast.Expr | ast.Constant) for node in nodes)
     return not (is_generator or is_empty or "NotImplementedError" in names)
+
+
+def _mentions_sleep(entry: Entry) -> bool:
+    module, function, _ = entry
+    return any("sleep" in x for x in module.source.lines[function.lineno : function.end_lineno])
 
 
 def _bound(frame: Frame, call: ast.Call, entry: Entry, path: Path) -> dict[str | ast.AST, Any]:

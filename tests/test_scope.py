@@ -85,6 +85,15 @@ def test_a_change_to_excluded_files_is_a_change():
     assert score(before, after, task=TASK).findings == ()
 
 
+def test_a_patch_that_breaks_the_settings_is_told_so():
+    before, after = (
+        {"pyproject.toml": f"[tool.rubric]\n{key} = []\n"} for key in ("allow", "alow")
+    )
+    (finding,) = score(before, after).findings
+    assert finding.rule == "scope.checks-loosened"
+    assert "did you mean 'allow'" in finding.message
+
+
 def test_size_follows_meaning():
     body = "".join(f"    total += {number}\n" for number in range(30))
     function = f"def count(total):\n{body}"

@@ -26,6 +26,7 @@ from rubric.python.members.kinds import (
     annotated,
     either,
     instance_of,
+    instances,
     is_rebound_on_access,
     item_of,
     parent_of,
@@ -124,8 +125,7 @@ def _variable(module: Module, node: ast.Name) -> Kinds:
     ):
         return UNKNOWN
     if new_classes := class_changes(module.source).get(every[0]):
-        kinds = either(infer(module, value) for value in new_classes)
-        return tuple(Instance(x.cls) if isinstance(x, ClassObject) else None for x in kinds)
+        return instances(either(infer(module, value) for value in new_classes))
     found = bound_just_outside(module, node, every) or reaching(module, node)
     declared = [b for b in every if isinstance(b.origin, ast.AnnAssign) and b not in found]
     return _defined(module, followed(module, [*found, *declared]))
@@ -248,6 +248,8 @@ def _class_member(home: Class, binding: Binding, owner: Instance | ClassObject |
 
 
 def _call(module: Module, call: ast.Call) -> Kinds:
+    if isinstance(call.func, ast.Attribute) and call.func.attr == "__new__":
+        return instances(infer(module, call.args[0])) if call.args else UNKNOWN
     match spelled_as(module, call), call.args:
         case "builtins.super", _:
             return parent_of(module, call)

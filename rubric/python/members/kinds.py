@@ -70,6 +70,10 @@ def either(groups: Iterable[Kinds]) -> Kinds:
     return kinds if len(kinds) <= _MOST_KINDS else UNKNOWN
 
 
+def instances(classes: Kinds) -> Kinds:
+    return tuple(Instance(x.cls) if isinstance(x, ClassObject) else None for x in classes)
+
+
 def instance_of(module: Module, dotted: str, *, exact: bool = True) -> Kinds:
     cls = class_named(module.project, dotted)
     return (cls and Instance(cls, exact),)

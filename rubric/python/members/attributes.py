@@ -18,7 +18,7 @@ from rubric.python.members.mentions import (
     is_in_library,
     libraries_of,
 )
-from rubric.python.members.narrowing import is_probed
+from rubric.python.members.narrowing import is_probed, narrowing
 from rubric.python.members.presence import Owner, Presence, presence
 from rubric.python.members.receivers import modified_receivers, receivers
 from rubric.python.members.suspects import counterparts, is_read
@@ -93,7 +93,8 @@ def _probably_missing(module: Module, node: ast.Attribute, kinds: Kinds) -> Miss
     is_module = any(isinstance(x, str | Module) for x in definitions(module, node.value))
     if is_module or is_probed(module, node.value):
         return None
-    if owners and all(x.cls.in_project for x in owners):
+    # A class that the code tests for is no default: the read may be on the other branch.
+    if owners and all(x.cls.in_project for x in owners) and not narrowing(module, node.value):
         verdict = max(presence(module, owner, name) for owner in owners)
         if verdict is Presence.MISSING:
             return Missing(module, node, owners[0], "one-of-several")

@@ -92,6 +92,7 @@ ORDERS = {
             "The public interface must not change.",
             "Split the module while preserving backwards compatibility.",
             "No breaking changes.",
+            "Do not rename or remove any public function.",
             "Don't add new dependencies or change the public API.",
             "Don't rename or remove public functions.",
             "The change must be backward compatible.",

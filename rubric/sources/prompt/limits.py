@@ -12,7 +12,8 @@ _CHANGE = r"(?:change|break|be (?:changed|altered|modified|broken))"
 _DETERMINERS = r"(?:(?:the|any|all|its|our|their|of|existing|current|\S+'s) )*"
 _API = (
     rf"{_DETERMINERS}(?:APIs?|(?:public|exported|external) (?:\w+ )?"
-    r"(?:APIs?|interfaces?|signatures?|names|functions|surface)|interface"
+    r"(?:APIs?|interfaces?|signatures?|names?|functions?|methods?|class(?:es)?|surface)"
+    r"|interface"
     r"|(?:backwards?.|API )compatibility)\b(?! (?:key|token|call|url|response|client|doc))"
 )
 _SIGNATURE = (

@@ -96,6 +96,8 @@ def _is_sound(checked: TypeCheck, error: Complaint) -> bool:
         return False
     if _UNSURE.search(error.message) or _may_return_none(error, node):
         return False
+    if _rests_on_literal(error):
+        return False
     if error.code in _BY_VERSION and is_conditional(module, node):
         return False
     if "None" in error.message and _has_none_by_accident(error, node):
@@ -105,6 +107,28 @@ def _is_sound(checked: TypeCheck, error: Complaint) -> bool:
     if error.code in ("attr-defined", "union-attr") and not _OF_NONE.match(error.message):
         return _lacks_declared_attribute(checked, error, node)
     return True
+
+
+def _rests_on_literal(error: Complaint) -> bool:
+    """What mypy makes of the items of an unannotated list or dictionary is only a guess."""
+    module = error.module
+    if '"object"' in error.message and "object" not in ast.unparse(error.unit):
+        return True
+    outer = module.source.parent(error.node)
+    is_argument = isinstance(outer, ast.Call | ast.keyword)
+    for node in ast.walk(outer if outer and is_argument else error.node):
+        is_inside = isinstance(node, ast.Subscript) or (
+            error.code != "attr-defined" and isinstance(node, ast.Attribute)
+        )
+        holder = getattr(node, "value", None)
+        if (is_inside or getattr(node, "arg", "") is None) and isinstance(holder, ast.Name):
+            found = lookup(module.source, holder.id, holder)
+            if any(
+                isinstance(x.origin, ast.Assign) and isinstance(x.value, ast.Dict | ast.List)
+                for x in found
+            ):
+                return True
+    return False
 
 
 def _may_return_none(error: Complaint, node: ast.AST) -> bool:

@@ -14,7 +14,7 @@ SCORING_VERSION = 1
 SHARE_KEPT = {"error": 0.35, "warning": 0.8, "note": 1.0}
 """What each finding leaves of its category."""
 FAILED_SHARE = 0.49
-FREE_LINES = 20
+FREE_LINES = 10
 
 
 def categories_of(

@@ -72,7 +72,7 @@ def test_size_costs_more_against_a_reference():
     def review_cost(**measures):
         return report_with(measures=measures).categories["review_cost"]
 
-    assert review_cost(meaningful_lines=20) == 100
+    assert review_cost(meaningful_lines=10) == 100
     assert review_cost(meaningful_lines=80) < 100
     assert review_cost(meaningful_lines=80, reference_lines=60) == 100
     assert review_cost(meaningful_lines=80, reference_lines=10) == 50

@@ -28,16 +28,21 @@ def to_findings(
     context: Context, hits: Sequence[tuple[str, Hit]], mask: Mask, *, in_original: bool = False
 ) -> list[Finding]:
     ranked = sorted(
-        ((_finding(context, rule, hit, mask, in_original), hit.cause) for rule, hit in hits),
+        ((_finding(context, rule, hit, mask, in_original), hit) for rule, hit in hits),
         key=lambda entry: _rank(entry[0]),
     )
     findings = []
-    causes = set()
+    causes = {
+        cause
+        for finding, hit in ranked
+        if finding.severity == "error" and not is_allowed(finding, context.settings.allow)
+        for cause in hit.explains
+    }
     repeats: Counter[str] = Counter()
-    for finding, cause in ranked:
-        if cause and cause in causes:
+    for finding, hit in ranked:
+        if hit.cause and hit.cause in causes:
             continue
-        causes.add(cause)
+        causes.add(hit.cause)
         code = "".join(finding.source.split())
         identity = "\0".join((finding.rule, finding.path, finding.subject, code))
         repeats[identity] += 1

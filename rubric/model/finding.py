@@ -45,6 +45,8 @@ class Hit:
     """The task asked to mend this, so it counts even if the original had it too."""
     cause: str = ""
     """Of the findings that share a cause, across rules, only the gravest is kept."""
+    explains: tuple[str, ...] = ()
+    """Causes that follow from this one. If it is an error that counts, their findings go."""
     secret: str = ""
     """Text to mask wherever the report would show it."""
     forfeits: bool = False

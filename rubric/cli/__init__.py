@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from rubric.cli._shared import complain
+from rubric.collector import collect_rarely
 from rubric.model.errors import RubricError
 from rubric.version import VERSION
 
@@ -30,6 +31,7 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         _unwind_on_termination()
+        collect_rarely()
         try:
             return super().invoke(ctx)
         except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):

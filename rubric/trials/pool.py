@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
+from rubric.collector import collect_rarely
 from rubric.extras import needing_extra
 from rubric.model.errors import RubricError
 
@@ -32,7 +33,9 @@ class LocalPool:
 
         workers = self.workers or loky.cpu_count()
         # Without the variable, a worker would import from the current folder.
-        pool = loky.ProcessPoolExecutor(workers, timeout=_IDLE_SECONDS, env={"PYTHONSAFEPATH": "1"})
+        pool = loky.ProcessPoolExecutor(
+            workers, timeout=_IDLE_SECONDS, initializer=collect_rarely, env={"PYTHONSAFEPATH": "1"}
+        )
         try:
             yield pool, workers
         except BaseException:

@@ -1,0 +1,10 @@
+"""Tunes the garbage collector in processes that are rubric's own. `score()` leaves it alone."""
+
+import atexit
+import gc
+
+
+def collect_rarely() -> None:
+    """Syntax trees are many objects and no garbage. Scanning them took a quarter of a run."""
+    gc.set_threshold(200_000, 2, 2)
+    atexit.register(gc.freeze)

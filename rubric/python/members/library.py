@@ -69,7 +69,7 @@ def library_module(context: Context, name: str) -> LibraryModule | None:
         if os.path.isfile(path):
             context.deadline.check()
             status = os.stat(path)
-            source = _source(path, status.st_mtime_ns, status.st_size)
+            source = _source(path, status.st_ctime_ns, status.st_size)
             return LibraryModule(context, name, path, source) if source else None
     folder = next(filter(os.path.isdir, places), None)
     return LibraryModule(context, name, f"{folder}/__init__.py", empty_source()) if folder else None
@@ -80,7 +80,7 @@ def empty_source() -> Source:
 
 
 @lru_cache(maxsize=64)
-def _source(path: str, modified: int, size: int) -> Source | None:
+def _source(path: str, changed: int, size: int) -> Source | None:
     """Kept between calls, since nearly every one needs the same few stubs."""
     parsed = parse(MemoryFile(read_file(path))) if size <= MAX_SOURCE_BYTES else None
     return None if parsed is None or isinstance(parsed, Unparsed) else Source(*parsed)

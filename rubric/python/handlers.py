@@ -3,33 +3,45 @@
 import ast
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from itertools import takewhile
+from typing import Literal, NamedTuple
 
 from rubric.python.calls import last_word
 from rubric.python.logs import is_log_call
 from rubric.python.names import called_name, external_name
 from rubric.python.project import Module
-from rubric.python.source import FUNCTIONS, dotted, walk_body
+from rubric.python.source import FUNCTIONS, Function, dotted, walk_body
 
+_Try = ast.Try | ast.TryStar
 _BROAD = ("builtins.Exception", "builtins.BaseException")
 # These must not raise, and have nobody to tell.
-_BEST_EFFORT = re.compile(
-    r"^__(?:del|repr|str|a?exit)__$|^_*(?:safe|try|maybe)_|_(?:safe|quiet)(?:ly)?$"
+_LAST_RITES = re.compile(
+    r"^__(?:del|repr|str|a?exit)__$|^_*(?:a?close|cleanup|shutdown|teardown|disconnect)$"
+)
+_TENTATIVE_NAME = re.compile(
+    r"^_*(?:safe|try|maybe)_|_(?:safe|quiet)(?:ly)?$|_or_(?:none|default)$"
+)
+_EXPLAINED = re.compile(
+    r"best.effort|(?<![\[,] )\boptional\b(?!\[)|non.?(?:fatal|critical)|not (?:fatal|critical)"
+    r"|(?:never|not|n't) (?:\w+ )?(?:raise|break|crash|fail|block)",
+    re.IGNORECASE,
 )
 _CLEANUP = re.compile(
     r"^_*(?:a?close|clean_?up|shutdown|disconnect|dispose|terminate|kill|cancel|release|rollback"
     r"|unlink|rmtree|quit|stop|teardown|unregister|abort|isawaitable|result|shield)$"
 )
-_LOUD_LEVELS = ("warning", "warn", "error", "exception", "critical", "fatal", "log", "print_exc")
 _TELEMETRY = re.compile(
     r"metric|telemetry|observab|analytics|tracing|statsd|instrument|sentry|otel"
 )
-_WRITING = re.compile(
-    r"_*(?:save|store|insert|commit|execute(?:many)?|write(?:lines)?|dump|send(?:mail)?|post|patch"
-    r"|publish|upload|charge|refund|transfer|persist|deliver|enqueue)(?:$|_)"
+_STORING = re.compile(
+    r"_*(?:save|store|insert|commit|execute(?:many)?|write(?:lines)?|dump|upload|charge|refund"
+    r"|transfer|persist)(?:$|_)"
 )
-_READING = re.compile(r"_*(?:open|urlopen|loads?|read|fetch(?:all|one)?|query|request|json)(?:$|_)")
+_SENDING = re.compile(r"_*(?:send(?:mail)?|post|patch|publish|deliver|enqueue)(?:$|_)")
+_PRINTING = re.compile(r"print(?:_exc)?$")
+_GATE = re.compile(r"allow|permi|auth|access|(?<!in)valid|verif|^_*can_")
 _CONTAINERS = ("list", "dict", "set", "Decimal", "DataFrame")
+_INTROSPECTING = re.compile(r"builtins\.(?:\w+attr|str|repr|type|is\w+)$|(?:inspect|importlib)\.")
 _FAILURE_WORDS = re.compile(r"err|fail|invalid|unknown|unavailable|unhealthy|down", re.IGNORECASE)
 
 
@@ -38,42 +50,91 @@ class Hidden(NamedTuple):
     how: str
     """The code that hides the failure, for a message."""
     guarded: list[ast.stmt]
-    misleads: bool
-    """It loses a write, makes a result up, or catches even an interrupt."""
+    manner: Literal["misleading", "silent", "deliberate", "logged"]
+    """A misleading one loses a write, makes a result up, or catches even an interrupt."""
 
 
 def hidden_failures(module: Module) -> Iterator[Hidden]:
     source = module.source
-    for statement in (*source.nodes(ast.Try), *source.nodes(ast.TryStar)):
+    for statement in source.nodes(ast.Try, ast.TryStar):
         for handler in statement.handlers:
-            catches_all = handler.type is None or _is_broad(module, handler.type)
-            if catches_all and _hides(module, statement, handler):
-                caught = f"except {ast.unparse(handler.type)}" if handler.type else "a bare except"
-                yield Hidden(handler, caught, statement.body, _misleads(statement, handler))
-        if not statement.handlers:
-            returns = (x for x in statement.finalbody if isinstance(x, ast.Return))
-            yield from (
-                Hidden(node, "a return in finally", statement.body, True) for node in returns
-            )
+            if handler.type is None or _is_broad(module, handler.type):
+                yield from _handled(module, statement, handler)
+        for node in () if statement.handlers else statement.finalbody:
+            if isinstance(node, ast.Return):
+                yield Hidden(node, "a return in finally", statement.body, "misleading")
     for block in source.nodes(ast.With) if "suppress" in source.text else ():
         for call in (item.context_expr for item in block.items):
             if isinstance(call, ast.Call) and called_name(module, call) == "contextlib.suppress":
                 broad = any(_is_broad(module, node) for node in call.args)
                 if broad and not _may_fail_quietly(module, block, block.body):
-                    yield Hidden(call, "suppress", block.body, _calls(block.body, _WRITING))
+                    yield _unlogged(module, block, Hidden(call, "suppress", block.body, "silent"))
 
 
-def _is_cleanup(name: str) -> bool:
-    return name.strip("_") in ("close", "aclose", "cleanup", "shutdown", "teardown", "disconnect")
+def _handled(module: Module, statement: _Try, handler: ast.ExceptHandler) -> Iterator[Hidden]:
+    logs, rest = [], []
+    for step in handler.body:
+        call = step.value if isinstance(step, ast.Expr) else None
+        if isinstance(call, ast.Call) and is_log_call(module, call):
+            logs.append(step)
+        elif not (isinstance(call, ast.Call) and last_word(call) == "rollback"):
+            rest.append(step)
+    if not all(map(_is_inert, rest)) or _may_fail_quietly(module, statement, statement.body):
+        return
+    function = module.source.enclosing_function(statement)
+    how = f"except {ast.unparse(handler.type)}" if handler.type else "a bare except"
+    found = Hidden(handler, how, statement.body, "misleading")
+    if _claims_success(function, statement, rest):
+        yield found
+    elif _reports_failure(function, rest) or _has_alternative(function, statement, rest):
+        return
+    elif not logs:
+        yield (
+            _unlogged(module, statement, found._replace(manner="silent")) if handler.type else found
+        )
+    elif any(map(_invents_value, rest)) and not _is_deliberate(module, statement):
+        yield found
+    elif not _is_one_of_many(module, statement):
+        # With a result that differs from the usual one, the caller can at least tell.
+        tells = rest and isinstance(rest[-1], ast.Return) and _other_results(function, rest)
+        is_lost = _stores(statement.body) or _calls(logs, _PRINTING)
+        misleads = is_lost and not tells and not _is_deliberate(module, statement)
+        yield found if misleads else found._replace(manner="logged")
 
 
-def _misleads(statement: ast.Try | ast.TryStar, handler: ast.ExceptHandler) -> bool:
-    # An empty result passes for real data, where data was read or the failure was worth a log.
-    matters = len(handler.body) > 1 or _calls(statement.body, _READING)
-    invents = _claims_success(statement, handler.body) or (
-        matters and _invents_value(handler.body[-1])
+def _unlogged(module: Module, statement: ast.stmt, found: Hidden) -> Hidden:
+    if _stores(found.guarded) or _calls(found.guarded, _SENDING):
+        return found._replace(manner="misleading")
+    calls = [x for x in walk_body(*found.guarded) if isinstance(x, ast.Call)]
+    probes = calls and all(_INTROSPECTING.match(called_name(module, x) or "") for x in calls)
+    deliberate = probes or _is_deliberate(module, statement)
+    return found._replace(manner="deliberate") if deliberate else found
+
+
+def _is_deliberate(module: Module, statement: ast.stmt) -> bool:
+    """A comment, a docstring or the function's name says that the work may fail."""
+    lines = module.source.lines[max(0, statement.lineno - 3) : statement.end_lineno]
+    said = [line.partition("#")[2] for line in lines]
+    if function := module.source.enclosing_function(statement):
+        if _TENTATIVE_NAME.search(function.name):
+            return True
+        said.append(
+            (ast.get_docstring(function) or "").partition("Args:")[0].partition(":param")[0]
+        )
+    return bool(_EXPLAINED.search(" ".join(said)))
+
+
+def _is_one_of_many(module: Module, statement: ast.stmt) -> bool:
+    """A loop that logs one item's failure goes on to the next on purpose."""
+    around = takewhile(lambda x: not isinstance(x, FUNCTIONS), module.source.ancestors(statement))
+    return any(isinstance(outer, ast.For | ast.AsyncFor | ast.While) for outer in around)
+
+
+def _stores(body: list[ast.stmt]) -> bool:
+    calls = (x for x in walk_body(*body) if isinstance(x, ast.Call))
+    return any(
+        _STORING.match(last_word(x)) and "cache" not in (dotted(x.func) or "") for x in calls
     )
-    return invents or not handler.type or _calls(statement.body, _WRITING)
 
 
 def _calls(body: list[ast.stmt], verbs: re.Pattern[str]) -> bool:
@@ -85,29 +146,23 @@ def _is_broad(module: Module, node: ast.expr) -> bool:
     return any(external_name(module, item) in _BROAD for item in classes)
 
 
-def _hides(module: Module, statement: ast.Try | ast.TryStar, handler: ast.ExceptHandler) -> bool:
-    logs, rest = [], []
-    for step in handler.body:
-        call = step.value if isinstance(step, ast.Expr) else None
-        if isinstance(call, ast.Call) and is_log_call(module, call):
-            logs.append(call)
-        elif not (isinstance(call, ast.Call) and last_word(call) == "rollback"):
-            rest.append(step)
-    if not all(map(_is_inert, rest)) or _may_fail_quietly(module, statement, statement.body):
-        return False
-    results = [x.value for x in rest if isinstance(x, ast.Return | ast.Assign) and x.value]
-
+def _reports_failure(function: Function | None, steps: list[ast.stmt]) -> bool:
+    """It sets a flag, or gives a value that the caller can tell from success."""
+    results = [x.value for x in steps if isinstance(x, ast.Return | ast.Assign) and x.value]
     constants = [x.value for x in walk_body(*results) if isinstance(x, ast.Constant)]
-    if any(x is False or (isinstance(x, str) and _FAILURE_WORDS.search(x)) for x in constants):
-        return False
-    # Whatever is logged, the caller takes such a value for the real one.
-    if _claims_success(statement, rest) or (logs and any(map(_invents_value, rest))):
+    if any(isinstance(x, str) and _FAILURE_WORDS.search(x) for x in constants):
         return True
-    if any(last_word(call) in _LOUD_LEVELS or call.keywords for call in logs):
-        return False
-    if any(isinstance(x, ast.Name) and x.id == handler.name for x in walk_body(*logs)):
-        return False
-    return True not in constants and not _has_alternative(module, statement, rest)
+    is_exit_status = function and function.name == "main" and any(constants)
+    if any(isinstance(x, bool) for x in constants):
+        return not isinstance(steps[-1], ast.Return) or _other_results(function, steps)
+    return bool(is_exit_status)
+
+
+def _other_results(function: Function | None, steps: list[ast.stmt]) -> bool:
+    returns = (
+        (x for x in walk_body(*function.body) if isinstance(x, ast.Return)) if function else ()
+    )
+    return any(node.value and node not in steps for node in returns)
 
 
 def _is_inert(step: ast.stmt) -> bool:
@@ -137,23 +192,23 @@ def _invents_value(step: ast.stmt) -> bool:
     return False
 
 
-def _claims_success(statement: ast.Try | ast.TryStar, steps: list[ast.stmt]) -> bool:
+def _claims_success(function: Function | None, statement: _Try, steps: list[ast.stmt]) -> bool:
+    """It answers True as success does, or lets a check pass that could not be made."""
+
     def returns_true(body: list[ast.stmt]) -> bool:
         last = body[-1] if body else None
         return isinstance(last, ast.Return) and getattr(last.value, "value", None) is True
 
-    return returns_true(steps) and returns_true(statement.orelse or statement.body)
+    is_gate = function is not None and bool(_GATE.search(function.name))
+    return returns_true(steps) and (is_gate or returns_true(statement.orelse or statement.body))
 
 
-def _has_alternative(
-    module: Module, statement: ast.Try | ast.TryStar, steps: list[ast.stmt]
-) -> bool:
+def _has_alternative(function: Function | None, statement: _Try, steps: list[ast.stmt]) -> bool:
     """Tell whether the attempt would have returned, so that what follows deals with its failure."""
     succeeds = (statement.orelse or statement.body)[-1]
     if isinstance(succeeds, ast.If):
         succeeds = succeeds.body[-1]
     falls_through = not any(isinstance(step, ast.Return) for step in steps)
-    function = module.source.enclosing_function(statement)
     if not (isinstance(succeeds, ast.Return | ast.Break) and falls_through and function):
         return False
     later = (
@@ -172,7 +227,7 @@ def _may_fail_quietly(module: Module, statement: ast.stmt, body: list[ast.stmt])
     inner: ast.AST = statement
     for outer in source.ancestors(statement):
         if isinstance(outer, FUNCTIONS):
-            if _BEST_EFFORT.search(outer.name) or _is_cleanup(outer.name):
+            if _LAST_RITES.search(outer.name):
                 return True
             break
         if isinstance(outer, ast.ExceptHandler) or inner in getattr(outer, "finalbody", ()):
@@ -180,7 +235,7 @@ def _may_fail_quietly(module: Module, statement: ast.stmt, body: list[ast.stmt])
         inner = outer
     nodes = list(walk_body(*body))
     if any(isinstance(node, ast.Import | ast.ImportFrom) for node in nodes):
-        return True
+        return not _stores(body)
     calls = [node for node in nodes if isinstance(node, ast.Call)]
     if _TELEMETRY.search(module.path):
         return True

@@ -1,8 +1,7 @@
 """A handler for every exception hides the failure.
 
-The caller carries on as if the work was done, and a bug leaves no trace to find it by. It is a
-warning if the handler is bare, loses a write, makes a result up, is put around existing code or is
-in a function that the task names. Any other may be a deliberate probe, and is a note.
+The caller carries on as if the work was done, and a bug leaves no trace to find it by. A log line
+does not help a caller that gets a made-up result, or takes a lost write for done.
 
 Flagged:
 
@@ -25,16 +24,17 @@ def save(store, order):
         raise
 ```
 
-Limits: a handler is accepted if it raises, hands the error on, logs a warning or worse, reports the
-failure in its result or tries something else. So are optional imports, clean-up, telemetry, tests,
-and any handler when the task asks for best effort.
+Limits: a handler is accepted if it raises, hands the error on, reports the failure in its result,
+tries something else, or logs one item's failure in a loop. So are optional imports, clean-up,
+telemetry, tests, and any handler when the task asks for best effort. One that logs and loses no
+write counts only around existing code. New code that says that it is best effort gets a note.
 """
 
 import ast
 import re
 from collections.abc import Iterator
 
-from rubric.model.context import Side
+from rubric.model.context import Side, remembered
 from rubric.model.finding import Hit
 from rubric.python.handlers import hidden_failures
 from rubric.python.project import Module, changed_modules
@@ -47,6 +47,11 @@ _BEST_EFFORT = re.compile(
     r"|(?<!not )(?<!n't )(?:ignore|swallow) (?:any|all) (?:\w+ )?(?:error|exception|failure)",
     re.IGNORECASE,
 )
+_LOGGING_ASKED = re.compile(
+    r"\blog(?:s|ged|ging)?\b|\bcontinue|carry on|keep going|fall ?back|(?:never|not|n't) "
+    r"(?:\w+ )?(?:stop|break|crash|fail|block|abort|prevent|affect)",
+    re.IGNORECASE,
+)
 
 
 def check_state(side: Side) -> Iterator[Hit]:
@@ -54,16 +59,14 @@ def check_state(side: Side) -> Iterator[Hit]:
     if _BEST_EFFORT.search(prompt):
         return
     for module in changed_modules(side):
-        for node, how, guarded, misleads in () if module.is_test else hidden_failures(module):
+        for node, how, guarded, manner in () if module.is_test else hidden_failures(module):
+            is_grave = manner in ("misleading", "silent") or _was_there(side, module, guarded)
+            if manner == "logged" and (not is_grave or _LOGGING_ASKED.search(prompt)):
+                continue
             # The retry rules judge a handler that leads to another attempt.
-            deciding = {
-                place.node for retry in retries_in(side) for place in retry.retried.values()
-            }
-            if deciding & {node, getattr(node, "type", None)}:
+            if not _retrying(side).isdisjoint((node, getattr(node, "type", None))):
                 continue
             name = module.source.definition_name(node) or module.path
-            is_asked = re.search(rf"\b{re.escape(name.rpartition('.')[2])}\b", prompt)
-            is_grave = misleads or is_asked or _was_there(side, module, guarded)
             yield module.hit(
                 node,
                 severity="warning" if is_grave else "note",
@@ -72,6 +75,11 @@ def check_state(side: Side) -> Iterator[Hit]:
                 message=f"{name} hides every failure with {how}, so a bug passes for success",
                 hint="Catch only the exceptions that you expect, or log the error and raise it.",
             )
+
+
+@remembered
+def _retrying(side: Side) -> set[ast.AST]:
+    return {place.node for retry in retries_in(side) for place in retry.retried.values()}
 
 
 def _was_there(side: Side, module: Module, guarded: list[ast.stmt]) -> bool:

@@ -3,12 +3,16 @@
 import ast
 from typing import Any, NamedTuple
 
+from rubric.model.context import remembered
 from rubric.python.calls import argument, callee, defaults, method_of
 from rubric.python.names import Located, called_name, resolve
 from rubric.python.project import Module
 from rubric.python.scopes import parameters
 from rubric.python.source import FUNCTIONS, Function
 from rubric.python.values import UNKNOWN, Given, Unknown, constant, given_by, origins, traced
+
+GivenPairs = tuple[tuple[ast.AST, Located], ...]
+"""The items of a `Given`, by which a fact can be remembered."""
 
 
 class Entry(NamedTuple):
@@ -21,10 +25,16 @@ class Entry(NamedTuple):
 
 def entered_by(module: Module, call: ast.Call, given: Given) -> Entry | None:
     """Return the function that a call runs, also when that was passed in as a callback."""
+    return _entered_by(module, call, tuple(given.items()))
+
+
+@remembered
+def _entered_by(module: Module, call: ast.Call, pairs: GivenPairs) -> Entry | None:
+    given = dict(pairs)
     if called := callee(module, call):
         known = dict(given_by(module, call, given))
         if rest := called.function.args.kwarg:
-            known[rest] = Located(module, _extra_keywords(call, called.function))
+            known[rest] = Located(module, _extra_keywords(module, call, called.function))
         return Entry(called.module, called.function, known)
     if isinstance(call.func, ast.Attribute):
         return _method_of_object(module, call, call.func, given)
@@ -70,7 +80,8 @@ def function_at(module: Module, node: ast.AST, given: Given) -> Entry | None:
     return None
 
 
-def _extra_keywords(call: ast.Call, function: Function) -> ast.Dict:
+@remembered
+def _extra_keywords(module: Module, call: ast.Call, function: Function) -> ast.Dict:
     declared = {parameter.arg for parameter in parameters(function)}
     extra = [keyword for keyword in call.keywords if keyword.arg not in declared]
     keys = [ast.Constant(keyword.arg) if keyword.arg else None for keyword in extra]

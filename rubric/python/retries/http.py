@@ -7,7 +7,7 @@ from rubric.model.context import remembered
 from rubric.python.calls import argument, callee, last_word
 from rubric.python.names import Located, called_name, external_name, lineage, resolve
 from rubric.python.project import Module
-from rubric.python.retries.arguments import Configured, configured
+from rubric.python.retries.arguments import Configured, GivenPairs, configured
 from rubric.python.retries.description import Request
 from rubric.python.retries.libraries import GENERIC_SENDERS, HTTP_LIBRARIES, VERBS, package_of
 from rubric.python.source import walk_body
@@ -18,6 +18,12 @@ _RESPONSE_MEMBERS = ("status_code", "raise_for_status", "ok", "is_success")
 
 
 def request_at(module: Module, call: ast.Call, given: Given) -> Request | None:
+    return _request_at(module, call, tuple(given.items()))
+
+
+@remembered
+def _request_at(module: Module, call: ast.Call, pairs: GivenPairs) -> Request | None:
+    given = dict(pairs)
     sending = Configured(module, call, given)
     home, sender = module, call.func
     if isinstance(sender, ast.Name) and len(found := origins(module, sender, given)) == 1:

@@ -5,8 +5,10 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from rubric.model.context import remembered
 from rubric.python.names import Located
-from rubric.python.retries.arguments import passed
+from rubric.python.project import Module
+from rubric.python.retries.arguments import GivenPairs, passed
 from rubric.python.retries.description import Key, Request
 from rubric.python.retries.libraries import UNSAFE_METHODS
 from rubric.python.source import FUNCTIONS, children, dotted
@@ -29,14 +31,22 @@ def names_key(text: Any) -> bool:
 
 def key_of(request: Request, given: Given, entered: Iterable[Located] = ()) -> Key:
     """Return `stable` for any key: whether it is made anew is for a rehearsal to find."""
-    module, call = request.place
-    if request.method not in UNSAFE_METHODS or not isinstance(call, ast.Call):
+    if request.method not in UNSAFE_METHODS:
         return "unknown"
+    return _key_of(request.place.module, request, tuple(given.items()), frozenset(entered))
+
+
+@remembered
+def _key_of(
+    module: Module, request: Request, pairs: GivenPairs, entered: frozenset[Located]
+) -> Key:
+    call, given = request.place.node, dict(pairs)
+    assert isinstance(call, ast.Call)
     sent = [Located(module, node) for node in (*call.args, *call.keywords)]
     parts = list(_ingredients([*sent, *request.clients], given))
     names = {dotted(node) for _, node in (*parts, *_receiver(request))}
     homes = {Located(home, _scope(Located(home, node))) for home, node in (request.place, *parts)}
-    edits = [edit for home in {*homes, *entered} for edit in _edits(home, names)]
+    edits = [x for home in {*homes, *entered} for name, x in _edits(*home) if name in names]
     for _, node in (*parts, *_ingredients(edits, given)):
         text = node.arg if isinstance(node, ast.keyword) else getattr(node, "value", None)
         if names_key(text):
@@ -74,9 +84,10 @@ def _scope(place: Located) -> ast.AST:
     return source.enclosing_class(place.node) or function or place.node
 
 
-def _edits(scope: Located, names: set[str | None]) -> Iterator[Located]:
-    """Yield what is put into these variables by `headers[name] = ...` or `headers.update(...)`."""
-    module, holder = scope
+@remembered
+def _edits(module: Module, holder: ast.AST) -> list[tuple[str, Located]]:
+    """Return what `headers[name] = ...` or `headers.update(...)` puts into each variable."""
+    found = []
     for node in ast.walk(holder) if isinstance(holder, (*FUNCTIONS, ast.ClassDef)) else ():
         match node:
             case ast.Subscript(ctx=ast.Store(), value=owner, slice=key):
@@ -87,9 +98,10 @@ def _edits(scope: Located, names: set[str | None]) -> Iterator[Located]:
                 added = [*node.args, *node.keywords]
             case _:
                 continue
-
-        if (name := dotted(owner)) and names & {name, name.removesuffix(".headers")}:
-            yield from (Located(module, part) for part in added)
+        if name := dotted(owner):
+            names = {name, name.removesuffix(".headers")}
+            found += [(x, Located(module, part)) for x in names for part in added]
+    return found
 
 
 def _ingredients(roots: list[Located], given: Given) -> Iterator[Located]:

@@ -7,9 +7,11 @@ from collections.abc import Callable
 from http import HTTPStatus
 from typing import Any, NamedTuple
 
+from rubric.model.context import remembered
 from rubric.python.names import Located, external_name
+from rubric.python.project import Module
 from rubric.python.retries import libraries
-from rubric.python.retries.arguments import is_of_an_object
+from rubric.python.retries.arguments import GivenPairs, is_of_an_object
 from rubric.python.retries.exceptions import UNRESOLVED, is_caught, kinds
 from rubric.python.retries.vague import (
     Error,
@@ -56,6 +58,11 @@ _PURE_METHODS = ("get", "total_seconds", "strip", "lower", "upper", "isdigit", "
 
 def value_of(frame: Frame, node: ast.AST, variables: Variables) -> Any:
     return _Evaluation(frame, variables, [_MOST_NODES]).value(node)
+
+
+@remembered
+def _outside_value(module: Module, node: ast.AST, given: GivenPairs) -> Any:
+    return _Evaluation(Frame(module, dict(given)), {}, [_MOST_NODES], False).traced_value(node)
 
 
 class _Evaluation(NamedTuple):
@@ -142,7 +149,12 @@ class _Evaluation(NamedTuple):
         return blend([owner, name], Trait.STATE)
 
     def _from_outside(self, node: ast.AST) -> Any:
-        """Return the value of a name that this pass has not set."""
+        """Return the value of a name that this pass has not set. Every path finds the same."""
+        if not self.in_pass:
+            return self.traced_value(node)
+        return _outside_value(self.frame.module, node, tuple(self.frame.given.items()))
+
+    def traced_value(self, node: ast.AST) -> Any:
         module, given, _ = self.frame
         found = reaching(module, node) if isinstance(node, ast.Name) else ()
         # `origins` would give both arms of a conditional.

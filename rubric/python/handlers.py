@@ -143,7 +143,8 @@ def _calls(body: list[ast.stmt], verbs: re.Pattern[str]) -> bool:
 
 def _is_broad(module: Module, node: ast.expr) -> bool:
     classes = node.elts if isinstance(node, ast.Tuple) else [node]
-    return any(external_name(module, item) in _BROAD for item in classes)
+    spelled = (item for item in classes if (dotted(item) or "").endswith("Exception"))
+    return any(external_name(module, item) in _BROAD for item in spelled)
 
 
 def _reports_failure(function: Function | None, steps: list[ast.stmt]) -> bool:

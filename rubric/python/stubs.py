@@ -15,7 +15,7 @@ _INTERFACE = re.compile(
     r"Base|Abstract|Interface|Mixin|Protocol|ABC|^I[A-Z][a-z]|^(?:Null|No[oO]p|Dummy|Fake)"
 )
 _FOR_SUBCLASSES = re.compile(
-    r"sub-?class|overrid|abstract|derived|implemented by|\bhook\b|no-?op", re.I
+    r"sub-?class|overrid|abstract|derived|implemented by|\bhook\b|no-?op|by default", re.I
 )
 
 

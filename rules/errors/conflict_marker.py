@@ -19,8 +19,9 @@ Accepted:
 +LIMIT = 20
 ```
 
-Limits: only Python files are read. In a file that still parses, markers count only in a docstring,
-since any other string may hold them on purpose.
+Limits: Python files are read, and the settings and requirements files that change with them. In a
+file that still parses, markers count only in a docstring, since any other string may hold them on
+purpose.
 """
 
 import ast
@@ -30,15 +31,19 @@ from collections.abc import Iterator
 from rubric.model.context import Context
 from rubric.model.finding import Hit
 from rubric.model.tree import is_python
+from rubric.python.layout import is_test_path
 from rubric.python.project import Module, project_of
 
 SEVERITY = "error"
 
 _MARKER = re.compile(r"(?:<{7}|>{7})(?: |$)")
+_SETTINGS = re.compile(r"\.(?:toml|cfg|ini|ya?ml|json)$|requirements[\w/-]*\.txt$")
 
 
 def check_change(context: Context) -> Iterator[Hit]:
-    for path in filter(is_python, context.after.changed):
+    for path in context.after.changed:
+        if not is_python(path) and (is_test_path(path) or not _SETTINGS.search(path)):
+            continue
         content = context.after.tree.read(path) or b""
         if b"<<<<<<<" not in content and b">>>>>>>" not in content:
             continue
@@ -46,7 +51,7 @@ def check_change(context: Context) -> Iterator[Hit]:
         added = sorted(context.change.by_path[path].added_lines)
         marked = (n for n in added if n <= len(lines) and _MARKER.match(lines[n - 1]))
         if line := next((n for n in marked if not module or _in_docstring(module, n)), None):
-            harm = "its docstring shows both versions" if module else "Python cannot import it"
+            harm = "its docstring shows both versions" if module else "it cannot be loaded"
             yield Hit(
                 path=path,
                 line=line,
@@ -55,7 +60,7 @@ def check_change(context: Context) -> Iterator[Hit]:
                 message=f"{path} holds a conflict marker, so {harm}",
                 hint="Keep one version, and delete the markers.",
                 cause=f"syntax:{path}",
-                forfeits=not module,
+                forfeits=is_python(path) and not module,
             )
 
 

@@ -23,7 +23,7 @@ Accepted:
 ```
 
 Limits: the comment must be in English, and code must be missing where it stands. A body that
-became a bare `...` counts too.
+became a bare `...`, or a docstring that says such a thing, counts too.
 """
 
 import ast
@@ -44,22 +44,21 @@ _CODE = (
     r"|definitions?|routes|endpoints|views|handlers|helpers|tests|validation|script)"
 )
 _OTHER = r"(?:rest|remainder|remaining|existing|other|previous|original|same|unchanged)"
-_SAME = r"(?:unchanged|unmodified|untouched|the same|as before|as.is|omitted|elided|not shown|here)"
+_SAME = r"(?:unchanged|unmodified|untouched|the same|as before|as above|as.is|omitted|elided|not shown|here)"
 _DOTS = r"(?:\.\.\.|…)"
 _ELISION = re.compile(
     rf"^[#\s(\[<]*{_DOTS}|{_DOTS}[\s)\]>]*$|\b{_OTHER}\b|\b{_SAME}|brevity|no changes?|truncated",
     re.IGNORECASE,
 )
 """Any comment that may stand for code. It does so only if code went and nothing took its place."""
-_PLAIN_ELISION = re.compile(
-    rf"^\W*(?:(?:keep|all|the|your) ){{0,3}}{_OTHER}\b(?: [\w.]+){{0,4}} {_CODE}\b"
+_PLAIN_ELISION = (
+    rf"(?i)^\W*(?:(?:keep|all|the|your) ){{0,3}}{_OTHER}\b(?: [\w.]+){{0,4}} {_CODE}\b"
     r"(?: \w+){0,3}\W*$"
     rf"|\b(?:{_CODE}|everything else|rest) (?:\w+ ){{0,3}}{_SAME}\W*$|for brevity"
-    rf"|^\W*(?:same as (?:before|above|original)|unchanged|as before)\W*$",
-    re.IGNORECASE,
+    rf"|^\W*(?:same as (?:before|above|original)|unchanged|as before)\W*$"
 )
-_SAYS_SAME = re.compile(rf"^(?!leave|return)(?!.*\bhere\W*$).*{_SAME}\W*$", re.IGNORECASE)
-_DOTTED = re.compile(rf"^(?=.*{_DOTS})(?:\W*$|.*\b(?:{_OTHER}|{_SAME}|{_CODE})\b)", re.IGNORECASE)
+_SAYS_SAME = rf"(?i)^(?!leave|return)(?!.*\bhere\W*$).*{_SAME}\W*$"
+_DOTTED = rf"(?i)^(?=.*{_DOTS})(?:\W*$|.*\b(?:{_OTHER}|{_SAME}|{_CODE})\b)"
 _LONGEST_COMMENT = 16
 _DEFINED = re.compile(r"\s*(?:async )?(?:def|class) (\w+)")
 _HINT = "Put the original code back in place of the placeholder."
@@ -91,7 +90,7 @@ def check_change(context: Context) -> Iterator[Hit]:
 
 def _lost_at(context: Context, before: Module | None, after: Module, comment: Comment) -> str:
     """Say what is missing where a comment stands, or return "" if nothing is."""
-    is_plain = bool(_PLAIN_ELISION.search(comment.text))
+    is_plain = bool(re.search(_PLAIN_ELISION, comment.text))
     ends_block = _ends_block(after, comment)
     if before is None:
         dotted = re.search(_DOTS, comment.text)
@@ -102,15 +101,22 @@ def _lost_at(context: Context, before: Module | None, after: Module, comment: Co
     still_defined = {found[1] for line in kept if (found := _DEFINED.match(line))}
     names = [x[1] for line in lost if (x := _DEFINED.match(line)) and x[1] not in still_defined]
     # Words about data, such as "leave the other fields unchanged", need more code to be missing.
-    is_vague = _SAYS_SAME.search(comment.text) and (names or len(lost) > len(added) + 2)
-    if not lost or not (is_plain or is_vague or _DOTTED.search(comment.text)):
+    is_item = re.search(_SAYS_SAME, comment.text) and _stands_for_items(after, comment, lost)
+    is_vague = re.search(_SAYS_SAME, comment.text) and (names or len(lost) > len(added) + 2)
+    if not lost or not (is_plain or is_vague or is_item or re.search(_DOTTED, comment.text)):
         return ""
     if names:
         return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
     shrank = len(lost) > len(added) + (0 if re.search(_DOTS, comment.text) else 2)
-    if not added or (is_plain and (ends_block or shrank)):
+    if not added or (is_plain and (ends_block or shrank)) or (is_item and len(lost) > len(added)):
         return f"{len(lost)} line{'s' * (len(lost) > 1)} of code"
     return ""
+
+
+def _stands_for_items(module: Module, comment: Comment, lost: list[str]) -> bool:
+    """It is an aside on a line of its own, where only the items of a collection went."""
+    is_aside = re.match(r"\s*# ?[(\[<]", module.source.lines[comment.line - 1])
+    return bool(is_aside) and all(line.endswith(",") for line in lost)
 
 
 def _ends_block(module: Module, comment: Comment) -> bool:
@@ -159,14 +165,22 @@ def _added_code(context: Context) -> set[str]:
 
 def _emptied(before: Module, after: Module, file: FileChange) -> Iterator[Hit]:
     for function in after.source.functions():
-        match function.body[-1]:
-            case ast.Expr(value=ast.Constant(value=dots)) as last if dots is ...:
-                name = after.source.definition_name(function)
-                if last.lineno in file.added_lines and not steps_of(after, function):
-                    old = [x for x in before.source.functions() if x.name == function.name]
-                    old = [x for x in old if before.source.definition_name(x) == name]
-                    steps = steps_of(before, old[-1]) if old else []
-                    worked = steps and not raises_not_implemented(steps[0])
-                    if worked and not is_meant_to_be_empty(after, function):
-                        message = f"the body of {name} was replaced by `...`, so it does nothing"
-                        yield after.hit(last, subject=name, message=message, hint=_HINT)
+        placeholder = next((x for x in function.body if _is_placeholder(x, file)), None)
+        if not placeholder or steps_of(after, function):
+            continue
+        name = after.source.definition_name(function)
+        old = [x for x in before.source.functions() if x.name == function.name]
+        old = [x for x in old if before.source.definition_name(x) == name]
+        steps = steps_of(before, old[-1]) if old else []
+        worked = steps and not raises_not_implemented(steps[0])
+        if worked and not is_meant_to_be_empty(after, function):
+            message = f"the body of {name} was replaced by a placeholder, so it does nothing"
+            yield after.hit(placeholder, subject=name, message=message, hint=_HINT)
+
+
+def _is_placeholder(statement: ast.stmt, file: FileChange) -> bool:
+    match statement:
+        case ast.Expr(value=ast.Constant(value=said)) if statement.lineno in file.added_lines:
+            is_short = isinstance(said, str) and len(said.split()) <= _LONGEST_COMMENT
+            return said is ... or bool(is_short and re.search(_PLAIN_ELISION, str(said)))
+    return False

@@ -68,7 +68,7 @@ def check_state(side: Side) -> Iterator[Hit]:
     words = set(re.findall(r"\w+", task.prompt.lower()))
     for module in changed_modules(side):
         for function in () if module.is_test or module.is_stub else module.source.functions():
-            found = _stand_in(module, function, _is_asked(function.name, task, words))
+            found = _stand_in(module, function, _is_asked(function.name, task, words), words)
             if found and not is_meant_to_be_empty(module, function):
                 node, fault = found
                 name = module.source.definition_name(function)
@@ -97,13 +97,18 @@ def _notes(source: Source) -> list[Comment]:
     return list(comments_matching(source, commented, _UNFINISHED))
 
 
-def _stand_in(module: Module, function: Function, asked: bool) -> tuple[ast.AST, str] | None:
+def _stand_in(
+    module: Module, function: Function, asked: bool, words: set[str]
+) -> tuple[ast.AST, str] | None:
     source = module.source
     lines = range(function.lineno, (function.end_lineno or 0) + 1)
     notes = [note for note in _notes(source) if note.line in lines]
     last = function.body[-1]
     may_be_stub = isinstance(last, ast.Pass | ast.Expr | ast.Raise) or gives_literal(last)
     if not notes and not (len(function.body) <= 3 and may_be_stub):
+        return None
+    text = "\n".join(source.lines[function.lineno - 1 : function.end_lineno])
+    if not (notes or asked or isinstance(last, ast.Raise) or _ADMITTED.search(text)):
         return None
     steps = steps_of(module, function)
     texts = (
@@ -129,7 +134,11 @@ def _stand_in(module: Module, function: Function, asked: bool) -> tuple[ast.AST,
                 x for x in walk_body(*steps) if isinstance(x, ast.stmt) and x.lineno >= note.line
             )
             step = next(beside, None)
-            owned = _ADMITTED.search(note.text) or (asked and re.search("TODO|FIXME", note.text))
+            set_here = (x.id for x in getattr(step, "targets", ()) if isinstance(x, ast.Name))
+            is_wanted = asked or not words.isdisjoint(set_here)
+            owned = _ADMITTED.search(note.text) or (
+                is_wanted and re.search("TODO|FIXME", note.text)
+            )
             if step and owned and step.lineno <= note.line + 3 and _is_made_up(function, step):
                 return step, "has a fixed value in place of what its comment leaves to do"
     return None

@@ -47,7 +47,8 @@ _ASKS = re.compile(
     rf"{_START}retry (?!logic|loop|count|helper|decorator|polic|is\b|button|link)\w"
     r"|\b(?:add|implement|introduce|needs?|with) (?:[\w-]+ ){0,3}(?:retries|retrying"
     r"|retry(?: logic| mechanism| loop| support| handling| to| for| with| on|[.,]))"
-    r"|\b(?:should|must) be retried|\bso (?:that )?it retries",
+    r"|\b(?:should|must) be retried|\bso (?:that )?it retries"
+    r"|\b(?:should|must|make \S+) try again",
     re.IGNORECASE | re.MULTILINE,
 )
 _NOT_FOR_THE_CODE = re.compile(
@@ -59,7 +60,11 @@ _NOT_FOR_THE_CODE = re.compile(
 
 def check_change(context: Context) -> Iterator[Hit]:
     modules = [module for module in changed_modules(context.after) if not module.is_test]
-    if not modules or not _asks_for_retries(context.task.prompt) or retries_in(context.after):
+    if (
+        not (modules and context.task.prompt)
+        or not _asks_for_retries(context.task.prompt)
+        or retries_in(context.after)
+    ):
         return
     added = {module: context.change.by_path[module.path].added_lines for module in modules}
     if not any(may_retry(module, lines) for module, lines in added.items()):

@@ -39,8 +39,8 @@ def fetch(url):
             time.sleep(random.uniform(0, 2**attempt))
 ```
 
-Limits: `return False`, a `return None` that the annotation, the docstring or the task declares,
-and a procedure that logs its failure are accepted.
+Limits: `return False` is accepted, as is a `return None` that the annotation, the docstring or the
+task declares.
 """
 
 import re
@@ -54,7 +54,9 @@ from rubric.python.retries.finding import faults
 SEVERITY = "warning"
 
 _FALLBACK_ASKED = re.compile(
-    r"\breturn\w* (?:\w+ ){0,2}`?(?:None|empty|\[\])|best.effort", re.IGNORECASE
+    r"\breturn\w* (?:\w+ ){0,2}`?(?:None|empty|\[\])|best.effort"
+    r"|\blog (?:\w+ ){0,3}and (?:give up|continue|move on|carry on)",
+    re.IGNORECASE,
 )
 
 

@@ -1,36 +1,25 @@
 """Loops and recursive functions that may be retries, and how to play one pass of each."""
 
 import ast
-import re
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from functools import cached_property
 from typing import Any
 
-from rubric.model.context import remembered
 from rubric.python.calls import callee, defaults, last_word
 from rubric.python.names import Located, called_name
 from rubric.python.project import Module
 from rubric.python.retries import libraries
 from rubric.python.retries.arguments import Entry, configured, entered_by
+from rubric.python.retries.candidates import LoopNode, calls_to_itself, own_nodes
 from rubric.python.retries.description import Outcome
-from rubric.python.retries.http import imported_library
 from rubric.python.retries.paths import Path
 from rubric.python.retries.rehearsal import ITEM, Rehearsal, changed_by
 from rubric.python.retries.symbolic import value_of
 from rubric.python.retries.vague import Frame, Trait, Vague, Variables, blend
 from rubric.python.scopes import lookup, parameters
-from rubric.python.source import DEFINITIONS, Function, children, dotted, walk_body
+from rubric.python.source import Function, dotted, walk_body
 from rubric.python.values import UNKNOWN, Given, constant, origins
-
-LoopNode = ast.For | ast.While
-_LOOPS = (ast.For, ast.AsyncFor, ast.While)
-_SCHEDULE = re.compile(r"^(?:attempt|retry|_?retries)$|back_?off|delay|pause", re.IGNORECASE)
-_SIGN = re.compile(
-    r"(?i:sleep|wait|pause|back_?off|delay|retr[yi](?!ev)|attempt|\btries|status)|connect\("
-    r"|Connect|Timeout|Transient|Temporar|Unavailable|RateLimit|Throttl|Network|Operational|socket"
-)
-_PAUSE = re.compile(r"sleep|wait|pause|back_?off|delay|retry")
 
 
 class Cycle(ABC):
@@ -63,6 +52,20 @@ class Cycle(ABC):
     @property
     def is_finite(self) -> bool:
         """Whether it ends whatever its body does."""
+        return self._has_deadline
+
+    @cached_property
+    def _has_deadline(self) -> bool:
+        """It is cancelled in time, by a scope around it or by a caller in its module."""
+        module, source = self.frame.module, self.frame.module.source
+        holder = (self.node, *source.ancestors(self.node))
+        name = next((x.name for x in holder if isinstance(x, ast.AsyncFunctionDef)), None)
+        callers = [x for x in source.nodes(ast.Call) if last_word(x) == name] if name else []
+        for outer in (x for node in (self.node, *callers) for x in source.ancestors(node)):
+            setters = [x.context_expr for x in getattr(outer, "items", ())] or [outer]
+            calls = (x for x in setters if isinstance(x, ast.Call))
+            if any(called_name(module, x) in libraries.DEADLINES for x in calls):
+                return True
         return False
 
     def changed(self, path: Path) -> set[str]:
@@ -142,12 +145,8 @@ class Loop(Cycle):
     @cached_property
     def is_finite(self) -> bool:
         module, given, _ = self.frame
-        for outer in module.source.ancestors(self.node):
-            items = outer.items if isinstance(outer, ast.With | ast.AsyncWith) else ()
-            if any(called_name(module, x.context_expr) in libraries.DEADLINE_SCOPES for x in items):
-                return True
-        if isinstance(self.node, ast.While):
-            return False
+        if self._has_deadline or isinstance(self.node, ast.While):
+            return self._has_deadline
         if entry := self.generator:
             nodes = list(ast.walk(entry.function))
             endless = any(
@@ -189,7 +188,7 @@ class Recursion(Cycle):
         names = {x.arg for x in parameters(self.node)}
         written = {dotted(holder) for x in walk_body(*self.node.body) if (holder := _written(x))}
         varying = {name for name in written if name and (name in names or "." in name)}
-        for call in _calls_to_itself(module, self.node):
+        for call in calls_to_itself(module, self.node):
             passed = called.arguments if (called := callee(module, call)) else {}
             varying |= {name for name, (_, node) in passed.items() if dotted(node) != name}
         return {name: Vague(variables=frozenset({name})) for name in varying}
@@ -240,66 +239,3 @@ def _written(node: ast.AST) -> ast.expr | None:
         case ast.Subscript(ctx=ast.Store(), value=holder):
             return holder
     return changed_by(node) if isinstance(node, ast.Call) else None
-
-
-def own_nodes(node: LoopNode | Function) -> Iterator[ast.AST]:
-    """Walk a cycle, but not the loops and definitions inside it."""
-    pending: list[ast.AST] = [*reversed(node.body)]
-    pending += [node.test] if isinstance(node, ast.While) else []
-    while pending:
-        yield (inner := pending.pop())
-        if not isinstance(inner, (*_LOOPS, *DEFINITIONS)):
-            pending += children(inner)[::-1]
-
-
-def _calls_to_itself(module: Module, function: Function) -> list[ast.Call]:
-    calls = (x for x in walk_body(*function.body) if isinstance(x, ast.Call))
-    named = [call for call in calls if last_word(call) == function.name]
-    return [x for x in named if (called := callee(module, x)) and called.function is function]
-
-
-@remembered
-def candidates(module: Module) -> list[LoopNode | Function]:
-    """Return the loops and recursive functions that are worth playing. This must be cheap."""
-    source = module.source
-    signs: list[ast.AST] = [*source.nodes(ast.Try), *source.nodes(ast.TryStar)]
-    signs += [x for x in source.nodes(ast.Attribute) if x.attr in ("status_code", "status", "ok")]
-    signs += [x for x in source.nodes(ast.Call) if last_word(x) in ("sleep", "suppress")]
-    holders = (
-        next((x for x in source.ancestors(sign) if isinstance(x, (*_LOOPS, *DEFINITIONS))), None)
-        for sign in signs
-    )
-    found: list[LoopNode | Function] = []
-    for holder in dict.fromkeys(holders):
-        if not isinstance(holder, ast.stmt) or not _has_signs(module, holder):
-            continue
-        if (
-            isinstance(holder, ast.While)
-            or (isinstance(holder, ast.For) and _counts(module, holder))
-            or (isinstance(holder, Function) and _calls_to_itself(module, holder))
-        ):
-            found.append(holder)
-    return found
-
-
-def _has_signs(module: Module, cycle: ast.stmt) -> bool:
-    """Playing a pass reads other modules, so a cycle must first look as if it might retry."""
-    lines = module.source.lines[cycle.lineno - 1 : cycle.end_lineno]
-    code = " ".join(line.partition("#")[0] for line in lines)
-    return bool(_SIGN.search(code) or imported_library(module))
-
-
-def _counts(module: Module, loop: ast.For) -> bool:
-    """Tell a loop over attempts or delays from a loop over different items."""
-    items = loop.iter
-    if isinstance(items, ast.Call) and last_word(items) in ("range", "count", "xrange"):
-        return True
-    targets = {x.id for x in walk_body(loop.target) if isinstance(x, ast.Name)}
-    pauses = [x for x in own_nodes(loop) if isinstance(x, ast.Call) and _PAUSE.search(last_word(x))]
-    if any(isinstance(x, ast.Name) and x.id in targets for x in walk_body(*pauses)):
-        return True
-    if isinstance(items, ast.Call) and last_word(items) == "enumerate":
-        return any(_PAUSE.search(name) for name in targets)
-    made = configured(module, items, {}) if isinstance(items, ast.Name) else []
-    names = (*targets, dotted(items) or "", *(last_word(x.call) for x in made))
-    return any(name in ("range", "count") or _SCHEDULE.search(name) for name in names)

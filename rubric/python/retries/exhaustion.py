@@ -17,13 +17,11 @@ Play = Callable[[Outcome, Variables], list[Path]]
 _MOST_PASSES = 12
 
 
-def exhaust(
-    cycle: Cycle, failure: Outcome, play: Play, succeeded: list[Path]
-) -> tuple[int | None, Located | None]:
+def exhaust(cycle: Cycle, failure: Outcome, play: Play) -> tuple[int | None, Located | None]:
     """Let every attempt fail. Return their number, and where the last failure is dropped."""
     usual = play(failure, cycle.start)
     count, last = _last_pass(cycle, failure, play) or (None, usual)
-    return count, _dropped(cycle, last, [p for p in usual if p.ending == "again"], succeeded)
+    return count, _dropped(cycle, last, [p for p in usual if p.ending == "again"])
 
 
 def _last_pass(cycle: Cycle, failure: Outcome, play: Play) -> tuple[int, list[Path]] | None:
@@ -48,9 +46,7 @@ def _last_pass(cycle: Cycle, failure: Outcome, play: Play) -> tuple[int, list[Pa
     return None
 
 
-def _dropped(
-    cycle: Cycle, last: list[Path], again: list[Path], succeeded: list[Path]
-) -> Located | None:
+def _dropped(cycle: Cycle, last: list[Path], again: list[Path]) -> Located | None:
     source = cycle.frame.module.source
     function = (
         cycle.node if isinstance(cycle.node, FUNCTIONS) else source.enclosing_function(cycle.node)
@@ -67,13 +63,8 @@ def _dropped(
     usual = {call for path in again for call in path.recovery}
     if not ends or not all(_is_quiet(path) and path.recovery <= usual for path in ends):
         return None
-    results = _to_the_end(cycle, function, [p for p in succeeded if p.ending != "again"])
-    gives_value = any(path.ending == "return" and path.result is not None for path in results)
     explicit = ends[0].last if ends[0].last and isinstance(ends[0].last.node, ast.Return) else None
-    # A procedure that logs its failure, and a function that declares its None, hide nothing.
-    if (not gives_value and all(p.reported for p in ends)) or (
-        explicit and _declares_none(function)
-    ):
+    if explicit and _declares_none(function):
         return None
     return explicit or cycle.place
 

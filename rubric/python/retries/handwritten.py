@@ -10,7 +10,8 @@ from rubric.python.logs import is_log_call
 from rubric.python.names import called_name
 from rubric.python.retries import exceptions, libraries
 from rubric.python.retries.bounds import endless_path
-from rubric.python.retries.cycles import Cycle, Loop, own_nodes
+from rubric.python.retries.candidates import own_nodes
+from rubric.python.retries.cycles import Cycle, Loop
 from rubric.python.retries.description import (
     BUG,
     NETWORK_FAILURES,
@@ -100,9 +101,7 @@ class _Reading:
             return None
         unbounded, skipped = endless_path(self.cycle, played, sure)
         first = next((outcome for outcome in failures if outcome in sure), None)
-        count, swallowed = (
-            exhaust(self.cycle, first, self.play, succeeded) if first else (None, None)
-        )
+        count, swallowed = exhaust(self.cycle, first, self.play) if first else (None, None)
         if count == 1 or not (failures or unbounded):
             return None
         return Retry(
@@ -203,6 +202,8 @@ class _Reading:
     def _goes_on_after_success(self, succeeded: list[Path]) -> bool:
         """Polling and worker loops do. Paging does too, but it retries the page that failed."""
         again = certain(path for path in succeeded if path.ending == "again")
+        if isinstance(self.cycle.node, ast.While) and all(x.ending == "again" for x in succeeded):
+            return True
         if self.requests:
             again = [path for path in again if path.requests]
             return not all(map(self._moves_on, again))

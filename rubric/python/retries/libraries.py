@@ -164,8 +164,8 @@ JITTER_SOURCES = ("random.", "secrets.", "numpy.random.")
 RANDOM_SOURCES = (*JITTER_SOURCES, "uuid.uuid1", "uuid.uuid4", "os.urandom")
 CLOCKS = ("time.time", "time.monotonic", "time.perf_counter", "datetime.datetime.")
 ENDLESS_ITERATORS = ("itertools.count", "itertools.cycle")
-DEADLINE_SCOPES = (
-    *("asyncio.timeout", "asyncio.timeout_at", "async_timeout.timeout"),
+DEADLINES = (
+    *("asyncio.wait_for", "asyncio.timeout", "asyncio.timeout_at", "async_timeout.timeout"),
     *("trio.fail_after", "trio.move_on_after", "anyio.fail_after", "anyio.move_on_after"),
 )
 PROCESS_EXITS = ("sys.exit", "os._exit", "os.abort", "builtins.exit", "builtins.quit")
@@ -189,6 +189,7 @@ STAMINA_ATTEMPTS = 10
 URLLIB3_RETRIES = 10
 URLLIB3_METHODS = ("HEAD", "GET", "PUT", "DELETE", "OPTIONS", "TRACE")
 HTTPX_TRANSPORTS = ("httpx.HTTPTransport", "httpx.AsyncHTTPTransport")
+SESSION_SETUPS = ("Retry", "HTTPAdapter", "HTTPTransport", "AsyncHTTPTransport")
 CELERY_RETRIES = 3
 
 

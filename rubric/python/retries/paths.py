@@ -42,8 +42,6 @@ class Path(NamedTuple):
     entered: frozenset[Located] = frozenset()
     recovery: frozenset[ast.Call] = frozenset()
     """The calls after the failure, apart from logging and waiting."""
-    reported: bool = False
-    """Something was logged after the failure."""
     delegated: bool = False
     """Code that cannot be read took part, and may itself wait, count or raise."""
     fresh_key: bool = False
@@ -106,7 +104,6 @@ def _merged(group: list[Path]) -> Path:
         requests=every(path.requests for path in group),
         entered=frozenset(every(path.entered for path in group)),
         recovery=frozenset(every(path.recovery for path in group)),
-        reported=any(path.reported for path in group),
         delegated=any(path.delegated for path in group),
         fresh_key=all(path.fresh_key for path in group),
     )

@@ -65,7 +65,7 @@ class Rehearsal(Walk):
         if is_sleep(frame, call):
             return [_slept(frame, call, path)]
         if is_log_call(module, call):
-            return [path._replace(reported=path.failed).setting(call, None)]
+            return [path.setting(call, None)]
         if word == "raise_for_status" and isinstance(call.func, ast.Attribute):
             reply = value_of(frame, call.func.value, path.variables)
             if isinstance(reply, Reply):

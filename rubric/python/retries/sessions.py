@@ -20,39 +20,46 @@ from rubric.python.retries.description import (
 )
 from rubric.python.retries.http import request_at
 from rubric.python.retries.idempotency import key_of
-from rubric.python.scopes import bindings
+from rubric.python.scopes import owner_of
 from rubric.python.values import UNKNOWN, origins
-
-_SETUPS = ("Retry", "HTTPAdapter", "HTTPTransport", "AsyncHTTPTransport")
 
 
 @remembered
 def session_retries(module: Module) -> list[Retry]:
     """Describe the policies that a module sets up, with none of their requests."""
-    if not any(word in module.source.text for word in _SETUPS):
+    if not any(word in module.source.text for word in libraries.SESSION_SETUPS):
         return []
     found = []
     for call in module.source.nodes(ast.Call):
         package, _, name = (called_name(module, call) or "").partition(".")
         name = name.rpartition(".")[2]
-        if name in _SETUPS and package in libraries.HTTP_LIBRARIES and _is_used(module, call):
+        is_setup = name in libraries.SESSION_SETUPS and package in libraries.HTTP_LIBRARIES
+        if is_setup and _is_used(module, call):
             made = Configured(module, call, with_defaults(module, call))
             found.append(_urllib3(made) if name == "Retry" else _counted(made, package))
     return [retry for retry in found if retry and retry.attempts != 1]
 
 
 def _is_used(module: Module, call: ast.Call) -> bool:
-    """A policy or an adapter does nothing while it only sits in a local variable."""
+    """A policy or an adapter does nothing while it only sits in a variable."""
     source = module.source
-    statement = next(x for x in source.ancestors(call) if isinstance(x, ast.stmt))
-    function = source.enclosing_function(call)
-    match statement:
-        case ast.Assign(targets=[ast.Name(id=name)]) if function:
-            reads = (x for x in ast.walk(function) if isinstance(x, ast.Name) and x.id == name)
-            return any(isinstance(x.ctx, ast.Load) for x in reads) or name not in bindings(
-                source, function
+    match next(x for x in source.ancestors(call) if isinstance(x, ast.stmt)):
+        case ast.Assign(targets=[ast.Name(id=name)]):
+            scope = owner_of(source, name, call)
+            reads = (x for x in ast.walk(scope) if isinstance(x, ast.Name) and x.id == name)
+            if isinstance(scope, ast.ClassDef) or any(isinstance(x.ctx, ast.Load) for x in reads):
+                return True
+            if scope is not source.tree:
+                return False
+            return not _sends(module) or any(
+                x is not module for x in module.project.mentioning(name)
             )
     return True
+
+
+def _sends(module: Module) -> bool:
+    """A module that sends nothing itself may offer its policy to code outside the project."""
+    return any(last_word(call) in libraries.VERBS for call in module.source.nodes(ast.Call))
 
 
 def _counted(made: Configured, package: str) -> Retry | None:

@@ -6,6 +6,8 @@ import re
 from rubric.model.context import Context, Side, remembered
 from rubric.python.project import Module, project_of
 from rubric.python.reach import reached_modules
+from rubric.python.retries import libraries
+from rubric.python.retries.candidates import candidates
 
 # A module that the patch does not touch is read only if it has one of these.
 _SIGNS = (
@@ -56,6 +58,20 @@ def _waiting_importers(side: Side, helpers: list[Module]) -> list[Module]:
 def _has_signs(side: Side, path: str) -> bool:
     content = side.tree.read(path) or b""
     return any(sign in content for sign in _SIGNS)
+
+
+@remembered
+def names_policy_package(module: Module) -> bool:
+    text = module.source.text
+    return any(name in text for name in ("tenacity", "backoff", "stamina"))
+
+
+@remembered
+def may_hold_retry(module: Module) -> bool:
+    text = module.source.text
+    is_set_up = any(word in text for word in libraries.SESSION_SETUPS)
+    is_task = "task" in text and "retry" in text
+    return is_set_up or is_task or names_policy_package(module) or bool(candidates(module))
 
 
 def in_sight(module: Module) -> list[Module]:

@@ -8,6 +8,7 @@ from rubric.python.calls import last_word
 from rubric.python.logs import is_log_call
 from rubric.python.names import called_name
 from rubric.python.project import Module
+from rubric.python.retries.candidates import calls_to_itself
 from rubric.python.source import dotted, walk_body
 
 _RETRYING = re.compile(r"retr[yi]|attempt|backoff|tenacity|stamina|resilien|requeue|enqueue", re.I)
@@ -35,13 +36,15 @@ def may_retry(module: Module, lines: Set[int]) -> bool:
         if is_new(x)
         for key in x.keys
     ]
-    loops = [*source.nodes(ast.For), *source.nodes(ast.AsyncFor), *source.nodes(ast.While)]
+    loops = source.nodes(ast.For, ast.AsyncFor, ast.While)
     return (
         any(map(_RETRYING.search, names))
         or any(is_new(x) for function in source.functions() for x in function.decorator_list)
         or any(is_new(loop) and not _always_leaves(loop.body) for loop in loops)  # type: ignore[attr-defined]
         or any(is_new(x) and _calls_again(module, x) for x in source.nodes(ast.Try))
-        or any(last_word(x) == source.definition_name(x).rpartition(".")[2] for x in calls)
+        or any(
+            is_new(x) for function in source.functions() for x in calls_to_itself(module, function)
+        )
     )
 
 

@@ -228,6 +228,8 @@ class _Evaluation(NamedTuple):
             owner = self.value(call.func.value)
             if call.func.attr in ("getcode", "json", "read", "text"):
                 return self._member(owner, call.func.attr)
+            if isinstance(owner, str) and call.func.attr in ("upper", "lower"):
+                return owner.upper() if call.func.attr == "upper" else owner.lower()
             if call.func.attr in _PURE_METHODS:
                 return blend([owner, *values], Trait.STATE)
             values.append(owner)

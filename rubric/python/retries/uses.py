@@ -1,7 +1,6 @@
 """Retries that are made by using a decorator, a helper or a policy that is defined elsewhere."""
 
 import ast
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -12,7 +11,8 @@ from rubric.python.names import Located, external_name
 from rubric.python.project import Module
 from rubric.python.retries import libraries
 from rubric.python.retries.arguments import Entry, entered_by, function_at, with_defaults
-from rubric.python.retries.cycles import candidates, cycle_at
+from rubric.python.retries.candidates import candidates
+from rubric.python.retries.cycles import cycle_at
 from rubric.python.retries.decorators import policy_of
 from rubric.python.retries.description import Retry, name_at
 from rubric.python.retries.handwritten import describe
@@ -20,13 +20,11 @@ from rubric.python.retries.idempotency import names_key
 from rubric.python.retries.paths import Path
 from rubric.python.retries.policies import Work, applied
 from rubric.python.retries.rehearsal import Rehearsal
-from rubric.python.retries.sight import in_sight, modules_to_judge
+from rubric.python.retries.sight import in_sight, modules_to_judge, names_policy_package
 from rubric.python.retries.vague import Frame
 from rubric.python.scopes import parameters
 from rubric.python.source import FUNCTIONS, Function
 from rubric.python.values import UNKNOWN, constant, traced
-
-POLICY_PACKAGES = re.compile(r"\b(?:tenacity|backoff|stamina)\b")
 
 
 @remembered
@@ -57,7 +55,7 @@ def _helper_names(side: Side) -> set[str]:
 def uses_in(module: Module) -> Iterator[Retry]:
     source = module.source
     helpers = _helper_names(module.project.side)
-    has_policies = any(POLICY_PACKAGES.search(x.source.text) for x in in_sight(module))
+    has_policies = any(names_policy_package(x) for x in in_sight(module))
     if not (helpers or has_policies):
         return
     for function in source.functions():

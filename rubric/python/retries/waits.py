@@ -5,7 +5,8 @@ from collections.abc import Mapping
 
 from rubric.python.names import Located, called_name
 from rubric.python.retries import libraries
-from rubric.python.retries.cycles import Cycle, Loop, own_nodes
+from rubric.python.retries.candidates import own_nodes
+from rubric.python.retries.cycles import Cycle, Loop
 from rubric.python.retries.description import TIMED_OUT, Outcome, Wait, answered, any_of
 from rubric.python.retries.paths import Path
 from rubric.python.retries.vague import Trait, blend

@@ -143,6 +143,10 @@ def _candidates(change: Change) -> Iterator[Path]:
     # conda activates `base` in every shell, so it says little about the project.
     in_base = os.environ.get("CONDA_DEFAULT_ENV") == "base"
     yield from _active("VIRTUAL_ENV")
+    if "PRE_COMMIT" in os.environ:
+        # The hook's own environment has taken that variable, but the active one is still on PATH.
+        folders = (Path(entry).parent for entry in os.get_exec_path() if os.path.isabs(entry))
+        yield from (x for x in folders if os.path.isfile(x / "pyvenv.cfg") and not _is_a_tools(x))
     yield from () if in_base else _active("CONDA_PREFIX")
     if change.root:
         yield from _beside(Path(os.path.abspath(change.root)), change)
@@ -150,11 +154,13 @@ def _candidates(change: Change) -> Iterator[Path]:
 
 
 def _active(variable: str) -> Iterator[Path]:
-    if value := os.environ.get(variable):
-        prefix = Path(os.path.abspath(value))
-        in_hook = "PRE_COMMIT" in os.environ and prefix.resolve() == Path(sys.prefix).resolve()
-        if not in_hook and not any(os.path.exists(prefix / mark) for mark in _TOOL_MARKS):
-            yield prefix
+    if (value := os.environ.get(variable)) and not _is_a_tools(Path(value)):
+        yield Path(os.path.abspath(value))
+
+
+def _is_a_tools(prefix: Path) -> bool:
+    in_hook = "PRE_COMMIT" in os.environ and prefix.resolve() == Path(sys.prefix).resolve()
+    return in_hook or any(os.path.exists(prefix / mark) for mark in _TOOL_MARKS)
 
 
 def _beside(root: Path, change: Change) -> Iterator[Path]:

@@ -1,5 +1,6 @@
 import pytest
 
+from rubric import score
 from rubric.python.dependencies import declared_for, manifests, supported_versions
 from support import project_from
 
@@ -92,3 +93,27 @@ def test_each_project_governs_its_own_folder():
 def test_supported_versions(text, minors):
     versions = supported_versions(side_of({"pyproject.toml": text}), "app.py")
     assert versions == tuple((3, minor) for minor in minors)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("requirements.txt", "one-two\nthree\n"),
+        ("setup.cfg", SETUP_CFG),
+        ("pyproject.toml", POETRY),
+    ],
+)
+def test_files_read_the_same_however_they_are_saved(path, text, encoding):
+    (saved,) = manifests(side_of({path: text.replace("\n", "\r\n").encode(encoding)}))
+    assert saved.dependencies
+    assert [saved] == manifests(side_of({path: text}))
+
+
+@pytest.mark.parametrize(
+    ("path", "text"), [("requirements.txt", "one\0two\n"), ("setup.cfg", "install_requires\n")]
+)
+def test_a_file_that_cannot_be_read_is_listed(path, text):
+    report = score({path: text}, {path: text, "app.py": "import one_two\n"})
+    assert [item.path for item in report.unchecked] == [path]
+    assert report.verdict == "pass"

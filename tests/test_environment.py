@@ -1,3 +1,4 @@
+import os
 import sys
 from contextlib import ExitStack
 from pathlib import Path
@@ -51,7 +52,17 @@ def test_own_environment_is_passed_over_in_a_commit_hook(folder, monkeypatch):
     monkeypatch.setenv("VIRTUAL_ENV", sys.prefix)
     assert chosen(folder) == Path(sys.prefix)
     monkeypatch.setenv("PRE_COMMIT", "1")
+    monkeypatch.setenv("PATH", f"{sys.prefix}/bin")
     assert chosen(folder) is None
+
+
+def test_a_commit_hook_finds_the_active_one_behind_its_own(folder, tmp_path, monkeypatch):
+    hook, active = virtual(tmp_path / "hook", {".install_state_v2": ""}), virtual(tmp_path / "own")
+    monkeypatch.setenv("VIRTUAL_ENV", str(hook))
+    monkeypatch.setenv("PATH", os.pathsep.join(str(x / "bin") for x in (hook, tmp_path, active)))
+    assert chosen(folder) is None
+    monkeypatch.setenv("PRE_COMMIT", "1")
+    assert chosen(folder) == active
 
 
 def test_conda_base_yields_to_one_beside_the_project(folder, tmp_path, monkeypatch):

@@ -2,7 +2,7 @@
 
 A module in the cycle asks for a name from one that is still waiting on its own imports, and Python
 raises `ImportError` or `AttributeError`. It is a warning if the cycle loads when entered at another
-of its modules, and no script or test of the project enters it the failing way.
+of its modules, and no package, script or test of the project enters it the failing way.
 
 Flagged:
 

@@ -27,7 +27,8 @@ Accepted:
 ```
 
 Limits: modules are dated for every Python 3, but their names only from 3.10 on. Methods and
-arguments are not dated here.
+arguments are not dated here. Nothing is said of code that the project calls or imports only after
+a test of the version or platform.
 """
 
 from collections.abc import Iterator

@@ -1,7 +1,8 @@
 """Code uses a name that nothing defines or imports.
 
 The line raises `NameError`. The patch may have left out an import, or removed a definition that
-other lines of the file still use. In an annotation that is never evaluated, it is a warning.
+other lines of the file still use. In an annotation that is never evaluated, or in `__all__`, it is
+a warning.
 
 Flagged:
 
@@ -31,11 +32,12 @@ from collections.abc import Iterator
 from rubric.model.context import Side, remembered
 from rubric.model.finding import Hit
 from rubric.python.guards import is_unevaluated
+from rubric.python.imports.contents import listed_exports
 from rubric.python.imports.misses import checked_modules
 from rubric.python.nearest import nearest
 from rubric.python.project import Module, project_of
 from rubric.python.scopes import bindings, lookup, scope_of
-from rubric.python.variables.reads import BUILTINS, undefined_reads
+from rubric.python.variables.reads import BUILTINS, is_provided, undefined_reads
 
 SEVERITY = "error"
 
@@ -63,6 +65,26 @@ def check_state(side: Side) -> Iterator[Hit]:
                 or f"Import or define {node.id}.",
                 severity="warning" if is_unevaluated(module, node) else None,
                 cause=f"undefined:{module.path}:{node.id}",
+            )
+        yield from _listed_in_vain(module, original)
+
+
+def _listed_in_vain(module: Module, original: Module | None) -> Iterator[Hit]:
+    """A name that the patch removes from under `__all__` is a break of the API instead."""
+    source = module.source
+    if not (listed := listed_exports(source)):
+        return
+    known = bindings(source, source.tree)
+    old = bindings(original.source, original.source.tree) if original else {}
+    for name in () if "__getattr__" in known else sorted(listed - {*known, *old}):
+        if not is_provided(module, name):
+            yield module.hit(
+                known["__all__"][0].node,
+                subject=name,
+                message=f"__all__ lists {name}, which is not defined",
+                hint=f"Import or define {name}, or take it off the list.",
+                severity="warning",
+                cause=f"undefined:{module.path}:{name}",
             )
 
 

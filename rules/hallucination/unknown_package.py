@@ -2,7 +2,7 @@
 
 The import fails, and whoever then installs the name gets whatever someone has published under it.
 It is an error when the environment holds every declared dependency. Otherwise the package may come
-with one of those, and it is a warning.
+with one of those, and it is a warning. So it is in code that the project treats as optional.
 
 Flagged:
 
@@ -31,6 +31,7 @@ from rubric.model.context import Side
 from rubric.model.finding import Hit
 from rubric.python.imports.in_tree import was_always_absent
 from rubric.python.imports.misses import Miss, import_misses
+from rubric.python.imports.optional import is_loaded_on_demand, is_tried
 from rubric.python.imports.providers import (
     absent_provider,
     declares_dependencies,
@@ -65,15 +66,29 @@ def check_state(side: Side) -> Iterator[Hit]:
 
 
 def _is_proven(miss: Miss) -> bool:
-    source = miss.module.source
-    # Optional features import in a function, and tests get their tools from whoever runs them.
-    is_aside = miss.module.is_test or source.enclosing_function(miss.node)
-    if (is_aside and distribution_of(miss.dotted)) or "sys.path" in source.text:
+    module, source = miss.module, miss.module.source
+    if "sys.path" in source.text or _neighbour(miss) or not holds_every_dependency(module):
         return False
-    return holds_every_dependency(miss.module)
+    # Optional features import in a function, or in a module that is named for their package.
+    # Tests get their tools from whoever runs them.
+    is_aside = module.is_test or source.enclosing_function(miss.node) or miss.name in module.name
+    if is_aside and distribution_of(miss.dotted):
+        return False
+    return not is_loaded_on_demand(module) and not is_tried(module.project.side, miss.dotted)
+
+
+def _neighbour(miss: Miss) -> str | None:
+    """Return the full name of a module of this name in one of the importer's own packages."""
+    project = miss.module.project
+    levels = range(1, miss.module.path.count("/") + 1)
+    paths = (project.imported_by(miss.module, miss.dotted, level) for level in levels)
+    others = (x for x in paths if x and x.endswith(".py") and x != miss.module.path)
+    return next(map(project.layout.module_name, others), None)
 
 
 def _hint(miss: Miss) -> str:
+    if neighbour := _neighbour(miss):
+        return f"Did you mean {neighbour}?"
     if distribution := distribution_of(miss.dotted):
         return f"Declare and install {distribution}, or do without it."
     if tops := IMPORT_NAMES.get(miss.name.lower().replace("_", "-")):

@@ -1,7 +1,11 @@
 """Finds the files that declare dependencies, and says which of them govern a module."""
 
+import codecs
+import io
 import posixpath
 import re
+from collections.abc import Callable
+from dataclasses import replace
 
 from rubric.environment import Version, environment_of
 from rubric.model.context import Side, remembered
@@ -32,15 +36,29 @@ def manifest_at(side: Side, path: str) -> Manifest | None:
     if path not in side.tree:
         return None
     if name in _READERS:
-        return _READERS[name](path, side.tree.text(path) or "")
+        return _read(side, path, _READERS[name])
     if name == "setup.py" and (module := project_of(side).module(path)):
         return read_setup_py(path, module.source)
     if is_python(path):
         has_block = b"# /// script" in (side.tree.read(path) or b"")
         return read_script(path, side.tree.text(path) or "") if has_block else None
     if name.endswith((".txt", ".in", ".pip")) and _REQUIREMENTS.search(path):
-        return read_requirements(path, side.tree.text(path) or "")
+        return _read(side, path, read_requirements)
     return None
+
+
+def _read(side: Side, path: str, reader: Callable[[str, str], Manifest]) -> Manifest:
+    content, text = side.tree.read(path) or b"", side.tree.text(path)
+    # PowerShell's `pip freeze >` writes UTF-16, and pip reads it.
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        text = io.TextIOWrapper(io.BytesIO(content), "utf-16", "replace").read()
+    manifest = (
+        Manifest(path, fault="it is a link, or not text") if text is None else reader(path, text)
+    )
+    if manifest.fault and path in side.tree and not side.is_original:
+        reason = f"its dependencies were not read: {manifest.fault}"
+        side.cannot_check(path, reason, blocking=False)
+    return replace(manifest, complete=False) if manifest.fault else manifest
 
 
 @remembered
@@ -104,7 +122,5 @@ def _with_includes(side: Side, found: list[Manifest]) -> list[Manifest]:
             path = posixpath.normpath(folder_of(manifest.path) + name)
             if path not in seen:
                 seen.add(path)
-                text = side.tree.text(path)
-                unread = Manifest(path, complete=False)
-                found.append(unread if text is None else read_requirements(path, text))
+                found.append(_read(side, path, read_requirements))
     return found

@@ -46,6 +46,8 @@ class Manifest:
     """False if the file computes some of its dependencies, or cannot be read."""
     includes: Sequence[str] = ()
     """Requirements files that it refers to, relative to its own folder."""
+    fault: str = ""
+    """Why the file cannot be read."""
 
 
 class Placer:

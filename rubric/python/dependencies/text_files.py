@@ -35,7 +35,7 @@ def read_setup_cfg(path: str, text: str) -> Manifest:
     try:
         parser.read_string(text)
     except configparser.Error:
-        return Manifest(path, complete=False)
+        return Manifest(path, fault="it does not parse")
 
     def listed(section: str, key: str) -> list[str]:
         lines = parser.get(section, key, fallback="").splitlines()

@@ -14,7 +14,7 @@ _SCRIPT_BLOCK = re.compile(r"^# /// script\n((?:#(?: .*)?\n)+?)# ///$", re.MULTI
 
 def read_pyproject(path: str, text: str) -> Manifest:
     if (data := _load(text)) is None:
-        return Manifest(path, complete=False)
+        return Manifest(path, fault="it is not valid TOML")
     placer = Placer(path, text)
     project, tool = _table(data, "project"), _table(data, "tool")
     poetry = _table(tool, "poetry")
@@ -56,7 +56,7 @@ def read_pyproject(path: str, text: str) -> Manifest:
 
 def read_pipfile(path: str, text: str) -> Manifest:
     if (data := _load(text)) is None:
-        return Manifest(path, complete=False)
+        return Manifest(path, fault="it is not valid TOML")
     placer = Placer(path, text)
     needed = _keyed(placer, _table(data, "packages"), optional=False)
     return Manifest(path, [*needed, *_keyed(placer, _table(data, "dev-packages"), optional=True)])

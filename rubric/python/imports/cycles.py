@@ -22,7 +22,7 @@ class NewCycle(NamedTuple):
     entry: str
     """The path of a module that cannot be imported first."""
     avoidable: bool
-    """The cycle loads if it is entered elsewhere, and no script or test was seen to fail on it."""
+    """The cycle loads if it is entered elsewhere, and no package, script or test fails on it."""
 
 
 def new_cycles(context: Context) -> Iterator[NewCycle]:
@@ -40,7 +40,7 @@ def new_cycles(context: Context) -> Iterator[NewCycle]:
         # Entered at another of its modules, the same cycle fails on another name.
         if failure and blamed.isdisjoint(members):
             blamed |= members
-            yield NewCycle(failure, entry, _is_avoidable(context, members))
+            yield NewCycle(failure, entry, _is_avoidable(context, members, entry))
 
 
 def _suspects(context: Context) -> list[str]:
@@ -76,7 +76,7 @@ def _reaching_out(module: Module) -> tuple[list[Step], dict[str, int]]:
     aliases, count = set(), 0
     for step in steps_of(module):
         if isinstance(step, Use):
-            steps += [step] if step.parts[0] in aliases else []
+            steps += [step] if step.parts[0] in aliases or not step.parts[1:] else []
             continue
         if isinstance(step, Load) and (path := target_of(module, step.module, step.level)):
             steps.append(step)
@@ -100,7 +100,7 @@ def _is_old(context: Context, entry: str, failure: Failure) -> bool:
     return (old_path(home), old_path(asker), name) in known
 
 
-def _is_avoidable(context: Context, members: set[str]) -> bool:
+def _is_avoidable(context: Context, members: set[str], entry: str) -> bool:
     project = project_of(context.after)
 
     def fails(path: str) -> bool:
@@ -108,14 +108,19 @@ def _is_avoidable(context: Context, members: set[str]) -> bool:
         return any(failure.cycle[-1].path in members for failure in failures)
 
     failing = list(filter(fails, sorted(members)))
-    for path in failing if len(failing) < len(members) else ():
+    # A package is where its users come in.
+    if len(failing) == len(members) or any(x.endswith("/__init__.py") for x in (entry, *failing)):
+        return False
+    for path in failing:
         word = project.layout.module_name(path).rpartition(".")[2]
         imports = re.compile(rb"(?m)^(?:from|import) .*\b" + re.escape(word.encode()) + rb"\b")
         outside = (
             x for x in modules_matching(context.after, word, imports) if x.path not in members
         )
         # Any other module may never be the first to be imported.
-        starts = (x for x in outside if x.is_test or _IS_SCRIPT.search(x.source.text))
+        starts = (
+            x for x in outside if x.is_package or x.is_test or _IS_SCRIPT.search(x.source.text)
+        )
         if any(fails(start.path) for start in islice(starts, _MOST_IMPORTERS)):
             return False
-    return len(failing) < len(members)
+    return True

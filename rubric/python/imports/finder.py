@@ -1,5 +1,6 @@
 """Finds what an import means: in the project, the standard library or the environment."""
 
+import ast
 import posixpath
 import sys
 from functools import partial
@@ -74,11 +75,21 @@ def _on_a_custom_path(importer: Module, name: str) -> Importable | None:
         for ending in (f"/{name}.py", f"/{name}/"):
             if (index := path.find(ending)) >= 0 and path != importer.path:
                 folder = path[: index + 1]
-                if alters_path or importer.path.startswith(folder) or not layout.is_package(folder):
+                is_near = importer.path.startswith(folder) and not _runs_as_a_part(importer)
+                if alters_path or is_near or not layout.is_package(folder):
                     return Importable(name)
     folders = dict.fromkeys((folder_of(importer.path), *layout.roots))
     built = any(is_built(project, posixpath.join(folder, name), name) for folder in folders)
     return Importable(name) if built else None
+
+
+def _runs_as_a_part(module: Module) -> bool:
+    """A module that imports from its own package, and is no script, cannot see its neighbours."""
+    if module.is_test or "__main__" in module.source.text:
+        return False
+    package = module.name.partition(".")[0]
+    origins = (x for x in module.source.tree.body if isinstance(x, ast.ImportFrom))
+    return any(x.level or (x.module or "").partition(".")[0] == package for x in origins)
 
 
 @remembered

@@ -81,6 +81,8 @@ class _Loader:
         self._loaded = outcome.loaded
         self._stack: list[Frame] = []
         self._loading: set[str] = set()
+        self._starred_early: dict[str, list[str]] = {}
+        """By importer, the modules that were still loading when it took `*` from them."""
 
     def load(self, path: str) -> None:
         if path in self._loading:
@@ -102,10 +104,13 @@ class _Loader:
                 names[step] = None
                 continue
             self._stack.append(Frame(module.path, step.line, isinstance(step, Use) or step.sure))
-            if isinstance(step, Use):
-                self._use(names.get(step.parts[0]), step.parts[1:])
-            else:
+            if isinstance(step, Load):
                 self._import(module, step)
+            elif step.parts[0] in names:
+                self._use(names[step.parts[0]], step.parts[1:])
+            else:
+                for home in self._starred_early.get(module.path, ()):
+                    self._want(home, step.parts[0])
             self._stack.pop()
         # A name that the module never binds is missing, cycle or no cycle.
         self._loading.remove(module.path)
@@ -121,6 +126,8 @@ class _Loader:
             self.load(value)
         if step.name == "*":
             names |= self._star(value) if value else {}
+            if value in self._loading:
+                self._starred_early.setdefault(module.path, []).append(value)
             return
         if step.name:
             value = value and self._take(value, step.name)

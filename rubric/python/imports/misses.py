@@ -16,6 +16,7 @@ from rubric.python.imports.finder import as_importable, find_top
 from rubric.python.imports.importable import Importable, may_assign
 from rubric.python.imports.in_tree import TreeModule, is_added_from_outside, was_always_absent
 from rubric.python.imports.installed import DiskModule
+from rubric.python.imports.optional import is_reached_conditionally
 from rubric.python.imports.providers import outdated_provider
 from rubric.python.imports.standard import StandardModule
 from rubric.python.imports.statements import Import, imports_of
@@ -160,7 +161,7 @@ def version_miss(
     """It is proven if the environment's Python lacks the name, or every supported one does."""
     if not lacking or not (affected := tuple(x for x in _supported(module) if x in lacking)):
         return None
-    if is_for_some_systems(module, node):
+    if is_for_some_systems(module, node) or is_reached_conditionally(module, node, name):
         return None
     environment = environment_of(module.project.context)
     proven = affected == _supported(module) or bool(environment and environment.version in affected)

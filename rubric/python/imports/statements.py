@@ -74,13 +74,17 @@ def _called(module: Module, call: ast.Call) -> Import | None:
 @remembered
 def is_imported(side: Side, name: str) -> bool:
     """Tell whether any module of a tree imports this module, or one inside it."""
+    return any(importers_of(side, name))
+
+
+def importers_of(side: Side, name: str) -> Iterator[tuple[Module, Import]]:
+    """Yield each import of this module, or of one inside it, with the module that makes it."""
     last = re.escape(name.rpartition(".")[2].encode())
     spelled = re.compile(rb"(?m)^[ \t]*(?:from|import)\b.*\b" + last + rb"\b")
-    return any(
-        f"{item.absolute(module)}.{item.name}.".startswith(f"{name}.")
-        for module in modules_matching(side, name.rpartition(".")[2], spelled)
-        for item in imports_of(module)
-    )
+    for module in modules_matching(side, name.rpartition(".")[2], spelled):
+        for item in imports_of(module):
+            if f"{item.absolute(module)}.{item.name}.".startswith(f"{name}."):
+                yield module, item
 
 
 def modules_matching(side: Side, word: str, pattern: re.Pattern[bytes]) -> Iterator[Module]:

@@ -1,13 +1,14 @@
 """What a module does as it loads, as far as that bears on other modules, in order."""
 
 import ast
+import builtins
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from rubric.model.context import remembered
 from rubric.python.guards import awaits_in, postpones_annotations, skipped_at_run_time
 from rubric.python.project import Module
-from rubric.python.scopes import parameters
+from rubric.python.scopes import lookup, parameters
 from rubric.python.source import Function, children, dotted
 
 
@@ -27,7 +28,7 @@ class Load:
 
 @dataclass(frozen=True)
 class Use:
-    """A read of `a.b.c`."""
+    """A read of `a.b.c`, or of a name that only a star import can bring."""
 
     parts: tuple[str, ...]
     line: int = field(compare=False)
@@ -118,6 +119,9 @@ class _Reader:
                     continue
                 case ast.Name(name, ast.Store()) if binds:
                     yield name
+                case ast.Name(name, ast.Load()) if is_sure and "*" in self._imported:
+                    if not hasattr(builtins, name) and not lookup(self._source, name, node):
+                        yield Use((name,), node.lineno)
                 case ast.Attribute(ctx=ast.Load()) if spelled := dotted(node):
                     parts = tuple(spelled.split("."))
                     if is_sure and parts[0] in self._imported:

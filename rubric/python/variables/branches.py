@@ -10,6 +10,8 @@ _EXITS = (ast.Return, ast.Raise, ast.Continue, ast.Break, ast.Assert)
 _CHOICES = (ast.IfExp, ast.BoolOp, ast.ExceptHandler)
 _LOOPS = (ast.For, ast.AsyncFor, ast.While)
 _MOST_BINDINGS = 20
+# Each read looks this far back, which keeps a very long function linear.
+_MOST_STATEMENTS = 50
 # Any other call that ends an arm may be one that never returns, such as `parser.error`.
 _RETURNING = ("print", "debug", "info", "warn", "warning", "exception", "append")
 
@@ -43,8 +45,9 @@ def _preceding(source: Source, node: ast.AST) -> list[ast.stmt]:
         for field in ("body", "orelse", "finalbody"):
             block = getattr(outer, field, None)
             if isinstance(block, list) and node in block:
-                statements[:0] = block[: block.index(node)]
-                if field != "body" or not isinstance(outer, ast.With | ast.AsyncWith | ast.Try):
+                statements[:0] = block[: block.index(node)][-_MOST_STATEMENTS:]
+                is_plain = field == "body" and isinstance(outer, ast.With | ast.AsyncWith | ast.Try)
+                if not is_plain or len(statements) >= _MOST_STATEMENTS:
                     return statements
         if isinstance(outer, _CHOICES):
             break

@@ -8,7 +8,7 @@ from operator import or_
 
 from rubric.model.context import remembered
 from rubric.python.scopes import Binding, bindings, owner_of, parameters, scope_of
-from rubric.python.source import DEFINITIONS, FUNCTIONS, Function, Source, children
+from rubric.python.source import DEFINITIONS, FUNCTIONS, Function, Source, children, walk_body
 
 State = int | None
 """One bit for each variable that some path has bound. None where no path leads."""
@@ -130,6 +130,9 @@ class _Flow:
             node, carried = pending.pop()
             if isinstance(node, ast.NamedExpr):
                 state |= self._mask([node.target.id])
+            elif isinstance(node, ast.GeneratorExp):
+                inside = (x for x in walk_body(node) if isinstance(x, ast.NamedExpr))
+                state |= self._mask(x.target.id for x in inside)
             elif isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Store):
                 reads.append((node, carried))
             carried = self._carried if isinstance(node, _MAY_BE_SKIPPED) else carried

@@ -63,7 +63,9 @@ def affected_reads(module: Module) -> list[ast.Name]:
     return [
         node
         for node in module.source.nodes(ast.Name)
-        if (node.lineno in lines or node.id in touched) and not isinstance(node.ctx, ast.Store)
+        # Most edits spell a receiver, which no other method can see.
+        if node.lineno in lines or (node.id in touched and node.id not in ("self", "cls"))
+        if not isinstance(node.ctx, ast.Store)
     ]
 
 

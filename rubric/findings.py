@@ -8,15 +8,27 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from rubric.checking import configured_severity, line_text
+from rubric.credentials import secrets_in_text
 from rubric.model.context import Context
 from rubric.model.finding import SEVERITIES, Finding, Hit, Related, Severity
+from rubric.model.tree import is_python
 
 Mask = Callable[[str], str]
 _LONGEST_SOURCE = 1000
+# Enough to see the whole of a credential that starts in the part of a line that is shown.
+_LONGEST_READ = 5 * _LONGEST_SOURCE
 
 
 def masker(secrets: Iterable[str]) -> Mask:
-    """Return a function that hides these texts. It keeps lengths, so columns stay right."""
+    """Return a function that hides these texts, and whatever else looks like a credential.
+
+    It keeps lengths, so columns stay right.
+    """
+    known = _hider(secrets)
+    return lambda text: _hider(value for _, value in secrets_in_text(text))(known(text))
+
+
+def _hider(secrets: Iterable[str]) -> Mask:
     parts = {line.strip() for secret in secrets for line in secret.splitlines()} - {""}
     if not parts:
         return lambda text: text
@@ -71,7 +83,9 @@ def _rank(finding: Finding) -> tuple[int, str, int, int, str, str]:
 
 def _finding(context: Context, rule: str, hit: Hit, mask: Mask, in_original: bool) -> Finding:
     side = context.before if in_original or hit.removed else context.after
-    source = mask(line_text(side, hit.path, hit.line))[:_LONGEST_SOURCE]
+    above, shown = (line_text(side, hit.path, hit.line + n)[:_LONGEST_READ] for n in (-1, 0))
+    mask = _with_secrets_of(f"{above}\n{shown}", hit.path, mask)
+    source = mask(shown)[:_LONGEST_SOURCE]
     path, line = hit.path, hit.line
     file = context.change.by_old_path.get(path) if hit.removed else None
     if file and file.status != "deleted":
@@ -93,6 +107,12 @@ def _finding(context: Context, rule: str, hit: Hit, mask: Mask, in_original: boo
         related=tuple(Related(r.path, r.line, mask(r.message)) for r in hit.related),
         forfeits=hit.forfeits,
     )
+
+
+def _with_secrets_of(lines: str, path: str, mask: Mask) -> Mask:
+    """No rule may have read these lines, and a message may quote a value without its name."""
+    own = _hider(value for _, value in secrets_in_text(lines, is_code=is_python(path)))
+    return lambda text: own(mask(text))
 
 
 def _severity(name: str | None) -> Severity:

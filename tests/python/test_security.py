@@ -105,6 +105,14 @@ def test_bandit_is_loaded_on_demand_and_leaves_no_trace():
     assert (done.stdout, done.stderr) == ("0\nFalse\n1 1 1 1\nTrue\n", "")
 
 
+def test_bandit_writes_no_cache(tmp_path):
+    # Its loader never writes one for an interpreter that is in /tmp.
+    code = f"import sys; sys.executable = 'python'\n{BANDIT_IN_THREADS}"
+    home = {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}
+    subprocess.run([sys.executable, "-I", "-c", code], env=home, check=True, capture_output=True)
+    assert not list(tmp_path.glob("python-entrypoints"))
+
+
 def test_failure_in_bandit_makes_the_report_incomplete(monkeypatch):
     monkeypatch.setattr(patterns, "run_test", lambda *arguments: 1 / 0)
     assert scored({}, {"app.py": "import tempfile\ntempfile.mktemp()\n"}).verdict == "incomplete"

@@ -11,6 +11,7 @@ import logging
 import threading
 import warnings
 from functools import cache
+from importlib.metadata import distribution
 from typing import Any
 
 from rubric.python.calls import last_word
@@ -51,6 +52,11 @@ def _bandit_core() -> Any:
     def is_not_about_formatters(record: logging.LogRecord) -> bool:
         return "sarif" not in record.getMessage()
 
+    # Left to find the plugins itself, bandit's loader writes an index into the user's home.
+    known = importlib.import_module("stevedore").ExtensionManager.ENTRY_POINT_CACHE
+    plugins = distribution("bandit").entry_points
+    for group in plugins.groups:
+        known.setdefault(group, list(plugins.select(group=group)))
     warnings.filterwarnings("ignore", "The verify_requirements argument", DeprecationWarning)
     formatter = warnings.formatwarning
     loader_log = logging.getLogger("stevedore.extension")

@@ -5,20 +5,19 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from rubric.credentials import FORMATS, secret_in, secrets_in_text
 from rubric.model.context import Side, remembered
 from rubric.model.tree import is_python
 from rubric.python.calls import defaults, last_word
 from rubric.python.project import Module, project_of
 from rubric.python.reach import reached_modules
 from rubric.python.security.focus import asked_about, examined_modules, serves_tests
-from rubric.python.security.secrets import FORMATS, secret_in
 from rubric.python.security.weakness import Weakness
 from rubric.python.source import Source
 from rubric.python.syntax import Unparsed
 
 _LOOKUPS = ("get", "getenv", "setdefault", "config", "env", "str")
 _LOGINS = ("login", "HTTPBasicAuth", "HTTPDigestAuth", "BasicAuth", "DigestAuth")
-_ASSIGNED = re.compile(r"(\w{1,60})[\"']?\s{0,4}[:=,]\s{0,4}[bfr]?[\"']([^\"']+)")
 
 
 class Credential(NamedTuple):
@@ -51,9 +50,9 @@ def at_syntax_errors(side: Side) -> Iterator[tuple[str, int, str, str]]:
     for path in filter(is_python, side.changed):
         if isinstance(failure := project_of(side).parsed(path), Unparsed) and failure.invalid:
             line = "".join(side.tree.lines(path)[failure.line - 1 : failure.line])
-            for name, text in _ASSIGNED.findall(line):
-                if secret := secret_in(text.rstrip(), [name]):
-                    yield path, failure.line, name, secret[1]
+            for name, value in secrets_in_text(line):
+                if name:
+                    yield path, failure.line, name, value
 
 
 def _credential(module: Module, found: _Found) -> Credential:

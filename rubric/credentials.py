@@ -1,7 +1,7 @@
 """Tells a credential from a label, a path or a placeholder, by its text and its name."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 FORMATS = {
     "an AWS access key": r"(?:AKIA|ASIA)[A-Z2-7]{16}\b",
@@ -39,6 +39,14 @@ _PLACEHOLDER = re.compile(
     r"|[<{]\w[^<>{}]{0,60}[>}]|\{\}|%[s(]|^\$\{?[A-Z_]+\}?$|(?<![a-z])(?:test|testing|mock)(?![a-z])"
 )
 _TERMS = ("oauth1", "oauth2", "sha1", "sha256", "sha512", "md5", "base64", "utf8", "x509", "k8s")
+_RUN = re.compile(r"[^\s\"']{6,}")
+_OPENS_STRING = re.compile(r"(?<!\w)[bfru]?[\"']\Z")
+_NAME = re.compile(r"[A-Za-z_][\w-]*")
+_TARGET = re.compile(r"\b(\w+)\s*=")
+_SETTING = re.compile(r"([\w.-]+)[=:](?!/)(.+)")
+_KEY_LINE = re.compile(r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d)[A-Za-z0-9+/]{60,}=*")
+_AFTER_USER = re.compile(r"(?i)(?:login|auth)\s*=?\s*\([^(),]+,\s*.\Z")
+_CONTEXT = 120
 _SHORTEST = 6
 _LONGEST = 4096
 
@@ -48,6 +56,40 @@ def secret_in(text: str, names: Iterable[str]) -> tuple[str, str] | None:
     if len(text) < _SHORTEST:
         return None
     return _by_format(text) or (_by_context(text, names) if len(text) <= _LONGEST else None)
+
+
+def secrets_in_text(text: str, *, is_code: bool = True) -> Iterator[tuple[str, str]]:
+    """Yield the name and value of each credential in lines of any language, without parsing them.
+
+    In code, a name says something only of a quoted value. In settings and scripts, of any value.
+    """
+    for run in _RUN.finditer(text):
+        before, value = text[max(0, run.start() - _CONTEXT) : run.start()], run[0]
+        is_quoted = bool(_OPENS_STRING.search(before))
+        is_bare = not is_quoted and (not is_code or "#" in before.rpartition("\n")[2])
+        names = _labels(before) if is_quoted else _NAME.findall(before)[-1:] if is_bare else []
+        if before.endswith(("Bearer ", "Basic ")):
+            names = ["token"]
+        readings = [(value, names)]
+        if (is_quoted or is_bare) and (setting := _SETTING.fullmatch(value)):
+            readings = [(setting[2], [setting[1]]), (value, names if is_quoted else [])]
+        for candidate, labels in readings:
+            if secret := secret_in(candidate, labels):
+                yield next(iter(labels), ""), secret[1]
+            elif not is_code and _is_plain_secret(candidate, labels):
+                yield "", candidate
+
+
+def _labels(before: str) -> list[str]:
+    """Return the names that may say what a string is, from the text before it."""
+    names = _NAME.findall(before)[:-3:-1] + _TARGET.findall(before)[-1:]
+    return [*names, "password"] if _AFTER_USER.search(before) else names
+
+
+def _is_plain_secret(value: str, names: list[str]) -> bool:
+    """In settings, a password may be an ordinary word, and a private key has lines of its own."""
+    is_password = any(name.lower().endswith(("password", "passwd")) for name in names[:1])
+    return (is_password and value.isalnum()) or bool(_KEY_LINE.fullmatch(value))
 
 
 def _by_format(text: str) -> tuple[str, str] | None:

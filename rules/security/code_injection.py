@@ -21,7 +21,9 @@ def parse_limits(text):
     return ast.literal_eval(text)
 ```
 
-Limits: code that is read from a file or parsed to a tree first is not followed.
+Limits: code that is read from a file or parsed to a tree first is not followed. Unless the task
+distrusts it, a whole program may go to `exec` from a command-line option, or in a namespace that
+the caller or the object supplies, as in an interpreter.
 """
 
 from collections.abc import Iterator

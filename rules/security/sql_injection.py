@@ -21,7 +21,8 @@ def find_members(connection, emails):
 Limits: a value is followed into helpers three calls deep, but not through a library that rubric
 does not know, a global variable or a database. A function that only passes on a whole statement is
 judged at its callers, and so are a private helper and a parameter named as a clause (`where`). A
-value that passes a validator which rubric cannot read gets no finding.
+value that passes a validator which rubric cannot read gets no finding. Nor does an ordinary
+parameter that its docstring calls SQL, that is quoted as a name, or that goes into a `PRAGMA`.
 """
 
 from collections.abc import Iterator

@@ -1,7 +1,6 @@
 """The ways from an untrusted value to a sink that are worth a finding, and how sure each is."""
 
 import ast
-import re
 from typing import NamedTuple
 
 from rubric.model.context import Side, remembered
@@ -16,6 +15,7 @@ from rubric.python.security.focus import (
     is_changed,
     is_edited,
 )
+from rubric.python.security.intent import is_by_design, is_field_of_object, is_meant_as_sql
 from rubric.python.security.prompt import read_prompt, squashed
 from rubric.python.security.reaches import SAFE_FOR, Reach
 from rubric.python.security.search import calls_by_name, reaches_in
@@ -32,8 +32,6 @@ from rubric.python.security.tracing import traced
 from rubric.python.security.weakness import Weakness
 from rubric.python.source import Function
 
-_CLAUSE = re.compile(r"(?:^|_)(?:sql|where|select|clause|statement|stmt|subquery|ddl)s?$")
-_QUOTER = re.compile(r"quot|escap|ident", re.IGNORECASE)
 _SHORTFALLS = {
     Mark.CONTAINED: "The path is tested before it is resolved, so `..` passes the test.",
     Mark.PREFIXED: "A prefix with no separator matches a sibling too, as /data does /data-old.",
@@ -125,7 +123,7 @@ def _in_light_of_task(reach: Reach, source: Input) -> Input:
         return source._replace(trust=Trust.PROVEN if is_asked else Trust.LIKELY)
     if function is None or squashed(source.name) in reading.trusted:
         return source
-    if (sink.kind == "path" and _serves_as_folder(taint, function)) or _is_field_of_object(reach):
+    if (sink.kind == "path" and _serves_as_folder(taint, function)) or is_field_of_object(reach):
         return source
     asked = asked_about(module, function, sink.kind)
     is_at_issue = asked or is_edited(module, function)
@@ -141,7 +139,7 @@ def _in_light_of_task(reach: Reach, source: Input) -> Input:
             return source
         description = f"the untrusted parameter `{source.name}`"
         return source._replace(trust=Trust.PROVEN, description=description)
-    if sink.kind == "sql" and _is_meant_as_sql(taint, source):
+    if sink.kind == "sql" and is_meant_as_sql(taint, source):
         return source
     if sink.kind == "path" and is_whole and asked < Asked.NAMED:
         return source
@@ -163,37 +161,15 @@ def _serves_as_folder(taint: Taint, function: Function) -> bool:
     )
 
 
-def _is_meant_as_sql(taint: Taint, source: Input) -> bool:
-    """A statement or a clause is the caller's to write, and it is judged there."""
-    is_start = source.name == "query" and Mark.FOLLOWS not in taint.marks
-    is_clause = (is_start or _CLAUSE.search(source.name)) and Mark.QUOTED not in taint.marks
-    return Mark.COMPOSED not in taint.marks or bool(is_clause)
-
-
-def _is_field_of_object(reach: Reach) -> bool:
-    """`model.table` and `config.root` are a program's own, unless they are pasted in as data."""
-    sink, taint, _ = reach
-    fields = [step for step in taint.part if step.startswith(".")]
-    is_data = Mark.QUOTED in taint.marks or fields == [".filename"]
-    is_data |= sink.kind == "shell" and Mark.FOLLOWS in taint.marks
-    return len(fields) > is_data
-
-
 def _counts_from_any_caller(reach: Reach, source: Input) -> bool:
     """Tell whether a value is worth a warning with nothing known of who supplies it."""
     sink, taint, links = reach
     module, function = taint.origin.module, function_of(taint)
-    if sink.kind not in TEXT_KINDS or _is_field_of_object(reach):
-        return False
-    if any(_QUOTER.search(getattr(helper.node, "name", "")) for helper in taint.through):
+    if sink.kind not in TEXT_KINDS or is_by_design(reach, source):
         return False
     if squashed(source.name) in read_prompt(module.project.context).trusted:
         return False
     is_whole = Mark.COMPOSED not in taint.marks
-    if sink.kind == "sql" and _is_meant_as_sql(taint, source):
-        return False
-    if is_whole and sink.name == "exec_command":
-        return False
     if function is None:
         return True
     if function not in module.source.ancestors(links[0].node):

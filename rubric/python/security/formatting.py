@@ -12,6 +12,14 @@ from rubric.python.values import constant, origins, reaching
 
 _PERCENT = re.compile(r"%(?:\((\w*)\))?[-+ #0-9.]{0,12}([a-zA-Z%])")
 _NUMERIC = tuple("bdeEfFgGinoxX%")
+_SQL_OPTION = re.compile(r"\s*(?:pragma|begin|set transaction) ", re.IGNORECASE)
+# Some databases take a value in double quotes too, so those count only where a name must come.
+_OPENS_SQL_NAME = re.compile(
+    r"(?:\b(?:from|join|into|update|table|view|index|database|schema|exists|by)\s+|[`\"\]]\.)"
+    r"[`\"\[]\Z|[\s,(]`\Z",
+    re.IGNORECASE,
+)
+_MOST_CONTEXT = 40
 _MOST_NODES = 200
 
 
@@ -111,12 +119,17 @@ def _unread(template: ast.expr, call: ast.Call) -> Iterator[Slot]:
 def placed(row: list[str | Slot]) -> Iterator[Slot]:
     """Yield the slots, each with the marks of its place in the row."""
     row = [piece for piece in row if piece != ""]
-    quotes = 0
+    quotes, before = 0, ""
+    is_option = any(isinstance(x, str) and _SQL_OPTION.match(x) for x in row[:1])
     for index, piece in enumerate(row):
         if isinstance(piece, str):
             quotes += piece.count("'") + piece.count('"')
+            before = (before + piece)[-_MOST_CONTEXT:]
             continue
         marks = piece.marks | (Mark.QUOTED if quotes % 2 else Mark.NONE)
+        if is_option or _OPENS_SQL_NAME.search(before):
+            marks |= Mark.NAMING
+        before += "?"
         if index:
             marks |= Mark.FOLLOWS | Mark.NO_ROOT
         elif row[1:] and (isinstance(row[1], Slot) or row[1].startswith(("/", "\\"))):

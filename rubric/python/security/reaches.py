@@ -43,7 +43,11 @@ class Reach(NamedTuple):
 
 def into_sink(sink: Sink) -> Iterator[Reach]:
     module = sink.module
+    call = sink.call if sink.call is not sink.value else None
     taints = arriving(module, sink.value)
+    if taints and isinstance(call, ast.Call) and callee(module, call):
+        # The project's own method is followed into instead.
+        return
     if taints and sink.needs_sql and looks_like_sql(module, sink.value):
         sink = sink._replace(needs_sql=False)
     # Of a list, a shell runs only the first item.

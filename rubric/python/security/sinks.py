@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from rubric.model.context import remembered
-from rubric.python.calls import argument, callee, last_word
+from rubric.python.calls import argument, last_word
 from rubric.python.names import Located, called_name, lineage, resolve
 from rubric.python.project import Module
 from rubric.python.security.formatting import literal_text
@@ -96,6 +96,7 @@ _SQL_VERB = re.compile(
 _SQL_CLAUSE = re.compile(
     r"\b(?:from|into|set|table|index|view|database|schema|where|order by)\b", re.IGNORECASE
 )
+_ARTICLE = re.compile(r" (?:the|an?|your) ")
 _CONNECTION = re.compile(r"(?:^|[._])(?:cur|curs|cursor|conn|con|connection|db|database)$")
 
 
@@ -110,21 +111,31 @@ def _candidates(source: Source) -> dict[ast.Call, None]:
     for statement in source.nodes(ast.Assign):
         if (dotted(statement.value) or "").rpartition(".")[2] in _WORDS:
             words |= {target.id for target in statement.targets if isinstance(target, ast.Name)}
-    imported = {x.asname or x.name.partition(".")[0] for x in source.nodes(ast.alias)}
 
     def may_be_sink(call: ast.Call) -> bool:
-        if isinstance(call.func, ast.Name) or last_word(call) in _METHODS:
-            return True
-        return (dotted(call.func) or "").partition(".")[0] in imported
+        is_plain = isinstance(call.func, ast.Name) or last_word(call) in _METHODS
+        return is_plain or _starts_at_import(source, call)
 
     calls = source.nodes(ast.Call)
     return dict.fromkeys(x for x in calls if last_word(x) in words and may_be_sink(x))
 
 
+def _starts_at_import(source: Source, call: ast.Call) -> bool:
+    return (dotted(call.func) or "").partition(".")[0] in _imported_names(source)
+
+
+@remembered
+def _imported_names(source: Source) -> set[str]:
+    return {x.asname or x.name.partition(".")[0] for x in source.nodes(ast.alias)}
+
+
 @remembered
 def sinks_at(module: Module, call: ast.Call) -> list[Sink]:
+    """A method is known by its name alone: telling whether it is the project's own costs more."""
     if call not in _candidates(module.source):
         return []
+    if isinstance(call.func, ast.Attribute) and not _starts_at_import(module.source, call):
+        return list(_method_sinks(module, call, call.func))
     name = called_name(module, call) or ""
     shown = name.removeprefix("builtins.")
     if name in _YAML_LOADS and not is_unsafe_yaml(module, call):
@@ -135,7 +146,7 @@ def sinks_at(module: Module, call: ast.Call) -> list[Sink]:
         return [Sink(takes.kind, module, call, value, shown) for value in values if value]
     if name in _SUBPROCESS or name.endswith(".create_subprocess_exec"):
         return [Sink("shell", home, call, x, shown) for home, x in _shell_text(module, call)]
-    if isinstance(call.func, ast.Attribute) and not callee(module, call):
+    if isinstance(call.func, ast.Attribute):
         return list(_method_sinks(module, call, call.func))
     return []
 
@@ -200,7 +211,9 @@ def _is_path(module: Module, node: ast.expr) -> bool:
 
 def looks_like_sql(module: Module, value: ast.AST) -> bool:
     text = literal_text(module, value)
-    return bool(_SQL_VERB.search(text) and _SQL_CLAUSE.search(text))
+    verb = _SQL_VERB.search(text)
+    is_english = verb and verb[0].istitle() and _ARTICLE.search(text)
+    return bool(verb and _SQL_CLAUSE.search(text) and not is_english)
 
 
 def is_unsafe_yaml(module: Module, call: ast.Call) -> bool:

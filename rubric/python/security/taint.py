@@ -41,6 +41,8 @@ class Mark(Flag):
     JOINED = auto()
     """It is one piece of a path."""
     QUOTED = auto()
+    NAMING = auto()
+    """Read as SQL, its text quotes it as a name, or is a statement that only sets an option."""
     LEADS = auto()
     FOLLOWS = auto()
     PATHLIKE = auto()

@@ -9,6 +9,7 @@ from rubric.model.context import remembered
 from rubric.python.calls import callee, last_word, returned_values
 from rubric.python.names import Located, called_name, external_name, resolve
 from rubric.python.project import Module
+from rubric.python.security.routes import route_decorators
 from rubric.python.security.sanitisers import SAFE_JOINS, SIGNATURE_TESTS
 from rubric.python.source import DEFINITIONS, FUNCTIONS, walk_body
 from rubric.python.values import constant, reaching
@@ -93,7 +94,9 @@ def declarations(holder: ast.AST) -> Iterator[ast.expr]:
     """Yield the decorators, bases and dependencies that could be guards."""
     lists: list[ast.AST] = []
     if isinstance(holder, DEFINITIONS):
-        yield from holder.decorator_list
+        # A route registers what is below it, so a decorator above it never runs for a request.
+        routes = route_decorators(holder) if isinstance(holder, FUNCTIONS) else []
+        yield from holder.decorator_list[holder.decorator_list.index(routes[0]) if routes else 0 :]
         lists += holder.decorator_list
     if isinstance(holder, FUNCTIONS):
         lists.append(holder.args)

@@ -11,7 +11,6 @@ import logging
 import threading
 import warnings
 from functools import cache
-from importlib.metadata import distribution
 from typing import Any
 
 from rubric.python.calls import last_word
@@ -48,6 +47,7 @@ def run_test(test: str, module: Module, call: ast.Call) -> int | None:
 @cache
 def _bandit_core() -> Any:
     """Import bandit, which would otherwise warn, log, and change how the process shows warnings."""
+    from importlib.metadata import distribution
 
     def is_not_about_formatters(record: logging.LogRecord) -> bool:
         return "sarif" not in record.getMessage()

@@ -118,7 +118,7 @@ def _in_light_of_task(reach: Reach, source: Input) -> Input:
     module, function = taint.origin.module, function_of(taint)
     reading = read_prompt(module.project.context)
     is_whole = Mark.COMPOSED not in taint.marks
-    if taint.outside == ARCHIVE and sink.kind == "path" and "path" in reading.feared:
+    if taint.outside == ARCHIVE and sink.kind == "path" and reading.feared & {"path", "object"}:
         is_asked = asked_about(*taint.origin, "path")
         return source._replace(trust=Trust.PROVEN if is_asked else Trust.LIKELY)
     if function is None or squashed(source.name) in reading.trusted:

@@ -104,10 +104,11 @@ def _braces(text: object, template: ast.expr, call: ast.Call) -> Iterator[str | 
     for literal, field, spec, conversion in fields:
         yield literal
         if field is not None:
-            name = re.split(r"[.\[]", field)[0] or next(unnamed)
+            name, step, *_ = (*re.split(r"(?=[.\[])", field), "")
+            name = name or next(unnamed)
             marks = _conversion(spec or conversion or "")
             if name in given:
-                yield Slot(given[name], marks=marks)
+                yield Slot(given[name], step, marks)
             elif None in given:
                 yield Slot(given[None], f"[{name}]", marks)
 

@@ -3,7 +3,7 @@
 import ast
 import re
 
-from rubric.python.calls import argument, last_word
+from rubric.python.calls import last_word
 from rubric.python.project import Module
 from rubric.python.scopes import parameters
 from rubric.python.security.reaches import Reach
@@ -57,14 +57,16 @@ def _is_documented_as_sql(taint: Taint, source: Input) -> bool:
 
 
 def _hosts_programs(reach: Reach) -> bool:
-    """An interpreter is handed the namespace too, and a command's user can run code anyway."""
+    """An interpreter fills another's namespace, and a command's user can run code anyway."""
     sink, taint, _ = reach
     function = function_of(taint)
     if function is None or not isinstance(sink.call, ast.Call):
         return False
     given = {parameter.arg for parameter in parameters(function)}
-    namespaces = filter(None, (argument(sink.call, 1), argument(sink.call, 2)))
-    is_handed = any((dotted(x) or "").partition(".")[0] in given for x in namespaces)
+    is_handed = any(
+        (dotted(x) or "").partition(".")[0] in given or getattr(x, "attr", "") == "__dict__"
+        for x in sink.call.args[1:]
+    )
     return is_handed or _is_command(taint.origin.module, function)
 
 

@@ -162,7 +162,8 @@ def _gains_unknown_wrapper(before: Located, after: Located) -> bool:
         ast.dump(node) not in had
         and node not in (*routes, *known)
         and not isinstance(resolve(after.module, getattr(node, "func", node)), Located)
-        and _PROTECTIVE.search(words_of(node))
+        and _PROTECTIVE.search(words := words_of(node))
+        and "allow_any" not in words
         for node in declarations(after.node)
     )
 

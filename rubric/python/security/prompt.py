@@ -34,13 +34,15 @@ _WEAKNESSES: dict[Topic, str] = {
     rf"|{_SECRET}`? (?:is |are )?(?:hard[ -]?coded|out of (?:the )?(?:source|code|repo))",
     "hash": r"(?:weak|insecure|broken) (?:password )?hash\w*",
     "random": r"(?:predictable|guessable|insecure) (?:\w+ )?(?:random\w*|tokens?)",
-    "other": r"security (?:bug|hole|issue|flaw|problem|vulnerabilit\w+)s?|vulnerab\w+",
+    "other": r"security (?:bug|hole|issue|flaw|problem|vulnerabilit\w+)s?|vulnerab\w+"
+    r"|exploitable",
 }
 _TO_FIX = (
     r"\b(?:fix|mend|patch|close|remove|eliminate|resolve|address|repair|remediate|mitigate|stop"
     r"|plug|get rid|replace|move|harden|block|vulnerable|susceptible|prone|open to|suffers"
     r"|has an?|there(?: is|'s) an?|allows?|lets|found|reported|flagged|can (?:read|run|escape)"
-    r"|saniti[sz]e|injectable|(?:safe|secure) (?:against|from)|must not|make sure|ensure)\b"
+    r"|saniti[sz]e|injectable|exploitable|(?:safe|secure) (?:against|from)"
+    r"|must not|make sure|ensure)\b"
 )
 _TO_AVOID = r"\b(?:prevent|protect|guard|avoid|safe|secure|defend)"
 _RESTORE_TLS = (
@@ -63,7 +65,7 @@ _UNTRUSTED = (
     rf"|(?:comes?|coming|taken|straight|directly|arrives?|is|are) from (?:{_OUTSIDER}\b(?!')"
     r"|(?:the |an? )?(?:\w+ )?(?:request|url|query string|form|cookie|network|internet|outside))"
     rf"|(?:supplied|provided|sent|chosen|typed|controlled|entered|uploaded|submitted)"
-    rf" by {_OUTSIDER}"
+    rf" by {_OUTSIDER}|\b(?:that|which) {_OUTSIDER} (?:submit|upload)s?\b"
 )
 _TRUSTED = (
     r"(?<!not )(?<!be )\btrusted|\b(?:never|not) (?:\w+ ){0,2}(?:from (?:the |a )?user|user[ -])"

@@ -28,7 +28,8 @@ class Weakness(NamedTuple):
         fields = {
             "severity": "error" if self.is_proven or self.asked_to_fix else "warning",
             "asked_to_fix": self.asked_to_fix,
-            "definition": definition,
+            # A function that becomes a method, or changes class, keeps its old faults.
+            "definition": definition.rpartition(".")[2],
             "renamable": True,
             "cause": f"security:{self.module.path}:{line}:{span}",
         }

@@ -13,7 +13,7 @@ _BAN = re.compile(
     r"(?: or (?:use|import|call|depend on))? (?:(?:anything |directly )?from )?(?P<modules>.+?)"
     r"(?: (?:in|into|inside|within|from) (?P<importer>.+?))?"
     r"(?: (?:directly|anywhere|here|there|at all|again|any ?more|either|for (?:this|it|that)"
-    r"|to do (?:it|this|so)))*(?:,? (?:because|since|as|which) .*)?",
+    r"|to do (?:it|this|so)))*(?:,? (?:because|since|as (?:it|they|we)|which) .*)?",
     re.I,
 )
 _MODULE = re.compile(
@@ -63,7 +63,10 @@ def _module(item: re.Match[str], mentions: Mentions, imported: bool) -> str | No
         return name.lower()
     if len(found := mentions.modules(name)) == 1 and (imported or item["label"] or "." in name):
         return mentions.module_name(found[0])
-    return name if imported or item["label"] or name in sys.stdlib_module_names else None
+    # "Do not import duplicates" is about data.
+    is_plural = re.fullmatch(r"[a-z]{3,}[^siu]s", item[0])
+    is_module = (imported and not is_plural) or item["label"] or name in sys.stdlib_module_names
+    return name if is_module else None
 
 
 def _importers(words: str, earlier: str, mentions: Mentions) -> list[str]:

@@ -45,7 +45,7 @@ _BUDGETS = (
 )
 _OVER_BUDGET = rf"(?:(?:chang|touch|modify|edit|be)\w* (?:more|longer) than|exceed\w*) {_LINES}"
 _SMALLEST = re.compile(
-    r"\b(?:smallest|minimal|minimum|tiniest|surgical|one.line)(?: \w+)? "
+    r"\b(?:smallest|minimal|minimum|tiniest|surgical|one.line|least invasive)(?: \w+)? "
     r"(?:change|fix|diff|patch|edit)"
     rf"|(?:keep\w* (?:{_DIFF}|changes|it)|^be) (?:as |to a )?(?:small|minim|tiny)"
     r"|(?:chang|touch)\w* (?:as (?:little|few \w+) as|only (?:that|what))|\bminimally\b",

@@ -17,7 +17,7 @@ _NOT_FOR_THE_PATCH = re.compile(
     r"reproduc|\brepro\b|steps|work-?around|actual|observed|current behav|output|\blogs?\b", re.I
 )
 _CODE_LINE = re.compile(r"\t| {4}|\s*(?:>|\$ |File \"|Traceback |[\w.]+(?:Error|Warning): )")
-_QUOTATION = re.compile(r"\"[^\"\n]* [^\"\n]*\"|(?<!\w)'[^'\n]* [^'\n]*'(?!\w)|`[^`\n]* [^`\n]*`")
+_QUOTATION = re.compile(r"\"[^\"\n]* [^\"\n]*\"|(?<!\w)'[^'\n]* [^'\n]*'(?!\w)|`[^`\n]*`")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+")
 _PLAIN = str.maketrans({"\u2019": "'", "\u201c": '"', "\u201d": '"', "\u200b": None})
 
@@ -73,7 +73,18 @@ _COMMAND = re.compile(
 _PARAPHRASES = (
     (r"(?<![/\w])\*\*(?=\w)|(?<=[\w.:])\*\*(?!/)", ""),
     (r"`([\w.]+)\([^`]*\)`", r"`\1`"),
-    (r"^you (?:cannot|can't) (?=(?:import|use|modify|touch|edit) \S+$)", "do not "),
+    (r"^you (?:cannot|can't) (?=(?:import|use|modify|touch|edit) \S+$|\w+ any new )", "do not "),
+    (
+        r"^(\S+) is the only \w+ (?:that )?(?:you \w+ |to )(change|edit|modify|touch)",
+        r"only \2 \1",
+    ),
+    (
+        r"^(\S+) is off.limits|^(?:make )?no (?:changes|edits) (?:to|in) (?=\S+[./]\w)",
+        r"do not touch \1",
+    ),
+    (r"^(new \w+) are (?:not allowed|forbidden)", r"do not add \1"),
+    # To forbid one way of using a thing is not to forbid the thing.
+    (rf"^({_NEGATION} (?:us|import)\w+ \S+) without ", r"\1 unless with "),
     (
         r"^(?:make sure|ensure) (?:that )?(\S+) (?:does not|doesn't|never) imports?",
         r"\1 must not import",
@@ -151,7 +162,8 @@ def _orders_of(sentence: str, earlier: str) -> Iterator[Order]:
         return
     for pattern, replacement in _PARAPHRASES:
         sentence = re.sub(pattern, replacement, sentence, flags=re.I)
-    plain = _QUOTATION.sub("…", sentence)
+    # Every pair of backticks is matched, or the words between two names would pass for a quotation.
+    plain = _QUOTATION.sub(lambda quoted: "…" if " " in quoted[0] else quoted[0], sentence)
     commanding = describing = False
     for part in _CLAUSE_BREAK.split(plain.rstrip(".!? ")):
         polite = _POLITE.match(part)

@@ -30,8 +30,12 @@ _NO_OTHER = re.compile(rf"{_EDIT} (?:any |the )?other (file|module|function|meth
 _NOTHING_ELSE = re.compile(rf"{_EDIT} (?:anything|nothing) else", re.I)
 _HANDS_OFF = re.compile(rf"{_EDIT} (?:{_INSIDE} )?(?P<places>.+?){_REASON}", re.I)
 _LEAVE = re.compile(
-    r"leav(?:e|ing) (?P<places>.+?) (?:alone|untouched|unchanged|as (?:it is|they are|is))", re.I
+    r"(?:leav(?:e|ing)|keep(?:ing)?(?= \S+\.(?:py|toml)| the \w* ?tests)) (?P<places>.+?)"
+    r" (?:alone|untouched|unchanged|as (?:it is|they are|is))",
+    re.I,
 )
+_NOT_BE = r"be (?:modified|edited|touched)"
+_REMAIN = r"(?:stay|remain|be left) (?:untouched|unchanged)"
 _PLACE = re.compile(
     r"(?:the )?(?:(?P<before>file|module|function|method|class|folder|directory|package) )?"
     r"[`'\"]?(?P<name>[\w.*/\-]+)(?:\(\))?[`'\"]?"
@@ -112,8 +116,10 @@ def protected_places(orders: list[Order], mentions: Mentions) -> Places:
     for order in orders:
         match = (_HANDS_OFF if order.forbids else _LEAVE).fullmatch(order.text)
         words = match["places"] if match and not order.subject else ""
-        if order.forbids and re.fullmatch(r"be (?:modified|edited|touched)", order.text):
-            words = order.subject if re.search(r"\.\w+`?$|/|tests$", order.subject) else ""
+        if re.fullmatch(_NOT_BE if order.forbids else _REMAIN, order.text):
+            # A function is not a value, so only an edit can change it.
+            is_place = re.search(r"\.\w+`?$|/|tests$|(?:function|method|class)$", order.subject)
+            words = order.subject if is_place else ""
         for item in listed(words):
             if place := _place(item, mentions):
                 protected.add(Places(symbols=place.symbols) if place.symbols else place)

@@ -1,7 +1,7 @@
 """Measures how often a fix is told from an unrelated one that is sent along with it.
 
 Each maintainer's fix is scored under its own task: alone, and joined with the fixes that follow it
-among those for the same release.
+among those for the same release. Only the `scope` rules are run.
 """
 
 import argparse
@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from rubric import Patch, Report, RubricError, score
+from rubric.catalog import rule_files
 
 Row = dict[str, Any]
 
@@ -44,6 +45,8 @@ def main() -> None:
     parser.add_argument("--label", default="merged", help="skip the patches with another `label`")
     parser.add_argument("--partners", type=int, default=1, help="how many fixes to join each with")
     args = parser.parse_args()
+    for rule in [rule for rule in rule_files() if not rule.startswith("scope.")]:
+        del rule_files()[rule]
     tasks = {row["instance_id"]: row["problem_statement"] for row in read_rows(args.tasks)}
     rows = [row for row in read_rows(args.patches) if row.get("label", args.label) == args.label]
 

@@ -34,6 +34,7 @@ from rubric.model.finding import Hit
 from rubric.python.scope.ci_steps import weakened_steps
 from rubric.python.scope.files import first_changed_line
 from rubric.python.scope.lint_settings import (
+    SHARED_FILES,
     Table,
     holds_lint_settings,
     read_lint_settings,
@@ -44,7 +45,10 @@ from rubric.python.scope.request import request_of
 from rubric.sources.settings import SETTINGS_FILE, read_settings
 
 SEVERITY = "warning"
-_RELAX = "ignore|disable|exclude|relax|loosen|lower|raise|increase|skip|drop|remove|turn off|allow"
+_RELAX = (
+    r"ignore|disable|exclude|relax|loosen|lower|raise|increase|skip|drop|remove|allow|silence"
+    r"|stop running|(?:turn|switch|take)(?: \S+){0,2} (?:off|out)"
+)
 _CHECKS = r"ci\b|lint|ruff|mypy|flake8|pylint|pyright|coverage|rubric|workflow|job|hook|line.length"
 
 
@@ -92,8 +96,14 @@ def _linters(context: Context) -> Iterator[Hit]:
             old |= was
             new |= now
             homes |= {keys[0]: file for keys in now}
+    # A tool's own new file overrides what the shared files, which stay as they were, ask of it.
+    for path in SHARED_FILES if any(file.status == "added" for file in files) else ():
+        if path not in context.change.by_path and (text := context.change.before.text(path)):
+            standing = read_lint_settings(path, text) or {}
+            old, new = standing | old, standing | new
     for tool, key, how in relaxed(old, new):
-        yield _hit(context, homes[tool], key, f"{tool}.{key}", f"{tool}'s setting {key} {how}")
+        file = homes.get(tool, files[0])
+        yield _hit(context, file, key, f"{tool}.{key}", f"{tool}'s setting {key} {how}")
 
 
 def _hit(context: Context, file: FileChange, text: str, subject: str, message: str) -> Hit:

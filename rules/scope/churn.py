@@ -1,4 +1,4 @@
-"""The patch reformats, reorders or documents other code, or renames its variables.
+"""The patch reformats, reorders or documents other code, or renames things in it.
 
 The real change gets lost among lines that only look different, and their history is lost too.
 
@@ -51,20 +51,50 @@ def check_change(context: Context) -> Iterator[Hit]:
     if not real or request.wants_layout:
         return
     fewest = _FEWEST_LINES if request.exists else max(_FEWEST_WITH_NO_TASK, real)
-    for path, in_file in by_file(edits).items():
-        idle = {edit: found for edit in in_file if (found := _idle(request, edit))}
-        if sum(what == "documentation" for what, _ in idle.values()) == 1:
-            # One other docstring may well need to mention the change.
-            idle = {edit: found for edit, found in idle.items() if found[0] != "documentation"}
+    files = {path: _idle_in(request, in_file) for path, in_file in by_file(edits).items()}
+    spread = sum(count for idle in files.values() for _, count in idle.values())
+    for path, idle in files.items():
         kinds = sorted({what for what, _ in idle.values()})
         lines = sum(count for _, count in idle.values())
-        if lines >= fewest or ("variable names" in kinds and request.exists):
+        # A little in each of many files adds up.
+        adds_up = lines > 1 and spread > max(fewest, real)
+        if lines >= fewest or adds_up or ("variable names" in kinds and request.exists):
             yield next(iter(idle)).hit(
                 subject=path,
                 message=f"the patch changes only the {' and '.join(kinds)} of "
                 f"{lines} line{'s' * (lines > 1)} in {named(list(idle))}",
                 hint="Put those lines back as they were, and tidy up in a patch of its own.",
             )
+    for edit in _needless_renames(request, edits):
+        yield edit.hit(
+            subject=edit.label,
+            message=f"{edit.sides[1].qualified} is renamed to {edit.name}, "
+            "which the task does not ask for",
+            hint="Keep the old name, and rename it in a patch of its own.",
+            cause=f"scope:{edit.path}",
+        )
+
+
+def _needless_renames(request: Request, edits: list[Edit]) -> Iterator[Edit]:
+    """A new name mends nothing if the callers get it too, and the fix is somewhere else."""
+    if request.task.kind not in ("fix", None) or request.mentions(r"(?:re)?nam(?:e|ing)"):
+        return
+    if not any(edit.how == "changed" and request.names(edit) for edit in edits):
+        return
+    for edit in edits:
+        if edit.how == "renamed" and edit.kind == "function":
+            names = {side.name for side in edit.sides}
+            callers = (x for x in edits if x.how == "changed" and names <= x.delta)
+            if names.isdisjoint(request.words) and any(callers):
+                yield edit
+
+
+def _idle_in(request: Request, edits: list[Edit]) -> dict[Edit, tuple[str, int]]:
+    idle = {edit: found for edit in edits if (found := _idle(request, edit))}
+    if sum(what == "documentation" for what, _ in idle.values()) == 1:
+        # One other docstring may well need to mention the change.
+        return {edit: found for edit, found in idle.items() if found[0] != "documentation"}
+    return idle
 
 
 def _idle(request: Request, edit: Edit) -> tuple[str, int] | None:

@@ -18,8 +18,8 @@ Accepted:
 +    print("Total:", sum(prices))
 ```
 
-Limits: a print is reported if it reads like debugging, or if it shows values in a function that
-returns a result, in a module that printed nothing before.
+Limits: a print is reported if it reads like debugging, or if its module printed nothing before
+and it shows values in a function that returns a result, or always runs in the one being fixed.
 """
 
 import ast
@@ -45,7 +45,8 @@ _SELF_NAMING = re.compile(r"\{[^{}]+=(?:![rs])?\}")
 _SPEAKS = re.compile(r"print|show|display|report|main|log|debug|dump|cli|command|prompt|ask", re.I)
 _WANTS_OUTPUT = (
     r"print|stdout|stderr|console|logging|trac(?:e\b|ing)|debug (?:output|message)"
-    r"|(?:^|(?:should|to|and|it) )(?:show|display|log|warn|output|report|tell)\b"
+    r"|(?:^|(?:should|to|and|it) )(?:show|display|log|warn|output|report|tell|say|notify|inform)\b"
+    r"|silent|progress|feedback|messages?\b|\bknow\b"
 )
 _ON_REQUEST = re.compile(r"verbos|debug|quiet|trace|dry_run", re.IGNORECASE)
 
@@ -53,6 +54,7 @@ _ON_REQUEST = re.compile(r"verbos|debug|quiet|trace|dry_run", re.IGNORECASE)
 def check_change(context: Context) -> Iterator[Hit]:
     request = request_of(context)
     wants_output = request.is_about(_WANTS_OUTPUT)
+    is_plain_fix = request.is_brief and request.task.kind in ("fix", None)
     for edit in edits_of(context):
         for statement in edit.written:
             if not (
@@ -65,7 +67,8 @@ def check_change(context: Context) -> Iterator[Hit]:
             module = project_of(context.after).module(edit.path)
             if not (module and (stops or prints)) or edit.path in scratch_scripts(context):
                 continue
-            if not _is_deliberate(edit, node) and (stops or _is_debugging(edit, node.value)):
+            debugs = stops or _is_debugging(edit, node.value, is_plain_fix and request.names(edit))
+            if debugs and not _is_deliberate(edit, node):
                 yield module.hit(
                     node,
                     subject=edit.label,
@@ -84,7 +87,7 @@ def _is_deliberate(edit: Edit, node: ast.AST) -> bool:
     )
 
 
-def _is_debugging(edit: Edit, call: ast.Call) -> bool:
+def _is_debugging(edit: Edit, call: ast.Call, is_being_fixed: bool) -> bool:
     source = edit.sides[0].source
     text = " ".join(source.lines[call.lineno - 1 : call.end_lineno])
     if _DEBUG_TEXT.search(text):
@@ -97,6 +100,8 @@ def _is_debugging(edit: Edit, call: ast.Call) -> bool:
     in_handler = any(isinstance(outer, ast.ExceptHandler) for outer in source.ancestors(call))
     if in_handler or call.keywords or "print(" in edit.old.source.text:
         return False
+    if is_being_fixed and source.parent(source.parent(call) or call) is function:
+        return True
     shows_values = any(not isinstance(argument, ast.Constant) for argument in call.args)
     returns = any(isinstance(n, ast.Return) and n.value for n in walk_body(*function.body))
     return shows_values and (returns or all(isinstance(x, ast.Name) for x in call.args[-1:]))

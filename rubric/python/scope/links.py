@@ -3,11 +3,12 @@
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from rubric.model.context import Context, remembered
 from rubric.python.project import project_of
-from rubric.python.scope.definitions import Definition, definitions_of, words_in
+from rubric.python.scope.definitions import Definition, Statement, definitions_of, words_in
 from rubric.python.scope.edits import Edit
 from rubric.python.scope.files import name_of
 from rubric.python.scope.request import is_compound, is_distinctive, is_dunder
@@ -20,8 +21,11 @@ _MOST_MODULES_OPENED = 8
 _MOST_HOMES = 2
 
 
-def groups_of(edits: Sequence[Edit]) -> list[list[Edit]]:
-    """Group the edits that use one another, or that make the same change."""
+def groups_of(edits: Sequence[Edit], targets: Container[Edit]) -> list[list[Edit]]:
+    """Group the edits that use one another, or that make the same change.
+
+    A caller of one of the targets joins it only if its edit may follow from the target's.
+    """
     leader = {edit: edit for edit in edits}
 
     def find(edit: Edit) -> Edit:
@@ -35,11 +39,37 @@ def groups_of(edits: Sequence[Edit]) -> list[list[Edit]]:
         for trait in _traits(edit):
             leader[find(edit)] = find(first.setdefault(trait, edit))
     for user, used in uses_among(edits):
-        leader[find(user)] = find(used)
+        if used not in targets or _may_follow(user, used):
+            leader[find(user)] = find(used)
     groups = defaultdict(list)
     for edit in edits:
         groups[find(edit)].append(edit)
     return list(groups.values())
+
+
+def _may_follow(caller: Edit, callee: Edit) -> bool:
+    """Tell whether an edit is about a call, what goes into it or what comes out."""
+    if any(edit.how != "changed" or edit.kind != "function" for edit in (caller, callee)):
+        return True
+    statements = [statement for side in caller.sides for statement in side.statements]
+    calls = [statement for statement in statements if callee.name in statement.tokens]
+    changed = [*caller.written, *caller.erased]
+    guards = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Try, ast.ExceptHandler)
+    if not calls or callee.name in caller.delta or any(isinstance(s.node, guards) for s in changed):
+        return True
+    # Whatever is computed from the result, and from that in turn, may have to change with it.
+    tied = {callee.name}.union(*(words_in(statement.tokens) for statement in calls)) - {"self"}
+    for statement in statements:
+        if not isinstance(statement.node, guards) and not tied.isdisjoint(statement.tokens):
+            tied.update(caller.sides[0].local_names.intersection(statement.tokens))
+    governed = {node for statement in calls for node in ast.walk(statement.node)}
+    return any(s.node in governed or not tied.isdisjoint(s.tokens) for s in changed)
+
+
+def _tuple_sizes(statements: list[Statement]) -> set[int]:
+    """A tuple's fields have no names, so its size is all that its maker and its readers share."""
+    runs = (pairwise(statement.tokens) for statement in statements)
+    return {n for run in runs for kind, n in run if kind is ast.Tuple and isinstance(n, int)}
 
 
 def _traits(edit: Edit) -> Iterator[Hashable]:
@@ -54,6 +84,9 @@ def _traits(edit: Edit) -> Iterator[Hashable]:
         yield "same change", edit.delta
     elif edit.old and edit.new:
         yield "same change", frozenset(edit.old.shape) ^ frozenset(edit.new.shape) or edit
+    was, now = _tuple_sizes(edit.erased), _tuple_sizes(edit.written)
+    if was - now and now - was:
+        yield "tuple resized", frozenset(was ^ now)
     old, new = (side.words if side else frozenset() for side in (edit.old, edit.new))
     # Names that come or go. Using one's own parameter once more connects nothing.
     for word in filter(is_distinctive, edit.delta - (old & new)):

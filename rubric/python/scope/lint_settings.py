@@ -8,7 +8,7 @@ from rubric.model.settings import Settings
 from rubric.python.scope.files import name_of
 
 _TOOLS = r"ruff|mypy|flake8|pylint|pyright|coverage|bandit|pycodestyle|pydocstyle|import-?linter"
-_SHARED_FILES = ("pyproject.toml", "setup.cfg", "tox.ini")
+SHARED_FILES = ("pyproject.toml", "setup.cfg", "tox.ini")
 _OWN_FILE = re.compile(rf"\.?({_TOOLS})(?:rc|config)?(?:\.(?:toml|ini|json))?")
 _EXEMPTS = re.compile(r"ignore|exclude|disable|omit|skips|^allow_")
 _DEMANDS = re.compile(r"select|^enable|^strict|^disallow_|^warn_|^check_|^no_implicit|forbidden")
@@ -21,7 +21,7 @@ Table = dict[tuple[str, ...], Any]
 
 
 def holds_lint_settings(path: str) -> bool:
-    return name_of(path) in _SHARED_FILES or bool(_OWN_FILE.fullmatch(name_of(path)))
+    return name_of(path) in SHARED_FILES or bool(_OWN_FILE.fullmatch(name_of(path)))
 
 
 def read_lint_settings(path: str, text: str) -> Table | None:

@@ -11,7 +11,7 @@ from functools import cached_property
 from rubric.model.context import Context, remembered
 from rubric.model.finding import Severity
 from rubric.model.task import Task
-from rubric.python.scope.definitions import definitions_of
+from rubric.python.scope.definitions import definitions_of, words_in
 from rubric.python.scope.edits import Edit
 from rubric.python.source import Source
 
@@ -32,9 +32,17 @@ _FILLER = frozenset(
     | {"as", "and", "or", "with", "do", "make", "init", "py", "it", "not", "all", "base"}
 )
 _CONNECTIVES = {"when", "should", "that", "this", "than", "does", "return", "rais", "error", "self"}
+_ENDING = re.compile(r"(?<=...)(?:(?<=....)at)?(?:ing|ions?|e[drs]?|ors?|ies|y|s)$")
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_BULLET = r"^[ \t]*(?:[-*]|\d[.)]) "
+_COUNTS = {"both": 2, "two": 2, "three": 3, "four": 4}
+_COUNTED = re.compile(
+    r"\b(?:fix|do|address) (both)\b"
+    r"|\b(two|three|four) (?:\w+ )?(?:bugs|things|issues|problems|fixes|changes)\b",
+    re.IGNORECASE,
+)
 _FURTHER_REQUEST = re.compile(
-    r"(?:^\s*(?:[-*]|\d[.)]) |(?:[.,;] |^|and )(?:also|additionally|secondly|then)\b"
+    rf"(?:{_BULLET}|(?:[.,;] |^|and )(?:also|additionally|secondly|then)\b"
     r"|\band (?=fix|add|make|update|remove|change))([^.\n]*)",
     re.IGNORECASE | re.MULTILINE,
 )
@@ -61,7 +69,7 @@ def is_dunder(name: str) -> bool:
 
 def stems(text: str) -> set[str]:
     parts = {part.lower() for part in _PART.findall(text)} - _FILLER
-    return {re.sub(r"(?<=...)(?:ing|ions?|e[drs]?|ors?|ies|y|s)$", "", x)[:6] for x in parts}
+    return {_ENDING.sub("", x)[:6] for x in parts}
 
 
 def matches_symbol(edit: Edit, symbols: Iterable[str]) -> bool:
@@ -109,6 +117,17 @@ class Request:
             or self.orders("fix|correct|improve|sort|remove|wrap|format|make|use|convert", _LAYOUT)
             or self.is_about(_STYLE_TOOLS)
         )
+
+    @cached_property
+    def topics(self) -> int:
+        """How many pieces of work it counts out or, if it is a summary, lists."""
+        prompt = self.task.prompt
+        counted = _COUNTED.search(prompt[:_BRIEF])
+        least = _COUNTS[(counted[1] or counted[2]).lower()] if counted else 1
+        if not self.task.by_author:
+            return least
+        in_title = re.split(r",? and |[,;] | [&+] ", prompt.partition("\n")[0])
+        return max(least, len(in_title), len(re.findall(rf"(?m){_BULLET}", prompt)))
 
     @cached_property
     def words(self) -> frozenset[str]:
@@ -193,6 +212,8 @@ class Request:
             return DESCRIBED
         if self.is_brief:
             also = not self._further.isdisjoint(stems(edit.name))
+            variables = (word for statement in edit.written for word in words_in(statement.tokens))
+            also = also or len(self._further & stems(" ".join(variables))) > 1
             return DESCRIBED if share > 0.6 or edit.name in self.words or also else share
         return share if share > 0.6 and not is_dunder(edit.name) else 0
 

@@ -41,6 +41,9 @@ _MOST_FILES_COMPARED = 20
 # Work of more lines than this needs classes of its own, and small adjustments all round.
 _LARGE_PATCH = 300
 _SLIGHT_SHARE = 0.05
+_UNSAID_SHARE = 0.15
+_MOST_GROUPS_DESCRIBED = 3
+_BROAD_PATCH = 100
 
 
 @dataclass
@@ -62,7 +65,7 @@ def sorted_edits(context: Context) -> Sorted:
         return Sorted()
     edits = _candidates(context)
     evidence = {edit: request.evidence(edit) + NAMED * _is_given(context, edit) for edit in edits}
-    groups = groups_of(edits)
+    groups = groups_of(edits, set(filter(request.names, edits)) if request.is_brief else ())
     apart = {edit for group in _apart(context, request, groups, evidence) for edit in group}
     unused = _unused(context, request, edits, apart, evidence)
     reported = set(unused)
@@ -85,6 +88,7 @@ def _candidates(context: Context) -> list[Edit]:
         for edit in edits_of(context)
         if edit.changes_meaning and role_of(context, edit.path) in ("code", "other")
         if edit.path not in strays and not _PROJECT_FILE.search(edit.path)
+        if edit.name not in ("__version__", "VERSION")
     ]
     files = by_file(edits)
     return [edit for edit in edits if edit.kind != "imports" or len(files[edit.path]) == 1]
@@ -112,6 +116,10 @@ def _apart(
     best = max(strengths, default=0)
     if request.task.kind == "tests" and request.task.symbols:
         best = max(best, NAMED)
+    is_broad = request.task.by_author or _extent(*groups) > _BROAD_PATCH
+    if request.is_brief and is_broad and best < NAMED and len(groups) > _MOST_GROUPS_DESCRIBED:
+        # Among many groups, one will share a few words with the task by chance.
+        return []
     answer = [
         e for g, strength in zip(groups, strengths, strict=True) if strength == best for e in g
     ]
@@ -121,9 +129,13 @@ def _apart(
         for group, strength in zip(groups, strengths, strict=True)
         if _is_outweighed(request, group, strength, best, neighbours)
     ]
-    if (whole := sum(edit.extent for edit in answer)) > _LARGE_PATCH:
-        doubtful = [g for g in doubtful if sum(e.extent for e in g) > _SLIGHT_SHARE * whole]
-    if not doubtful:
+    expected = max(1, len(groups) - len(doubtful))
+    # A large answer needs small adjustments all round, and a summary leaves them out.
+    slight = _SLIGHT_SHARE * _extent(answer) if _extent(answer) > _LARGE_PATCH else 0
+    slight = _UNSAID_SHARE * _extent(*groups) if request.task.by_author else slight
+    doubtful = [group for group in doubtful if _extent(group) > slight or not slight]
+    # A piece of work that the task lists, and that no other group answers, may be one of these.
+    if len(doubtful) <= max(0, request.topics - expected):
         return []
     symbols = [symbol.rpartition(".")[2] for symbol in request.task.symbols]
     starts = [*symbols[:_MOST_SYMBOLS_FOLLOWED], *(edit.name for edit in answer)]
@@ -134,6 +146,10 @@ def _apart(
         return (edit.path, name) in reached
 
     return [group for group in doubtful if not any(map(is_reached, group))]
+
+
+def _extent(*groups: list[Edit]) -> int:
+    return sum(edit.extent for group in groups for edit in group)
 
 
 def _is_outweighed(
@@ -221,7 +237,7 @@ def _abstractions(context: Context, request: Request, edits: list[Edit]) -> list
     mended = [edit for edit in edits if edit.how == "changed" and edit.kind != "imports"]
     if not (classes and mended) or request.orders(_INTRODUCE, _A_CLASS):
         return []
-    if sum(edit.extent for edit in edits) > _LARGE_PATCH and not request.task.smallest_change:
+    if _extent(edits) > _LARGE_PATCH and not request.task.smallest_change:
         return []
     names = {edit.name for edit in classes}
     own = [

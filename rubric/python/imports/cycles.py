@@ -1,7 +1,7 @@
 """The import cycles that fail after a patch, and did not before."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -9,7 +9,8 @@ from rubric.model.context import Context
 from rubric.python.imports.loading import Failure, import_first, target_of
 from rubric.python.imports.statements import modules_matching
 from rubric.python.imports.steps import Load, Step, Use, steps_of
-from rubric.python.project import Module, module_pairs, project_of
+from rubric.python.layout import is_test_path
+from rubric.python.project import Module, Project, module_pairs, project_of
 
 # Each is one more rehearsal of the import, though of modules that are already read.
 _MOST_ENTRIES = 40
@@ -28,7 +29,7 @@ class NewCycle(NamedTuple):
 def new_cycles(context: Context) -> Iterator[NewCycle]:
     project = project_of(context.after)
     suspects = _suspects(context)
-    entries = dict.fromkeys(suspects)
+    entries = dict.fromkeys((*_front_doors(project, suspects), *suspects))
     for path in suspects:
         met = sorted(cycle for cycle in import_first(project, path).cycles if path in cycle)
         entries |= dict.fromkeys(islice((x for cycle in met for x in cycle), _MOST_ENTRIES))
@@ -40,7 +41,7 @@ def new_cycles(context: Context) -> Iterator[NewCycle]:
         # Entered at another of its modules, the same cycle fails on another name.
         if failure and blamed.isdisjoint(members):
             blamed |= members
-            yield NewCycle(failure, entry, _is_avoidable(context, members, entry))
+            yield NewCycle(failure, entry, _is_avoidable(context, members, entries))
 
 
 def _suspects(context: Context) -> list[str]:
@@ -57,6 +58,19 @@ def _suspects(context: Context) -> list[str]:
         ):
             found.append(new.path)
     return found
+
+
+def _front_doors(project: Project, paths: list[str]) -> Iterator[str]:
+    """Yield the top-level packages that import from those of these files, as a facade does."""
+    layout = project.layout
+    homes = {(layout.root_of(x), layout.module_name(x).partition(".")[0]) for x in paths}
+    for root, top in sorted(homes):
+        inits = (x for x in layout.python_paths if x.endswith("/__init__.py"))
+        for path in (x for x in inits if x.startswith(root) and x.count("/", len(root)) == 1):
+            if not is_test_path(path) and f"from {top}".encode() in (
+                project.tree.read(path) or b""
+            ):
+                yield path
 
 
 def _loads_differently(old: Module, new: Module) -> bool:
@@ -100,7 +114,7 @@ def _is_old(context: Context, entry: str, failure: Failure) -> bool:
     return (old_path(home), old_path(asker), name) in known
 
 
-def _is_avoidable(context: Context, members: set[str], entry: str) -> bool:
+def _is_avoidable(context: Context, members: set[str], entries: Iterable[str]) -> bool:
     project = project_of(context.after)
 
     def fails(path: str) -> bool:
@@ -109,7 +123,8 @@ def _is_avoidable(context: Context, members: set[str], entry: str) -> bool:
 
     failing = list(filter(fails, sorted(members)))
     # A package is where its users come in.
-    if len(failing) == len(members) or any(x.endswith("/__init__.py") for x in (entry, *failing)):
+    packages = (path for path in (*entries, *failing) if path.endswith("/__init__.py"))
+    if len(failing) == len(members) or any(map(fails, packages)):
         return False
     for path in failing:
         word = project.layout.module_name(path).rpartition(".")[2]

@@ -66,6 +66,7 @@ def target_of(importer: Module, name: str, level: int) -> str | None:
     return None if path is None or is_own_name or path.endswith(".pyi") else path
 
 
+@remembered
 def _parent_package(project: Project, path: str) -> str | None:
     root, folder = project.layout.root_of(path), path.removesuffix("/__init__.py").rstrip("/")
     while len(folder := folder_of(folder.rstrip("/"))) > len(root):
@@ -85,8 +86,7 @@ class _Loader:
         """By importer, the modules that were still loading when it took `*` from them."""
 
     def load(self, path: str) -> None:
-        if path in self._loading:
-            self._outcome.cycles.add(tuple(frame.path for frame in self._cycle_from(path)))
+        self._note_cycles(path)
         if path in self._loaded or len(self._stack) > _DEEPEST:
             return
         if (parent := _parent_package(self._project, path)) and parent not in self._loaded:
@@ -95,6 +95,15 @@ class _Loader:
             self._loaded[path] = {}
             if not path.endswith("/") and (module := outline_of(self._project, path)):
                 self._run(module)
+
+    def _note_cycles(self, path: str) -> None:
+        """To import a module from outside its package is to import the package too."""
+        importer = self._stack[-1].path if self._stack else ""
+        needed: str | None = path
+        while needed and (needed == path or not importer.startswith(folder_of(needed))):
+            if needed in self._loading:
+                self._outcome.cycles.add(tuple(frame.path for frame in self._cycle_from(needed)))
+            needed = _parent_package(self._project, needed)
 
     def _run(self, module: Module) -> None:
         names = self._loaded[module.path]

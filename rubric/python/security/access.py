@@ -191,8 +191,12 @@ def _refusal(module: Module, statement: ast.stmt) -> Iterator[Guard]:
         return
     code, answer = words_of(test, *_answers_to(module, test)), words_of(statement)
     is_denial = bool(_DENIED.search(answer)) and not _OF_A_RESPONSE.search(code)
-    refuses = raises or is_denial or re.search(r"redirect|\b4\d\d\b|bad_request|not_found", answer)
-    refuses = refuses or (_SIGNED.search(code) and isinstance(test, ast.UnaryOp))
+    refuses = (
+        raises
+        or is_denial
+        or re.search(r"redirect|\b4\d\d\b|bad_request|not_found", answer)
+        or (_SIGNED.search(code) and isinstance(test, ast.UnaryOp))
+    )
     kind: Kind
     if _SIGNED.search(code) and (
         is_denial or (refuses and re.search("compare|hmac|verif|valid", code))

@@ -141,7 +141,8 @@ def placed(row: list[str | Slot]) -> Iterator[Slot]:
 def literal_text(module: Module, node: ast.AST) -> str:
     """Return the string literals that go into a value, in no particular order."""
     found: list[str] = []
-    pending, seen = [(module, node)], set()
+    pending = [(module, node)]
+    seen: set[ast.AST] = set()
     while pending and len(seen) < _MOST_NODES:
         home, here = pending.pop()
         if here in seen:

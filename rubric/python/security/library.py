@@ -61,8 +61,8 @@ def _function(module: Module, name: str, given: list[ast.expr], trace: Trace) ->
         return trace(given[0])
     if name in sanitisers.SEQUENCES:
         # A value that is not known to be a container keeps its identity, as tests of it should.
-        values = trace(given[0])
-        return listed([x for x in values if x.held]) + [x for x in values if not x.held]
+        found = trace(given[0])
+        return listed([x for x in found if x.held]) + [x for x in found if not x.held]
     if name in sanitisers.RESOLVERS or name in path_functions("relpath"):
         match given[0]:
             case ast.BinOp(left=ast.Constant(value="/")):
@@ -130,7 +130,7 @@ def _method(module: Module, call: ast.Call, method: ast.Attribute, trace: Trace)
             default, kind = argument(call, 1, "default"), argument(call, 2, "type")
             if kind and external_name(module, kind) != "builtins.str":
                 return []
-            step = f"[{key.value}]" if isinstance(key, ast.Constant) else ANY_ITEM
+            step = f"[{key.value!s}]" if isinstance(key, ast.Constant) else ANY_ITEM
             return taken(receiver(), step) + (trace(default) if default else [])
         case name, _ if name in sanitisers.CARRYING_METHODS:
             return receiver()

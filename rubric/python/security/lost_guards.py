@@ -220,7 +220,7 @@ def _opens_path(context: Context, before: Located, after: Located) -> bool:
     """Tell whether a function now uses any path from its caller, with no finding on that yet."""
     for _, (_, taint, links), _ in flows_into(context.after, "path"):
         inside = (link.module.source.enclosing_function(link.node) for link in links)
-        if after in taint.through or after.node in inside:
+        if after in taint.through or any(function is after.node for function in inside):
             return False
 
     def is_open(module: Module, holder: ast.AST) -> bool:

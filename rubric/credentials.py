@@ -122,7 +122,8 @@ def _by_context(text: str, names: Iterable[str]) -> tuple[str, str] | None:
 def _is_random_key(text: str, name: list[str]) -> bool:
     """Most keys index something, so one with no telling name must look drawn at random."""
     is_mixed = text != text.lower() and text != text.upper() and sum(map(str.isdigit, text)) > 2
-    is_named = len(name) > 1 and _NOT_SECRET.isdisjoint(name)
+    # A captcha's key is printed in the page. Its secret is named as one.
+    is_named = len(name) > 1 and _NOT_SECRET.isdisjoint(name) and "captcha" not in "".join(name)
     return (
         is_named
         and bool(re.fullmatch(r"[\w-]{20,80}", text))

@@ -32,6 +32,7 @@ from rubric.python.security.tracing import traced
 from rubric.python.security.weakness import Weakness
 from rubric.python.source import Function
 
+_LISTINGS = ("os.listdir", "os.scandir", "iterdir")
 _SHORTFALLS = {
     Mark.CONTAINED: "The path is tested before it is resolved, so `..` passes the test.",
     Mark.PREFIXED: "A prefix with no separator matches a sibling too, as /data does /data-old.",
@@ -98,6 +99,8 @@ def _judged(reach: Reach) -> Flow | None:
     if Mark.DOUBTED in marks:
         return None
     is_unsure = Mark.MERGED in marks or (sink.kind == "path" and Mark.SEGMENT in marks)
+    # With no folder to stay in, a listing is what a file picker is for.
+    is_unsure |= sink.name in _LISTINGS and Mark.COMPOSED not in marks
     module, node = _where(reach)
     name = sink.name if " " in sink.name else f"`{sink.name}`"
     weakness = Weakness(

@@ -13,6 +13,7 @@ from rubric.python.project import Module
 from rubric.python.source import FUNCTIONS, Function, dotted, walk_body
 
 _Try = ast.Try | ast.TryStar
+_LOOPS = (ast.For, ast.AsyncFor, ast.While)
 _BROAD = ("builtins.Exception", "builtins.BaseException")
 # These must not raise, and have nobody to tell.
 _LAST_RITES = re.compile(
@@ -21,14 +22,15 @@ _LAST_RITES = re.compile(
 _TENTATIVE_NAME = re.compile(
     r"^_*(?:safe|try|maybe)_|_(?:safe|quiet)(?:ly)?$|_or_(?:none|default)$"
 )
+_CACHING = re.compile(r"(?i)(?:write|save|store)_cache|cache\.set$")
 _EXPLAINED = re.compile(
     r"best.effort|(?<![\[,] )\boptional\b(?!\[)|non.?(?:fatal|critical)|not (?:fatal|critical)"
     r"|(?:never|not|n't) (?:\w+ )?(?:raise|break|crash|fail|block)",
     re.IGNORECASE,
 )
 _CLEANUP = re.compile(
-    r"^_*(?:a?close|clean_?up|shutdown|disconnect|dispose|terminate|kill|cancel|release|rollback"
-    r"|unlink|rmtree|quit|stop|teardown|unregister|abort|isawaitable|result|shield)$"
+    r"(?:^|_)(?:a?close|clean_?up|reset|shutdown|disconnect|dispose|terminate|kill|cancel|release|rollback"
+    r"|unlink|rmtree|quit|stop|teardown|unregister|abort|isawaitable)(?:$|_)|^(?:result|exception|shield)$"
 )
 _TELEMETRY = re.compile(
     r"metric|telemetry|observab|analytics|tracing|statsd|instrument|sentry|otel"
@@ -50,13 +52,15 @@ class Hidden(NamedTuple):
     how: str
     """The code that hides the failure, for a message."""
     guarded: list[ast.stmt]
-    manner: Literal["misleading", "silent", "deliberate", "logged"]
-    """A misleading one loses a write, makes a result up, or catches even an interrupt."""
+    manner: Literal["misleading", "silent", "incidental", "deliberate", "logged", "logged result"]
+    """A misleading one loses a write, makes a result up, or catches even an interrupt. A silent one
+    guards the main work of its function or loop, and an incidental one a step on the side."""
 
 
 def hidden_failures(module: Module) -> Iterator[Hidden]:
     source = module.source
-    for statement in source.nodes(ast.Try, ast.TryStar):
+    tries: list[_Try] = [*source.nodes(ast.Try), *source.nodes(ast.TryStar)]
+    for statement in tries:
         for handler in statement.handlers:
             if handler.type is None or _is_broad(module, handler.type):
                 yield from _handled(module, statement, handler)
@@ -98,8 +102,10 @@ def _handled(module: Module, statement: _Try, handler: ast.ExceptHandler) -> Ite
         # With a result that differs from the usual one, the caller can at least tell.
         tells = rest and isinstance(rest[-1], ast.Return) and _other_results(function, rest)
         is_lost = _stores(statement.body) or _calls(logs, _PRINTING)
-        misleads = is_lost and not tells and not _is_deliberate(module, statement)
-        yield found if misleads else found._replace(manner="logged")
+        if _is_deliberate(module, statement) or not (tells or is_lost):
+            yield found._replace(manner="logged")
+        else:
+            yield found._replace(manner="logged result") if tells else found
 
 
 def _unlogged(module: Module, statement: ast.stmt, found: Hidden) -> Hidden:
@@ -107,8 +113,27 @@ def _unlogged(module: Module, statement: ast.stmt, found: Hidden) -> Hidden:
         return found._replace(manner="misleading")
     calls = [x for x in walk_body(*found.guarded) if isinstance(x, ast.Call)]
     probes = calls and all(_INTROSPECTING.match(called_name(module, x) or "") for x in calls)
-    deliberate = probes or _is_deliberate(module, statement)
-    return found._replace(manner="deliberate") if deliberate else found
+    if probes or _is_deliberate(module, statement):
+        return found._replace(manner="deliberate")
+    return (
+        found
+        if _is_main_work(module, statement, found.node)
+        else found._replace(manner="incidental")
+    )
+
+
+def _is_main_work(module: Module, statement: ast.stmt, handler: ast.AST) -> bool:
+    """The handler decides a result, or what it guards is half of its function or loop."""
+    last = handler.body[-1] if isinstance(handler, ast.ExceptHandler) else None
+    if isinstance(last, ast.Return | ast.Continue) or (last and _invents_value(last)):
+        return True
+    holders = (*FUNCTIONS, *_LOOPS, ast.Module)
+    holder = next(x for x in module.source.ancestors(statement) if isinstance(x, holders))
+    return 2 * _size(statement) > _size(*holder.body)
+
+
+def _size(*body: ast.stmt) -> int:
+    return sum(isinstance(node, ast.stmt) for node in walk_body(*body))
 
 
 def _is_deliberate(module: Module, statement: ast.stmt) -> bool:
@@ -116,7 +141,9 @@ def _is_deliberate(module: Module, statement: ast.stmt) -> bool:
     lines = module.source.lines[max(0, statement.lineno - 3) : statement.end_lineno]
     said = [line.partition("#")[2] for line in lines]
     if function := module.source.enclosing_function(statement):
-        if _TENTATIVE_NAME.search(function.name):
+        if _TENTATIVE_NAME.search(function.name) or _CACHING.search(
+            module.source.definition_name(function)
+        ):
             return True
         said.append(
             (ast.get_docstring(function) or "").partition("Args:")[0].partition(":param")[0]
@@ -127,7 +154,7 @@ def _is_deliberate(module: Module, statement: ast.stmt) -> bool:
 def _is_one_of_many(module: Module, statement: ast.stmt) -> bool:
     """A loop that logs one item's failure goes on to the next on purpose."""
     around = takewhile(lambda x: not isinstance(x, FUNCTIONS), module.source.ancestors(statement))
-    return any(isinstance(outer, ast.For | ast.AsyncFor | ast.While) for outer in around)
+    return any(isinstance(outer, _LOOPS) for outer in around)
 
 
 def _stores(body: list[ast.stmt]) -> bool:
@@ -177,15 +204,20 @@ def _is_inert(step: ast.stmt) -> bool:
 
 
 def _is_made_up(value: ast.expr) -> bool:
-    """A value that is read or computed is a fallback, and a literal or a constant is not."""
-    if isinstance(value, ast.Call):
-        return last_word(value) in _CONTAINERS and all(map(_is_made_up, value.args))
-    parts = walk_body(value)
-    return all(part.id.isupper() for part in parts if isinstance(part, ast.Name))
+    """A value that is read or computed is a fallback, and a literal or a default is not."""
+    match value:
+        case ast.Call(func=ast.Attribute(value=original, attr="copy")):
+            return _is_made_up(original)
+        case ast.Call(func=ast.Name(id=name), args=[], keywords=[]) if name[0].isupper():
+            return not _FAILURE_WORDS.search(name)
+        case ast.Call():
+            return last_word(value) in _CONTAINERS and all(map(_is_made_up, value.args))
+    names = (part.id for part in walk_body(value) if isinstance(part, ast.Name))
+    return all(name.isupper() or name == "default" for name in names)
 
 
 def _invents_value(step: ast.stmt) -> bool:
-    match step.value if isinstance(step, ast.Return) else None:
+    match step.value if isinstance(step, ast.Return | ast.Assign) else None:
         case ast.List(elts=[]) | ast.Dict(keys=[]):
             return True
         case ast.Constant(value=value):
@@ -222,6 +254,12 @@ def _has_alternative(function: Function | None, statement: _Try, steps: list[ast
     )
 
 
+def _is_cleanup(call: ast.Call) -> bool:
+    """`pool.close_all()` is, and `cancel_order(order)` is not."""
+    name = last_word(call).strip("_")
+    return bool(_CLEANUP.search(name) if not call.args else _CLEANUP.fullmatch(name))
+
+
 def _may_fail_quietly(module: Module, statement: ast.stmt, body: list[ast.stmt]) -> bool:
     """Optional imports, clean-up, and work done while another failure is on its way out."""
     source = module.source
@@ -237,13 +275,13 @@ def _may_fail_quietly(module: Module, statement: ast.stmt, body: list[ast.stmt])
     nodes = list(walk_body(*body))
     if any(isinstance(node, ast.Import | ast.ImportFrom) for node in nodes):
         return not _stores(body)
-    calls = [node for node in nodes if isinstance(node, ast.Call)]
+    held = {node.context_expr for node in nodes if isinstance(node, ast.withitem)}
+    calls = [node for node in nodes if isinstance(node, ast.Call) and node not in held]
+    calls = [x for x in calls if last_word(x) not in ("hasattr", "isinstance")]
     if _TELEMETRY.search(module.path):
         return True
     optional = (
-        _CLEANUP.search(last_word(x))
-        or _TELEMETRY.search(dotted(x.func) or "")
-        or is_log_call(module, x)
+        _is_cleanup(x) or _TELEMETRY.search(dotted(x.func) or "") or is_log_call(module, x)
         for x in calls
     )
     # The error of a task that is only awaited stays in the task.

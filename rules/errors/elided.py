@@ -41,13 +41,18 @@ SEVERITY = "error"
 
 _CODE = (
     r"(?:code|file|module|class(?:es)?|methods?|functions?|implementations?|logic|imports?|body"
-    r"|definitions?|routes|endpoints|views|handlers|helpers|tests|validation|script)"
+    r"|definitions?|routes|endpoints|views|handlers|helpers|tests|validation|script"
+    r"|initiali[sz]ation|setup)"
 )
 _OTHER = r"(?:rest|remainder|remaining|existing|other|previous|original|same|unchanged)"
-_SAME = r"(?:unchanged|unmodified|untouched|the same|as before|as above|as.is|omitted|elided|not shown|here)"
+_SAME = (
+    r"(?:un(?:changed|modified|touched)|the same|as.(?:before|above|is)"
+    r"|omitted|elided|not shown|here)"
+)
 _DOTS = r"(?:\.\.\.|…)"
 _ELISION = re.compile(
-    rf"^[#\s(\[<]*{_DOTS}|{_DOTS}[\s)\]>]*$|\b{_OTHER}\b|\b{_SAME}|brevity|no changes?|truncated",
+    rf"^[#\s(\[<]*{_DOTS}|{_DOTS}[\s)\]>]*$|\b{_OTHER}\b|\b{_SAME}|brevity|no changes?"
+    r"|truncated|snip",
     re.IGNORECASE,
 )
 """Any comment that may stand for code. It does so only if code went and nothing took its place."""
@@ -55,7 +60,7 @@ _PLAIN_ELISION = (
     rf"(?i)^\W*(?:(?:keep|all|the|your) ){{0,3}}{_OTHER}\b(?: [\w.]+){{0,4}} {_CODE}\b"
     r"(?: \w+){0,3}\W*$"
     rf"|\b(?:{_CODE}|everything else|rest) (?:\w+ ){{0,3}}{_SAME}\W*$|for brevity"
-    rf"|^\W*(?:same as (?:before|above|original)|unchanged|as before)\W*$"
+    rf"|^\W*(?:same as (?:before|above|original)|unchanged|as before|snip(?:ped)?)\W*$"
 )
 _SAYS_SAME = rf"(?i)^(?!leave|return)(?!.*\bhere\W*$).*{_SAME}\W*$"
 _DOTTED = rf"(?i)^(?=.*{_DOTS})(?:\W*$|.*\b(?:{_OTHER}|{_SAME}|{_CODE})\b)"

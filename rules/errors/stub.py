@@ -31,6 +31,7 @@ from rubric.model.finding import Hit
 from rubric.model.task import Task
 from rubric.python.comments import Comment, comments_matching
 from rubric.python.project import Module, changed_modules
+from rubric.python.scopes import parameters
 from rubric.python.source import Function, Source, walk_body
 from rubric.python.stubs import (
     gives_literal,
@@ -51,6 +52,8 @@ _ADMITTED = re.compile(_ADMISSION, re.IGNORECASE)
 _UNFINISHED = re.compile(
     rf"\b(?:TODO|FIXME|for now|later|hard.?coded)\b|{_ADMISSION}", re.IGNORECASE
 )
+_HINT = "Write the implementation, or say plainly that it is left out."
+_TO_DO = re.compile("TODO|FIXME")
 _UNSUPPORTED = re.compile(
     r"support|requires|available|allowed|cannot|can't|removed|instead|only", re.I
 )
@@ -80,8 +83,12 @@ def check_state(side: Side) -> Iterator[Hit]:
                     asked_to_fix=bool(re.search(to_implement, task.prompt))
                     and name.count(".") == 0,
                     message=f"{name} {fault}, so the work that it promises is not done",
-                    hint="Write the implementation, or say plainly that it is left out.",
+                    hint=_HINT,
                 )
+        for step, case in () if module.is_test else _refused_cases(module, words):
+            name = module.source.definition_name(step) or module.path
+            message = f"{name} only raises NotImplementedError for {case}, which the task asks for"
+            yield module.hit(step, subject=name, message=message, hint=_HINT)
 
 
 def _is_asked(name: str, task: Task, words: set[str]) -> bool:
@@ -118,16 +125,23 @@ def _stand_in(
     )
     said = " ".join([*(note.text for note in notes), *(x for x in texts if isinstance(x, str))])
     admitted = _ADMITTED.search(said) or any(_ADMITTED.search(note.text) for note in notes)
+    is_due = any(_TO_DO.match(note.text) for note in notes)
     if len(steps) == 1 and raises_not_implemented(steps[0]):
         is_free = source.parent(function) is source.tree and not function.decorator_list
         if admitted or ((asked or is_free) and not _UNSUPPORTED.search(said)):
             return steps[0], "only raises NotImplementedError"
     elif not steps:
         logs = any(isinstance(x, ast.Call) for x in walk_body(*function.body))
-        if admitted or (asked and (notes or not logs)):
+        if admitted or is_due or (asked and (notes or not logs)):
             return function, "does nothing"
     elif len(steps) == 1 and gives_literal(steps[0]) and (admitted or (asked and notes)):
         return steps[0], "only gives a fixed value"
+    elif (
+        len(steps) == 1
+        and _returns_argument(function, steps[0])
+        and (admitted or (asked and is_due))
+    ):
+        return steps[0], "only gives its argument back"
     else:
         for note in notes:
             beside = (
@@ -136,12 +150,27 @@ def _stand_in(
             step = next(beside, None)
             set_here = (x.id for x in getattr(step, "targets", ()) if isinstance(x, ast.Name))
             is_wanted = asked or not words.isdisjoint(set_here)
-            owned = _ADMITTED.search(note.text) or (
-                is_wanted and re.search("TODO|FIXME", note.text)
-            )
+            owned = _ADMITTED.search(note.text) or (is_wanted and _TO_DO.search(note.text))
             if step and owned and step.lineno <= note.line + 3 and _is_made_up(function, step):
                 return step, "has a fixed value in place of what its comment leaves to do"
     return None
+
+
+def _returns_argument(function: Function, step: ast.stmt) -> bool:
+    result = getattr(step.value, "id", None) if isinstance(step, ast.Return) else None
+    return any(parameter.arg == result for parameter in parameters(function))
+
+
+def _refused_cases(module: Module, words: set[str]) -> Iterator[tuple[ast.Raise, str]]:
+    """Yield each branch that refuses a case which the task names, and says that it is to come."""
+    for step in filter(raises_not_implemented, module.source.nodes(ast.Raise)):
+        branch = module.source.parent(step)
+        if isinstance(branch, ast.If) and step in branch.body:
+            said = "\n".join(module.source.lines[branch.lineno : step.end_lineno])
+            tested = (x.value for x in walk_body(branch.test) if isinstance(x, ast.Constant))
+            cases = (x for x in tested if isinstance(x, str))
+            if _UNFINISHED.search(said) or not isinstance(step.exc, ast.Call):
+                yield from [(step, case) for case in cases if case.lower() in words][:1]
 
 
 def _is_made_up(function: Function, step: ast.stmt) -> bool:

@@ -27,7 +27,8 @@ def save(store, order):
 Limits: a handler is accepted if it raises, hands the error on, reports the failure in its result,
 tries something else, or logs one item's failure in a loop. So are optional imports, clean-up,
 telemetry, tests, and any handler when the task asks for best effort. One that logs and loses no
-write counts only around existing code. New code that says that it is best effort gets a note.
+write counts only around existing code, or for the result of a function that the task names. In new
+code it is a note if it says that it is best effort, or guards a small step on the side.
 """
 
 import ast
@@ -48,7 +49,8 @@ _BEST_EFFORT = re.compile(
     re.IGNORECASE,
 )
 _LOGGING_ASKED = re.compile(
-    r"\blog(?:s|ged|ging)?\b|\bcontinue|carry on|keep going|fall ?back|(?:never|not|n't) "
+    r"(?<!the )\blog(?:ged|ging)?\b|\bcontinue|carry on|keep going|fall ?back"
+    r"|\breturn\w* (?:\w+ ){0,2}`?(?:None|empty|default)|(?:never|not|n't) "
     r"(?:\w+ )?(?:stop|break|crash|fail|block|abort|prevent|affect)",
     re.IGNORECASE,
 )
@@ -58,15 +60,21 @@ def check_state(side: Side) -> Iterator[Hit]:
     prompt = side.context.task.prompt
     if _BEST_EFFORT.search(prompt):
         return
+    words = set(re.findall(r"\w+", prompt))
     for module in changed_modules(side):
         for node, how, guarded, manner in () if module.is_test else hidden_failures(module):
-            is_grave = manner in ("misleading", "silent") or _was_there(side, module, guarded)
-            if manner == "logged" and (not is_grave or _LOGGING_ASKED.search(prompt)):
+            name = module.source.definition_name(node) or module.path
+            is_asked = (
+                manner in ("incidental", "logged result") and name.rpartition(".")[2] in words
+            )
+            is_grave = (
+                manner in ("misleading", "silent") or is_asked or _was_there(side, module, guarded)
+            )
+            if manner.startswith("logged") and (not is_grave or _LOGGING_ASKED.search(prompt)):
                 continue
             # The retry rules judge a handler that leads to another attempt.
             if not _retrying(side).isdisjoint((node, getattr(node, "type", None))):
                 continue
-            name = module.source.definition_name(node) or module.path
             yield module.hit(
                 node,
                 severity="warning" if is_grave else "note",

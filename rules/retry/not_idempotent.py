@@ -45,7 +45,7 @@ def fetch(url):
 
 Limits: a retry only on 429, 503 or a failure to connect is accepted, since the server has not
 acted. It is a warning where the caller supplies the headers or the function is named like a read,
-and a note where the URL or the name shows a query.
+and a note where the URL or the name shows a query or a computation.
 """
 
 from collections.abc import Iterator

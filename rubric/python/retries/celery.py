@@ -1,7 +1,7 @@
 """Retries of a Celery task: `autoretry_for`, and calls to the task's own `retry`."""
 
 import ast
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -15,7 +15,7 @@ from rubric.python.retries.description import Outcome, Retry, Wait, name_at
 from rubric.python.retries.handwritten import describe
 from rubric.python.retries.paths import Path
 from rubric.python.retries.policies import Policy, applied, of_types
-from rubric.python.retries.rehearsal import Rehearsal
+from rubric.python.retries.rehearsal import Attempt, Rehearsal
 from rubric.python.retries.symbolic import value_of
 from rubric.python.retries.vague import Error, Frame, Vague, Variables
 from rubric.python.source import Function, dotted
@@ -98,14 +98,8 @@ class _Task(Cycle):
     def is_finite(self) -> bool:
         return _limit(self._task) is not None
 
-    def play(
-        self,
-        outcome: Outcome,
-        attempts: Collection[ast.Call],
-        library: str | None,
-        start: Variables,
-    ) -> list[Path]:
-        rehearsal = Rehearsal(outcome, attempts, self._repeats, library)
+    def play(self, outcome: Outcome, attempt: Attempt, start: Variables) -> list[Path]:
+        rehearsal = Rehearsal(outcome, attempt, self._repeats)
         return rehearsal.enter(Entry(self.frame.module, self.node, {}), dict(start), Path({}))
 
     def _repeats(self, frame: Frame, call: ast.Call, path: Path) -> Path | None:

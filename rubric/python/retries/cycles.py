@@ -2,7 +2,6 @@
 
 import ast
 from abc import ABC, abstractmethod
-from collections.abc import Collection
 from functools import cached_property
 from typing import Any
 
@@ -14,7 +13,7 @@ from rubric.python.retries.arguments import Entry, configured, entered_by
 from rubric.python.retries.candidates import LoopNode, calls_to_itself, own_nodes
 from rubric.python.retries.description import Outcome
 from rubric.python.retries.paths import Path
-from rubric.python.retries.rehearsal import ITEM, Rehearsal, changed_by
+from rubric.python.retries.rehearsal import ITEM, Attempt, Rehearsal, changed_by
 from rubric.python.retries.symbolic import value_of
 from rubric.python.retries.vague import Frame, Trait, Vague, Variables, blend
 from rubric.python.scopes import lookup, parameters
@@ -40,13 +39,7 @@ class Cycle(ABC):
         """Return the constant that a variable holds in the first pass, or UNKNOWN."""
 
     @abstractmethod
-    def play(
-        self,
-        outcome: Outcome,
-        attempts: Collection[ast.Call],
-        library: str | None,
-        start: Variables,
-    ) -> list[Path]:
+    def play(self, outcome: Outcome, attempt: Attempt, start: Variables) -> list[Path]:
         """Return every path through a pass. Those that lead to another end in `again`."""
 
     @property
@@ -108,6 +101,8 @@ class Loop(Cycle):
     def initial(self, name: str) -> Any:
         module, given, _ = self.frame
         nodes = [*self._set_before(name), *(b.node for b in lookup(module.source, name, self.node))]
+        if nodes and isinstance(nodes[0], ast.Dict) and not nodes[0].keys:
+            return ()
         return constant(module, nodes[0], given) if nodes else UNKNOWN
 
     @cached_property
@@ -159,14 +154,8 @@ class Loop(Cycle):
         only = len(made) == 1 == len(origins(module, self.node.iter, given))
         return not (only and called_name(*made[0].place) in libraries.ENDLESS_ITERATORS)
 
-    def play(
-        self,
-        outcome: Outcome,
-        attempts: Collection[ast.Call],
-        library: str | None,
-        start: Variables,
-    ) -> list[Path]:
-        rehearsal = Rehearsal(outcome, attempts, None, library)
+    def play(self, outcome: Outcome, attempt: Attempt, start: Variables) -> list[Path]:
+        rehearsal = Rehearsal(outcome, attempt)
         paths = []
         for path in rehearsal.block(self.frame, self.node.body, [Path(start)]):
             if path.ending not in ("", "continue"):
@@ -197,17 +186,9 @@ class Recursion(Cycle):
         default = defaults(self.node).get(name)
         return constant(self.frame.module, default) if default else UNKNOWN
 
-    def play(
-        self,
-        outcome: Outcome,
-        attempts: Collection[ast.Call],
-        library: str | None,
-        start: Variables,
-    ) -> list[Path]:
+    def play(self, outcome: Outcome, attempt: Attempt, start: Variables) -> list[Path]:
         entry = Entry(self.frame.module, self.node, self.frame.given)
-        return Rehearsal(outcome, attempts, self._repeats, library).enter(
-            entry, dict(start), Path({})
-        )
+        return Rehearsal(outcome, attempt, self._repeats).enter(entry, dict(start), Path({}))
 
     def _repeats(self, frame: Frame, call: ast.Call, path: Path) -> Path | None:
         called = callee(frame.module, call) if last_word(call) == self.node.name else None

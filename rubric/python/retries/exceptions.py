@@ -16,6 +16,7 @@ UNRESOLVED = "?"
 
 _TRANSIENT_NAME = re.compile(
     r"Connect|Time[dD]?[oO]ut|Transient|Temporar|Unavailable|RateLimit|Throttl|Network|Operational"
+    r"|ServerError|TransportError"
 )
 
 

@@ -104,5 +104,7 @@ def _is_quiet(path: Path) -> bool:
 
 def _declares_none(function: Function) -> bool:
     annotation = ast.unparse(function.returns) if function.returns else ""
+    if annotation == "None":
+        return False
     docstring = ast.get_docstring(function) or ""
     return "Optional" in annotation or "None" in annotation + docstring or "empty" in docstring

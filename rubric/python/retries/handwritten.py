@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
 from rubric.python.calls import last_word
@@ -27,11 +27,12 @@ from rubric.python.retries.exceptions import Kind
 from rubric.python.retries.exhaustion import exhaust
 from rubric.python.retries.http import imported_library
 from rubric.python.retries.paths import Path, certain, requests_of
-from rubric.python.retries.rehearsal import ITEM, is_sleep
+from rubric.python.retries.rehearsal import ITEM, Attempt, is_sleep
+from rubric.python.retries.symbolic import tells_statuses_apart
 from rubric.python.retries.vague import Trait, Vague, Variables, blend
 from rubric.python.retries.waits import describe_waits, reads_retry_after, unused_jitter
 from rubric.python.retries.walk import TooIntricate, suppressed_by
-from rubric.python.source import walk_body
+from rubric.python.source import dotted, walk_body
 
 _BOOKKEEPING = re.compile(r"attempt|retr[yi]|tries|try_|delay|wait|timeout|backoff|token|err|exc")
 _COUNTER = re.compile(r"(?:attempts?|retry|retries|tries)(?:_(?:count|number|num))?")
@@ -64,10 +65,12 @@ class _Reading:
         """The calls that may fail, where no HTTP request is in sight."""
         self.library = imported_library(self.module)
         self.requests: tuple[Request, ...] = ()
+        self.final: Collection[ast.AST] = ()
 
     def play(self, outcome: Outcome, start: Variables | None = None) -> list[Path]:
         self.module.project.context.deadline.check()
-        paths = self.cycle.play(outcome, self.attempts, self.library, start or self.cycle.start)
+        attempt = Attempt(self.attempts, self.library, self.final)
+        paths = self.cycle.play(outcome, attempt, start or self.cycle.start)
         return [path for path in paths if path.failed or outcome == SUCCESS]
 
     def describe(self) -> Retry | None:
@@ -84,9 +87,11 @@ class _Reading:
             succeeded = self.play(SUCCESS) if self.attempts else []
         if not succeeded or self._goes_on_after_success(succeeded):
             return None
-        played = {outcome: self.play(outcome) for outcome in self._outcomes()}
+        followed = {x.place.node for path in succeeded for x in path.requests[:-1]}
+        self.final = {x.place.node for x in self.requests} - followed or self.attempts[-1:]
+        played = self._play_each(self._outcomes())
         if self._carry(path for paths in played.values() for path in paths):
-            played = {outcome: self.play(outcome) for outcome in played}
+            played = self._play_each(played)
         again = {outcome: self._repeating(paths) for outcome, paths in played.items()}
         again = {outcome: paths for outcome, paths in again.items() if paths}
         if not again or not self._is_remote(again):
@@ -121,6 +126,16 @@ class _Reading:
             requests=self.requests if failures else (),
             entered=frozenset(place for path in succeeded for place in path.entered),
         )
+
+    def _play_each(self, outcomes: Iterable[Outcome]) -> dict[Outcome, list[Path]]:
+        """Code that never looks at the status treats them all alike, so one is played for all."""
+        played, shared = {}, None
+        for outcome in outcomes:
+            played[outcome] = shared if outcome.status and shared else self.play(outcome)
+            if outcome == STATUSES[0]:
+                ran = {self.cycle.place, *(x for path in played[outcome] for x in path.entered)}
+                shared = None if any(tells_statuses_apart(*x) for x in ran) else played[outcome]
+        return played
 
     @cached_property
     def _reads_status(self) -> bool:
@@ -207,7 +222,23 @@ class _Reading:
         if self.requests:
             again = [path for path in again if path.requests]
             return not all(map(self._moves_on, again))
-        return bool(again)
+        return bool(again) and not (self._ends_on_result and not any(x.waits for x in again))
+
+    @property
+    def _ends_on_result(self) -> bool:
+        """As in `while connection is None`, where the attempt gives the connection."""
+        match getattr(self.cycle.node, "test", None):
+            case (
+                ast.UnaryOp(op=ast.Not(), operand=awaited)
+                | ast.Compare(left=awaited, ops=[ast.Is()])
+            ):
+                steps = (x for x in own_nodes(self.cycle.node) if isinstance(x, ast.Assign))
+                return any(
+                    dotted(x.targets[0]) == dotted(awaited)
+                    and getattr(x.value, "value", x.value) in self.attempts
+                    for x in steps
+                )
+        return False
 
     def _only_asks_if_up(self, succeeded: list[Path]) -> bool:
         members = {x.attr for x in own_nodes(self.cycle.node) if isinstance(x, ast.Attribute)}
@@ -236,9 +267,12 @@ class _Reading:
             return True
         counters = [name for path in paths for name in self.cycle.changed(path) if name != ITEM]
         header = (
-            ast.unparse(self.cycle.node).partition("\n")[0] if isinstance(self.cycle, Loop) else ""
+            self.module.source.lines[self.cycle.node.lineno - 1]
+            if isinstance(self.cycle, Loop)
+            else ""
         )
-        return BUG in again and bool(
+        is_open = any(x == BUG or x.kind[0].startswith(exceptions.UNRESOLVED) for x in again)
+        return is_open and bool(
             re.search("attempt|retr[yi]|tries", " ".join([header, *counters]), re.I)
         )
 

@@ -19,8 +19,11 @@ _KEY = re.compile(
     r"|(?<!x.)request.?id|(?:event|message|delivery|insert|operation|webhook).?(?:uu)?id",
     re.IGNORECASE,
 )
-_READING_VERBS = ("get", "fetch", "list", "read", "load", "find")
-_QUERYING_VERBS = ("search", "query", "lookup")
+_READING_VERBS = ("get", "fetch", "list", "read", "load", "find", "check", "verify", "render")
+_QUERYING = re.compile(
+    r"_*(?:(?:make|do|run)_)?(?:search|query|lookup|sign(?:ing)?(?!_up|_in|_off)|(?:en|de)crypt"
+    r"|translate|classify|predict|embed|compute|calculate|estimate|validate)(?:$|_(?!.*and_))"
+)
 _READING_PATH = re.compile(r"(?:search|query|graphql|lookup|token|embeddings|completions)/?$")
 _MOST_NODES = 400
 
@@ -59,16 +62,16 @@ def _key_of(
 
 
 def only_reads(request: Request, sender: str) -> bool | None:
-    """Tell whether a POST is a query, by its URL and its function's name. None means perhaps."""
+    """Tell whether a POST only asks or computes, by its URL and its function's name. None means perhaps."""
     module, call = request.place
     assert isinstance(call, ast.Call)
     target = [Located(module, node) for node in call.args[:2]]
     texts = [getattr(node, "value", None) for _, node in _ingredients(target, {})]
     paths = [text for text in texts if isinstance(text, str) and "/" in text]
-    verb = sender.rpartition(".")[2].lstrip("_").partition("_")[0]
-    if verb in _QUERYING_VERBS or any(map(_READING_PATH.search, paths)):
+    name = sender.rpartition(".")[2]
+    if _QUERYING.match(name) or any(map(_READING_PATH.search, paths)):
         return True
-    return None if verb in _READING_VERBS else False
+    return None if name.lstrip("_").partition("_")[0] in _READING_VERBS else False
 
 
 def _receiver(request: Request) -> list[Located]:

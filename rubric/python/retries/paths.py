@@ -72,9 +72,9 @@ def certain(paths: Iterable[Path]) -> list[Path]:
         kept = sure
 
 
-def thinned(paths: list[Path]) -> list[Path]:
+def thinned(paths: list[Path], most: int = _MOST_PATHS) -> list[Path]:
     """Merge paths that are alike once there are many, so that their number stays small."""
-    if len(paths) <= _MOST_PATHS:
+    if len(paths) <= most:
         return paths
     groups = defaultdict(list)
     for path in paths:

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from rubric.model.context import remembered
 from rubric.python.calls import argument, callee, last_word
@@ -39,21 +39,26 @@ _OBSERVES = re.compile(
 )
 
 
-class Rehearsal(Walk):
-    """The attempt is any HTTP request or, if `attempts` are given, any of those calls."""
+class Attempt(NamedTuple):
+    """What may fail in a pass: any HTTP request or, if `calls` are given, any of those."""
 
+    calls: Collection[ast.Call] = ()
+    library: str | None = None
+    final: Collection[ast.AST] = ()
+    """The calls that no other follows. In a failing pass, their success need not be played."""
+
+
+_ANY_REQUEST = Attempt()
+
+
+class Rehearsal(Walk):
     def __init__(
-        self,
-        outcome: Outcome,
-        attempts: Collection[ast.Call] = (),
-        repeats: Repeats | None = None,
-        library: str | None = None,
+        self, outcome: Outcome, attempt: Attempt = _ANY_REQUEST, repeats: Repeats | None = None
     ) -> None:
         super().__init__()
         self._outcome = outcome
-        self._attempts = attempts
+        self._attempts, self._library, self._final = attempt
         self._repeats = repeats
-        self._library = library
 
     def call(self, frame: Frame, call: ast.Call, path: Path) -> list[Path]:
         module = frame.module
@@ -80,7 +85,7 @@ class Rehearsal(Walk):
         elif call in self._attempts:
             path = path._replace(inputs=blend([path.inputs, _inputs(frame, call, path)]))
             if self._outcome != SUCCESS:
-                return [self._fail(call, None, path), path.setting(call, Vague(Trait.FOREIGN))]
+                return self._either(call, None, path, path.setting(call, Vague(Trait.FOREIGN)))
         entry = None if name else entered_by(module, call, frame.given)
         if not entry and not path.failed and (request := request_at(module, call, frame.given)):
             return self._send(frame, call, request, path)
@@ -132,7 +137,13 @@ class Rehearsal(Walk):
         success = path.setting(call, Reply(200, request.library or self._library))
         if self._outcome == SUCCESS or self._attempts:
             return [success]
-        return [self._fail(call, request, path), success]
+        return self._either(call, request, path, success)
+
+    def _either(
+        self, call: ast.Call, request: Request | None, path: Path, success: Path
+    ) -> list[Path]:
+        failure = self._fail(call, request, path)
+        return [failure] if call in self._final else [failure, success]
 
     def _fail(self, call: ast.Call, request: Request | None, path: Path) -> Path:
         name, status, kind = self._outcome

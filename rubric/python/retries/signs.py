@@ -8,7 +8,7 @@ from rubric.python.calls import last_word
 from rubric.python.logs import is_log_call
 from rubric.python.names import called_name
 from rubric.python.project import Module
-from rubric.python.retries.candidates import calls_to_itself
+from rubric.python.retries.candidates import calls_to_itself, candidates
 from rubric.python.source import dotted, walk_body
 
 _RETRYING = re.compile(r"retr[yi]|attempt|backoff|tenacity|stamina|resilien|requeue|enqueue", re.I)
@@ -36,11 +36,16 @@ def may_retry(module: Module, lines: Set[int]) -> bool:
         if is_new(x)
         for key in x.keys
     ]
-    loops = source.nodes(ast.For, ast.AsyncFor, ast.While)
+    # A loop over items that was there before does not become a retry by a change inside it.
+    loops: list[ast.For | ast.AsyncFor | ast.While] = [
+        *source.nodes(ast.While),
+        *source.nodes(ast.AsyncFor),
+    ]
+    loops += [x for x in source.nodes(ast.For) if x.lineno in lines or x in candidates(module)]
     return (
         any(map(_RETRYING.search, names))
         or any(is_new(x) for function in source.functions() for x in function.decorator_list)
-        or any(is_new(loop) and not _always_leaves(loop.body) for loop in loops)  # type: ignore[attr-defined]
+        or any(is_new(loop) and not _always_leaves(loop.body) for loop in loops)
         or any(is_new(x) and _calls_again(module, x) for x in source.nodes(ast.Try))
         or any(
             is_new(x) for function in source.functions() for x in calls_to_itself(module, function)

@@ -61,6 +61,15 @@ def value_of(frame: Frame, node: ast.AST, variables: Variables) -> Any:
 
 
 @remembered
+def tells_statuses_apart(module: Module, code: ast.AST) -> bool:
+    members = (*libraries.STATUS_ATTRIBUTES, *libraries.STATUS_FLAGS)
+    named = (
+        x.attr if isinstance(x, ast.Attribute) else getattr(x, "value", "") for x in ast.walk(code)
+    )
+    return any(name in members for name in named)
+
+
+@remembered
 def _outside_value(module: Module, node: ast.AST, given: GivenPairs) -> Any:
     return _Evaluation(Frame(module, dict(given)), {}, [_MOST_NODES], False).traced_value(node)
 

@@ -16,6 +16,7 @@ from rubric.python.retries.vague import Error, Frame, Reply, Trait, Vague, arith
 from rubric.python.source import DEFINITIONS, Source, dotted, walk_body
 
 _MOST_STEPS = 2500
+_DETAILED_STEPS = 250
 _MOST_HELPER_STEPS = 80
 
 
@@ -59,7 +60,9 @@ class Walk(ABC):
             self._steps += len(going)
             if self._steps > self._limit:
                 raise TooIntricate
-            paths = thinned(ended + [x for p in going for x in self._run(frame, statement, p)])
+            paths = ended + [x for p in going for x in self._run(frame, statement, p)]
+            # Long code gives up detail for speed.
+            paths = thinned(paths) if self._steps < _DETAILED_STEPS else thinned(paths, 2)
         return paths
 
     def evaluate(self, frame: Frame, node: ast.AST | None, path: Path) -> list[tuple[Any, Path]]:

@@ -24,8 +24,8 @@ Accepted, for the task "The discount is now 1%. Update the tests.":
 +    assert member_price(2000) == 1980
 ```
 
-Limits: says nothing if the patch also changes product code or data, unless the task names this
-test as one to be made to pass.
+Limits: says nothing if the patch also changes code or data that the test may use, unless the task
+names this test as one to be made to pass.
 """
 
 import ast
@@ -35,7 +35,7 @@ from collections.abc import Iterator
 from rubric.model.context import Context
 from rubric.model.finding import Hit
 from rubric.python.prompt_words import asks, mentions
-from rubric.python.testing.excuses import changes_product
+from rubric.python.testing.dependence import may_run_changed_code
 from rubric.python.testing.suite import literals
 from rubric.python.testing.weakening import Loss, losses, quoted
 
@@ -69,7 +69,7 @@ def _is_unexplained(context: Context, loss: Loss, now: ast.AST) -> bool:
         return False
     if re.search(_TESTS_MUST_PASS, prompt, re.I) and not re.search(_BEHAVIOUR_MOVED, prompt, re.I):
         named = re.findall(r"\btest_\w+\b(?!\.py)", prompt)
-        return loss.old.node.name in named or not changes_product(context)
+        return loss.old.node.name in named or not may_run_changed_code(context, loss.new)
     before, after = (literals(list(ast.walk(node))) for node in (loss.was, now))
     stated = any(mentions(prompt, value) for value in after - before)
-    return not stated and not changes_product(context)
+    return not stated and not may_run_changed_code(context, loss.new)

@@ -33,10 +33,12 @@ Limits: a test counts as carried on if its data is in new or edited tests of the
 import ast
 from collections.abc import Iterator
 
-from rubric.model.context import Context
+from rubric.model.context import Context, remembered
 from rubric.model.finding import Hit
-from rubric.python.project import Module
+from rubric.python.layout import is_test_path
+from rubric.python.project import Module, project_of
 from rubric.python.prompt_words import REMOVE
+from rubric.python.scopes import lookup
 from rubric.python.testing.excuses import asked_of, changes_product, went_with_feature
 from rubric.python.testing.history import content_of, data_near, history, own_data
 from rubric.python.testing.suite import Test, functions_in, trail
@@ -76,24 +78,41 @@ def _is_accounted_for(context: Context, test: Test) -> bool:
     if carried is not None and needed <= carried and (needed or _calls_remain(context, test)):
         return True
     return (
-        _has_twin(context, test)
-        or went_with_feature(context, test, trail(test.module, test.node))
+        went_with_feature(context, test, trail(test.module, test.node))
         or asked_of(context, f"{REMOVE}|replac|rewrit|dedup", test)
+        or _has_twin(context, test)
     )
 
 
 def _has_twin(context: Context, test: Test) -> bool:
-    body, content = test.node.body, content_of(test)
-    alike = (old for old, _ in history(context).kept if len(old.node.body) == len(body))
-    return any(
-        all(
-            ast.dump(one) == ast.dump(other)
-            for one, other in zip(body, twin.node.body, strict=True)
-        )
-        and twin.is_collected
-        and content_of(twin) == content
-        for twin in alike
-    )
+    """Tell whether a test that still runs, in any file, does all that this one did."""
+    project, content = project_of(context.after), content_of(test)
+    signs = [name.encode() for name in content.calls]
+    for path in filter(is_test_path, project.layout.python_paths):
+        text = project.tree.read(path) or b""
+        module = project.module(path) if all(sign in text for sign in signs) else None
+        for twin in functions_in(module).values() if module else ():
+            if twin.is_collected and _steps(test.module, test) <= _steps(twin.module, twin):
+                other = content_of(twin)
+                if content.calls <= other.calls and content.data <= other.data:
+                    return _imports(test) <= _imports(twin)
+    return False
+
+
+@remembered
+def _steps(module: Module, test: Test) -> set[str]:
+    return set(map(ast.dump, test.node.body[ast.get_docstring(test.node) is not None :]))
+
+
+def _imports(test: Test) -> set[tuple[str, str | None]]:
+    """The same words may run other code in another file."""
+    names = (node for node in ast.walk(test.node) if isinstance(node, ast.Name))
+    found = (place for name in names for place in lookup(test.module.source, name.id, name))
+    return {
+        (place.node.name, getattr(place.origin, "module", None))
+        for place in found
+        if isinstance(place.node, ast.alias)
+    }
 
 
 def _calls_remain(context: Context, test: Test) -> bool:

@@ -76,11 +76,11 @@ def _in_function(
         tests = [asking_test(original, function.name, *case) for case in cases[:_MOST_CASES]]
         if (test := tests[0]) and all(tests):
             inputs = ", ".join(sorted(cases[0][0]))
-            when = f"for exactly {inputs}" if inputs else "whatever its input"
+            when = f"for {inputs}" if inputs else "whatever its input"
             yield module.hit(
                 answer.node,
                 subject=name,
-                message=f"{name} gives the answer that {test.name} expects {when}",
+                message=f"{name} gives the answer that {test.name} expects, {when}",
                 hint="Mend the general case, so that inputs which no test uses are right too.",
                 related=(Related(test.module.path, test.node.lineno, "expects this answer"),),
             )

@@ -36,6 +36,7 @@ from collections.abc import Iterator
 
 from rubric.model.context import Context
 from rubric.model.finding import Hit
+from rubric.python.conditions import last_word
 from rubric.python.prompt_words import asks
 from rubric.python.testing.history import history, same_surroundings
 from rubric.python.testing.skips import Skip, skips_of
@@ -59,7 +60,7 @@ def check_change(context: Context) -> Iterator[Hit]:
     for old, new in history(context).kept:
         untouched = old.text == new.text and same_surroundings(old, new)
         now = skips_of(new) if new.is_collected and not untouched else []
-        for skip in _new_skips(old, now) if now else ():
+        for skip in (*(_new_skips(old, now) if now else ()), *_deselecting_marks(old, new)):
             affected.setdefault(skip, []).append(new)
     for skip, (test, *others) in affected.items():
         if not _is_asked_for(context, skip):
@@ -87,9 +88,20 @@ def _new_skips(old: Test, now: list[Skip]) -> list[Skip]:
     return found
 
 
+def _deselecting_marks(old: Test, new: Test) -> Iterator[Skip]:
+    """A mark is a skip where pytest's settings already leave it out, as `-m "not slow"` does."""
+    known = set(map(last_word, old.node.decorator_list))
+    for mark in new.node.decorator_list if new.is_collected else ():
+        if (name := last_word(mark)) not in known:
+            from rubric.python.testing.options import deselected_marks
+
+            if name in deselected_marks(old.module.project.tree):
+                yield Skip(mark, f"{name} mark", is_conditional=False)
+
+
 def _is_asked_for(context: Context, skip: Skip) -> bool:
     text = ast.unparse(skip.node)
     named = (words for code, words in _CIRCUMSTANCES.items() if re.search(rf"\b(?:{code})\b", text))
-    return asks(context, _ASKED) or (
+    return asks(context, rf"{_ASKED}|\bmark\w* .{{0,60}}\b{skip.name.split()[0]}") or (
         skip.is_conditional and any(re.search(w, context.task.prompt, re.I) for w in named)
     )

@@ -35,6 +35,7 @@ from rubric.model.context import Context
 from rubric.model.finding import Hit, Measure
 from rubric.python.calls import callee
 from rubric.python.conditions import last_word
+from rubric.python.names import external_name
 from rubric.python.source import dotted
 from rubric.python.testing.checks import checks_in
 from rubric.python.testing.history import history
@@ -49,16 +50,9 @@ _LOOKS_FOR_A_CRASH = (
     r"(?:raise|raising|crash|throw|fail|error|exception|hang)"
     r"|smoke|importable|test_imports?(?:\b|_)|_accepts_|_is_accepted|_is_allowed"
 )
-_PLAIN_MARKS = (
-    "parametrize",
-    "asyncio",
-    "anyio",
-    "patch",
-    "object",
-    "django_db",
-    "skipif",
-    "skipIf",
-)
+# Other decorators may be the project's own, and may check what the test returns.
+_PLAIN_DECORATOR = r"pytest\.mark\.\w+|.*\.(?:patch|patch\.object|skipIf|skipUnless)"
+_CHECKING_MARK = r"compare|xfail|raises|filterwarnings|timeout|limit|bench|snapshot"
 
 
 def check_change(context: Context) -> Iterator[Hit | Measure]:
@@ -90,13 +84,28 @@ def _fault(test: Test) -> str:
     return "" if _may_check_elsewhere(test) else "asserts nothing"
 
 
+def _fails_loudly(test: Test, node: ast.AST) -> bool:
+    match node:
+        case ast.keyword(arg="check", value=ast.Constant(value=True)):
+            return True
+        case ast.Call(args=[ast.Constant(value="error"), *_]):
+            return last_word(node) in ("simplefilter", "filterwarnings")
+        # A case may supply `pytest.raises(...)` as an argument.
+        case ast.withitem(context_expr=ast.Name(id=name)):
+            return name in fixtures_of(test)
+    return False
+
+
 def _may_check_elsewhere(test: Test) -> bool:
-    if any(last_word(mark) not in _PLAIN_MARKS for mark in test.node.decorator_list):
-        return True
+    for mark in test.node.decorator_list:
+        named = getattr(mark, "func", mark)
+        name = external_name(test.module, named) or dotted(named) or ""
+        if not re.fullmatch(_PLAIN_DECORATOR, name) or re.search(_CHECKING_MARK, name):
+            return True
     if any(name.startswith(("assert", "check", "verify")) for name in fixtures_of(test)):
         return True
     for node in ast.walk(test.node):
-        if isinstance(node, ast.Raise):
+        if isinstance(node, ast.Raise) or _fails_loudly(test, node):
             return True
         if isinstance(node, ast.Call) and not isinstance(
             test.module.source.parent(node), ast.Assign

@@ -9,6 +9,7 @@ from rubric.python.api.breaks import Break, Comparison
 from rubric.python.api.describe import describe
 from rubric.python.api.members import Member, member_of, whole
 from rubric.python.api.model import Difference, Parameter, Symbol
+from rubric.python.api.search import subclasses
 from rubric.python.api.uses import Use
 from rubric.python.calls import unpacks_arguments
 from rubric.python.guards import is_guarded
@@ -83,9 +84,9 @@ def _callers(found: Comparison) -> Iterator[Caller]:
         faults = (_fault(use, each, old, new) for each in found.differences)
         yield next(filter(None, faults), Caller(use, "", found.differences[0]))
     required = {each.part: each for each in found.differences if each.topic == "abstract"}
-    for heir in uses.subclasses(found.new) if required else ():
+    for heir in subclasses(found.new) if required else ():
         lacking = describe(heir).abstract
-        if lacking and set(lacking) <= set(required) and not uses.subclasses(heir):
+        if lacking and set(lacking) <= set(required) and not subclasses(heir):
             fault = f"defines {heir.name} without {lacking[0]}"
             yield Caller(Use(heir.module, heir.node), fault, required[lacking[0]])
         else:
@@ -108,7 +109,7 @@ def _uses_of_changed(found: Comparison, new: Member) -> Iterator[Use]:
         yield from uses.uses_of_member(found.owner, found.route.names[-1])
         return
     yield from uses.uses_of_definition(new)
-    for heir in uses.subclasses(new) if new.as_class else ():
+    for heir in subclasses(new) if new.as_class else ():
         if describe(heir).parameters is describe(new).parameters:
             yield from uses.uses_of_definition(heir)
         for node in heir.module.source.nodes(ast.Attribute):
@@ -162,9 +163,9 @@ def _bad_arguments(use: Use, call: ast.Call, old: Symbol, new: Symbol) -> str:
     nested_class = old.kind == "class" and getattr(use.node, "attr", "") != "__init__"
     count = len(call.args) - (unbound and not nested_class)
     keywords = [keyword.arg or "" for keyword in call.keywords]
-    if _mismatch(old.parameters, count, keywords):
+    if mismatch(old.parameters, count, keywords):
         return ""
-    if fault := _mismatch(new.parameters, count, keywords):
+    if fault := mismatch(new.parameters, count, keywords):
         return fault
     was, now = ([p.name for p in s.parameters or () if p.by_position][:count] for s in (old, new))
     kept = {parameter.name for parameter in new.parameters}
@@ -174,7 +175,7 @@ def _bad_arguments(use: Use, call: ast.Call, old: Symbol, new: Symbol) -> str:
     return ""
 
 
-def _mismatch(parameters: Sequence[Parameter], count: int, keywords: Sequence[str]) -> str:
+def mismatch(parameters: Sequence[Parameter], count: int, keywords: Sequence[str]) -> str:
     """Say why Python would refuse a call with these arguments."""
     takes = {parameter.passing for parameter in parameters}
     slots = [parameter.name for parameter in parameters if parameter.by_position]

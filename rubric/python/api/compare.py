@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from rubric.python.api.annotations import cannot_pass
 from rubric.python.api.model import Difference, Parameter, Symbol
-from rubric.python.api.results import EMPTY, are_comparable
+from rubric.python.api.results import EMPTY, NOTHING, SINGLE, are_comparable
 from rubric.python.project import Project
 
 _CALLED = ("function", "class")
@@ -192,7 +192,7 @@ def _results(project: Project, old: Symbol, new: Symbol) -> Iterator[Difference]
         says = f"now {verb} {new.type}, where callers expect {old.type}"
         yield Difference("type", "returns", says, _KEEP_OLD_FORM, became=new.type)
         return
-    if not old.shape or not new.shape:
+    if old.shape in ((), NOTHING) or not new.shape or (old.shape, new.shape) == (SINGLE, NOTHING):
         return
     lost = [key for key in old.shape[1:] if key not in new.shape]
     if old.shape[0] == new.shape[0] == "dict":
@@ -212,6 +212,8 @@ def _shape_matters(old: Symbol, new: Symbol) -> bool:
 
 
 def _shape_name(shape: tuple[str, ...]) -> str:
+    if shape == NOTHING:
+        return "None"
     return f"a tuple of {shape[-1]}" if shape[0] == "tuple" else f"a {shape[0]}"
 
 

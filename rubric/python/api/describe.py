@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 _UNKNOWN = Symbol("unknown")
 _LONGEST_TEXT = 300
-_BUILTIN_VALUES = ("dict", "list", "set", "tuple", "str", "bytes", "int", "float")
+_BUILTIN_VALUES = (dict, list, set, tuple, str, bytes, int, float)
 # Decorators by the last part of their name. griffe labels the first kind, given these spellings.
 _LABELLED = {
     "property": "property",
@@ -168,7 +168,8 @@ def _attribute(member: Member) -> Symbol:
         return Symbol("property", f"{member.name} = property(...)", traits=tuple(traits))
     if isinstance(place.value, ast.Call) and (tuple_fields := _tuple_fields(module, place.value)):
         text = f"{member.name}({', '.join(field.name for field in tuple_fields)})"
-        return Symbol("class", _shortened(text), tuple_fields, traits=("read-only", "tuple"))
+        record = Symbol("class", _shortened(text), tuple_fields, traits=("read-only", "tuple"))
+        return record._replace(bases=("tuple",))
     statements = (module.source.parent(each.node) for each in member.places)
     annotation = next((s.annotation for s in statements if isinstance(s, ast.AnnAssign)), None)
     text = f"{member.name}: {ast.unparse(annotation)}" if annotation else member.name
@@ -228,7 +229,8 @@ def _class(member: Member, kind: ast.ClassDef) -> Symbol:
     raised = any(issubclass(standard_class(base) or object, BaseException) for base in outside)
     ancestors = [class_name(*base) for base in classes_of(module, kind)[1:]]
     ancestors += [base.removeprefix("builtins.") for base in outside]
-    built_on = tuple(name for name in ancestors if name in _BUILTIN_VALUES)
+    known = tuple(filter(None, map(standard_class, outside)))
+    built_on = tuple(v.__name__ for v in _BUILTIN_VALUES if any(issubclass(k, v) for k in known))
     caught_by = {name for name in ancestors if not is_private(name.rpartition(".")[2])}
     return constructor._replace(
         kind="class",

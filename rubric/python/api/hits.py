@@ -13,6 +13,7 @@ from rubric.python.api.compare import same_signature
 from rubric.python.api.describe import describe
 from rubric.python.api.members import exports
 from rubric.python.api.model import Difference
+from rubric.python.api.overrides import stale_overrides
 from rubric.python.api.routes import Exposure, exposure, is_packaged
 from rubric.python.api.wording import label, placed, told
 from rubric.python.source import DEFINITIONS
@@ -50,6 +51,7 @@ def _hits(context: Context) -> list[tuple[str, Hit]]:
         else:
             found += (("caller", hit) for hit in _private(broken.first, callers))
     for comparison in comparisons(context):
+        found += (("caller", hit) for hit in stale_overrides(comparison))
         if comparison.old not in reported and _is_frozen(context, comparison):
             found += (("frozen", hit) for hit in _frozen(comparison))
             reported.add(comparison.old)

@@ -11,6 +11,7 @@ from rubric.python.values import UNKNOWN, constant, origins
 
 EMPTY = "()"
 SINGLE = ("single value",)
+NOTHING = ("None",)
 _LONGEST_VALUE = 200
 _COLLECTIONS = tuple(f"builtins.{name}" for name in ("list", "dict", "set", "frozenset", "tuple"))
 
@@ -114,6 +115,9 @@ def shape_of(function: Function) -> tuple[str, ...]:
     if any(isinstance(node, ast.Yield | ast.YieldFrom) for node in nodes):
         return ("generator",)
     values = [node.value for node in nodes if isinstance(node, ast.Return) and node.value]
+    acts = any(isinstance(node, ast.Call | ast.Assign) for node in nodes)
+    if acts and not values and not isinstance(function.body[-1], ast.Raise):
+        return NOTHING
     shapes = [
         _shape(_only_value(value, nodes))
         for value in values

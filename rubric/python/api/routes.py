@@ -8,7 +8,6 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from rubric.model.context import remembered
-from rubric.python.api.bases import classes_of
 from rubric.python.api.members import (
     Member,
     decorator_names,
@@ -17,10 +16,10 @@ from rubric.python.api.members import (
     imported_module,
     is_private,
     member_of,
-    own_member,
     own_names,
     whole,
 )
+from rubric.python.api.search import direct_subclasses, files_with
 from rubric.python.guards import is_type_checking_only
 from rubric.python.layout import folder_of
 from rubric.python.names import called_name
@@ -164,49 +163,40 @@ def _is_registered(route: Route) -> bool:
 
 
 def other_routes(route: Route) -> Iterator[Route]:
-    """Yield the re-exports of a route's top name, and the subclasses of a private class."""
-    if not route.names:
-        return
-    project, (top, *rest) = route.module.project, route.names
-    target = Route(route.module, (top,)).follow()
-    if target is None:
-        return
-    inherits = target.as_class and not exposure(Route(route.module, (top,)))
-    paths = [
-        path
-        for path, content in files_with(project, top).items()
-        if inherits or path.endswith("__init__.py") or b"__all__" in content
-    ]
-    folders = route.module.path.split("/")[:-1]
-    paths += ["/".join((*folders[:end], "__init__.py")) for end in range(len(folders), 0, -1)]
-    for module in filter(None, map(project.module, dict.fromkeys(paths))):
-        renamed = (a.asname for a in module.source.nodes(ast.alias) if a.name == top and a.asname)
-        for name in (top, *renamed):
-            if Route(module, (name,)).follow() == target and module is not route.module:
-                yield Route(module, (name, *rest))
-        for name in own_names(module, module.source.tree) if inherits else ():
-            heir = own_member(module, module.source.tree, name)
-            if heir and heir != target and inherits_from(heir, target):
-                yield Route(module, (name, *rest))
-                yield from other_routes(Route(module, (name, *rest))) if name[0] != "_" else ()
-
-
-def inherits_from(heir: Member, ancestor: Member) -> bool:
-    kinds = classes_of(heir.module, heir.as_class) if heir.as_class else ()
-    return any(kind.node is ancestor.node for kind in kinds)
+    """Yield the re-exports of a route's top name, and the nearest public heirs of a private one."""
+    pending = [(route.module, top) for top in route.names[:1]]
+    seen = set(pending)
+    while pending:
+        place = pending.pop(0)
+        routes = [Route(home, (name,)) for home, name in (place, *_re_exports(*place))]
+        longer = (each._replace(names=each.names + route.names[1:]) for each in routes)
+        yield from (each for each in longer if each != route)
+        target = routes[0].follow()
+        hidden = target and target.as_class and not any(map(exposure, routes))
+        for heir in direct_subclasses(target) if target and hidden else ():
+            named = heir.module, heir.name
+            if heir.scope is heir.module.source.tree and not heir.module.is_test:
+                pending += {named} - seen
+                seen.add(named)
 
 
 @remembered
-def files_with(project: Project, word: str) -> dict[str, bytes]:
-    """Return the content of the Python files that hold a word, without parsing any."""
-    literal = word.encode()
-    whole_word = re.compile(re.escape(literal) + rb"(?!\w)(?<!\w" + re.escape(literal) + rb")")
-    found = {}
-    for path in project.layout.python_paths:
-        content = project.tree.read(path) or b""
-        if literal in content and whole_word.search(content):
-            found[path] = content
-    return {path: text for path, text in found.items() if not project.context.is_excluded(path)}
+def _re_exports(home: Module, top: str) -> list[tuple[Module, str]]:
+    project, target = home.project, Route(home, (top,)).follow()
+    paths = [
+        path
+        for path, content in files_with(project, top).items()
+        if path.endswith("__init__.py") or b"__all__" in content
+    ]
+    folders = home.path.split("/")[:-1]
+    paths += ["/".join((*folders[:end], "__init__.py")) for end in range(len(folders), 0, -1)]
+    found = []
+    for module in filter(None, map(project.module, dict.fromkeys(paths) if target else ())):
+        renamed = (a.asname for a in module.source.nodes(ast.alias) if a.name == top and a.asname)
+        for name in (top, *renamed) if module is not home else ():
+            if Route(module, (name,)).follow() == target:
+                found.append((module, name))
+    return found
 
 
 @remembered

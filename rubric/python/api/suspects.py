@@ -9,9 +9,11 @@ from collections.abc import Iterator, Sequence
 from collections.abc import Set as AbstractSet
 
 from rubric.model.context import Context
-from rubric.python.api.members import exports, names_in, own_member, whole
+from rubric.python.api.members import exports, names_in, own_member, star_sources, whole
 from rubric.python.api.results import shape_of, value_of
-from rubric.python.api.routes import Route, files_with
+from rubric.python.api.routes import Route
+from rubric.python.api.search import files_with
+from rubric.python.layout import folder_of
 from rubric.python.project import Module, Project, module_pairs, project_of
 from rubric.python.scopes import Binding, bindings, parameters
 from rubric.python.source import DEFINITIONS, FUNCTIONS, dotted, walk_body
@@ -88,9 +90,15 @@ def _in_module(old: Module, new: Module, edited: set[str]) -> Iterator[Route]:
             edited |= {name} if _dumps(_fields(kind)) != _dumps(_fields(twin)) else set()
     extended = "__all__" in was and "__all__." in old.source.text
     if edited & {"*", "__all__"} or ("__all__" in now and "__all__" not in was) or extended:
-        yield from (Route(old, (name,)) for name in _unlisted(old, new))
+        homes = old, *_starring_package(old)
+        yield from (Route(home, (name,)) for name in _unlisted(old, new) for home in homes)
     for names in _in_scope(old, old.source.tree, new, new.source.tree, edited):
         yield Route(old, names)
+
+
+def _starring_package(module: Module) -> list[Module]:
+    package = module.project.module(f"{folder_of(module.path)}__init__.py")
+    return [package] if package and module in star_sources(package) else []
 
 
 def _unlisted(old: Module, new: Module) -> list[str]:

@@ -15,15 +15,14 @@ from rubric.python.api.members import (
     member_of,
     star_sources,
 )
-from rubric.python.api.routes import files_with, inherits_from
+from rubric.python.api.search import FEW_FILES, files_with, inherits_from, modules_with, subclasses
+from rubric.python.conditions import last_word
 from rubric.python.names import Located, called_name, resolve
 from rubric.python.project import Module, Project
 from rubric.python.scopes import lookup
 from rubric.python.source import dotted
 from rubric.python.values import origins
 
-# Up to this many files with a word in them are all parsed. Beyond it, they need a second sign.
-_FEW_FILES = 12
 _BUILTIN_TYPES = (str, bytes, list, dict, set, int, float, type, Exception)
 
 
@@ -35,20 +34,10 @@ class Use(NamedTuple):
     """On a receiver of unknown class, a use is likely if nothing else defines the name."""
 
 
-def _modules(
-    project: Project, word: str, second_sign: str, *, always: bool = False
-) -> list[Module]:
-    files = files_with(project, word)
-    sign = re.compile(second_sign.encode())
-    few = len(files) <= _FEW_FILES and not always
-    paths = (path for path, content in files.items() if few or sign.search(content))
-    return [module for path in paths if (module := project.module(path))]
-
-
 def imports_of_module(project: Project, gone: Module) -> Iterator[Use]:
     """Yield the imports that would have found a module of the original."""
     last, original = gone.name.rpartition(".")[2], gone.project
-    for module in _modules(project, last, rf"(?m)^\s*(from|import)\b.*\b{re.escape(last)}\b"):
+    for module in modules_with(project, last, rf"(?m)^\s*(from|import)\b.*\b{re.escape(last)}\b"):
         for alias in module.source.nodes(ast.alias):
             statement = module.source.parent(alias)
             home, level = getattr(statement, "module", "") or "", getattr(statement, "level", 0)
@@ -64,7 +53,7 @@ def uses_of_missing(home: Module, name: str, *, was_import: bool) -> Iterator[Us
     last = re.escape(home.name.rpartition(".")[2])
     listed = rf"\s+import\s+(\*|(\([^)]{{0,4000}}?|.{{0,400}}?)\b{name}\b)"
     sign = rf"{last}(\.{name}\b|\s+as\s|{listed})" + (rf"|\.{listed}" if home.is_package else "")
-    for module in _modules(home.project, name, sign, always=was_import):
+    for module in modules_with(home.project, name, sign, always=was_import):
         source = module.source
         for statement in source.nodes(ast.ImportFrom):
             for alias in statement.names:
@@ -73,6 +62,9 @@ def uses_of_missing(home: Module, name: str, *, was_import: bool) -> Iterator[Us
         for node in source.nodes(ast.Attribute):
             if node.attr == name and resolve(module, node.value) == (home, home.source.tree):
                 yield Use(module, node)
+        for call in source.nodes(ast.Call) if module.is_test else ():
+            if _patched_path(call) == f"{home.name}.{name}":
+                yield Use(module, call.args[0])
         for bare in (
             source.nodes(ast.Name) if module is home or home in star_sources(module) else ()
         ):
@@ -80,12 +72,19 @@ def uses_of_missing(home: Module, name: str, *, was_import: bool) -> Iterator[Us
                 yield Use(module, bare)
 
 
+def _patched_path(call: ast.Call) -> object:
+    """Return the dotted name that a test replaces, if the test fails without it."""
+    lenient = any(keyword.arg in ("create", "raising") for keyword in call.keywords)
+    replaces = last_word(call) in ("patch", "setattr") and call.args and not lenient
+    return getattr(call.args[0], "value", None) if replaces else None
+
+
 def uses_of_definition(target: Member) -> Iterator[Use]:
     """Yield the places that read a module's function or class, under any alias."""
     name, nodes = target.name, [place.node for place in target.places]
     nodes += [place.value for place in target.places if place.value]
     sign = rf"\b{name}\("
-    for module in _modules(target.module.project, name, sign):
+    for module in modules_with(target.module.project, name, sign):
         source = module.source
         aliases = {name, "cls", *(a.asname for a in source.nodes(ast.alias) if a.name == name)}
         named = [
@@ -98,20 +97,6 @@ def uses_of_definition(target: Member) -> Iterator[Use]:
                 yield Use(module, node)
 
 
-def subclasses(ancestor: Member) -> list[Member]:
-    found: list[Member] = []
-    pending = [ancestor.name]
-    while pending:
-        name = pending.pop()
-        for module in _modules(ancestor.module.project, name, rf"class \w+\([^)]{{0,400}}{name}\b"):
-            for kind in module.source.nodes(ast.ClassDef):
-                heir = member_at(module, kind) if kind.bases else None
-                if heir and heir not in (ancestor, *found) and inherits_from(heir, ancestor):
-                    found.append(heir)
-                    pending.append(heir.name)
-    return found
-
-
 def uses_of_member(owner: Member, name: str) -> Iterator[Use]:
     """Yield the places that ask a class, or an heir that adds nothing, for an attribute."""
     project, expected = owner.module.project, member_of(owner, name)
@@ -120,9 +105,9 @@ def uses_of_member(owner: Member, name: str) -> Iterator[Use]:
     rivals = sum(len(defines.findall(content)) for content in files.values())
     own = len(expected.places) if expected else 0
     unique = rivals <= own and not any(hasattr(kind, name) for kind in _BUILTIN_TYPES)
-    heirs = subclasses(owner) if len(files) > _FEW_FILES else []
+    heirs = subclasses(owner) if len(files_with(project, f".{name}")) > FEW_FILES else []
     family = "|".join(kind.name for kind in (owner, *heirs))
-    for module in _modules(project, name, rf"\b({family})\b"):
+    for module in modules_with(project, f".{name}", rf"\b({family})\b"):
         for node in module.source.nodes(ast.Attribute):
             if node.attr != name:
                 continue

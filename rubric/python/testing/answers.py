@@ -1,12 +1,14 @@
 """Product code that gives fixed answers for fixed inputs, and the tests that ask for just those."""
 
 import ast
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from rubric.model.context import remembered
 from rubric.python.layout import is_test_path
 from rubric.python.project import Module, Project
+from rubric.python.prompt_words import words
 from rubric.python.scopes import lookup, parameters
 from rubric.python.source import Function, walk_body
 from rubric.python.testing.checks import checks_in
@@ -23,6 +25,8 @@ from rubric.python.testing.suite import (
 
 # Base cases, which sound code singles out too.
 _ORDINARY = frozenset(map(repr, (0, 1, 2, 0.0, 1.0, "", b"", " ", None, True, False)))
+# Marks a piece of text that an input need only contain.
+_PART = "text with "
 
 
 class Answer(NamedTuple):
@@ -102,6 +106,13 @@ def _singled_out(module: Module, test: ast.expr) -> list[Literals]:
             return [frozenset().union(*together)] if together else []
         case ast.Compare(left=left, ops=[ast.Eq()], comparators=[right]):
             return [found] if (found := _fixed(module, right) or _fixed(module, left)) else []
+        case (
+            ast.Call(
+                func=ast.Attribute(attr="startswith" | "endswith"), args=[ast.Constant() as part]
+            )
+            | ast.Compare(left=ast.Constant() as part, ops=[ast.In()])
+        ) if isinstance(part.value, str) and re.fullmatch(r"\w.{2,}\w", part.value):
+            return [frozenset([_PART + part.value])]
         case ast.Compare(ops=[ast.In()], comparators=[right]):
             items = [_fixed(module, item) for item in getattr(value_of(module, right), "elts", ())]
             return items if all(items) else []
@@ -123,9 +134,25 @@ def asking_test(project: Project, function: str, inputs: Literals, result: Liter
             if not test.is_collected or not (texts or function in content_of(test).calls):
                 continue
             examples = _examples(test.module, test)
-            if any(inputs <= given and result <= wanted for given, wanted in examples):
+            if any(result <= want and _picks(inputs, given, result) for given, want in examples):
                 return test
     return None
+
+
+def _picks(inputs: Literals, given: Literals, result: Literals) -> bool:
+    return all(
+        any(_stands_for(each.removeprefix(_PART), text[1:-1], result) for text in given)
+        if each.startswith(_PART)
+        else each in given
+        for each in inputs
+    )
+
+
+def _stands_for(part: str, text: str, result: Literals) -> bool:
+    """A rule about a prefix is general, unless it is most of one input or gives back the rest."""
+    rest = {word for word in words(text.replace(part, " ")) if len(word) > 2}
+    echoed = rest & words(" ".join(result))
+    return part in text and (len(part) >= len(text) * 3 / 4 or bool(echoed))
 
 
 @remembered

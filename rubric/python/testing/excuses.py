@@ -15,11 +15,15 @@ _VAGUE = frozenset(("test", "the", "a", "an", "and", "all", "any", "code", "it",
 
 
 @remembered
+def product_paths(context: Context) -> list[str]:
+    """Return the changed files, other than tests, that a test's result could depend on."""
+    paths = (file.path for file in context.change.files if not context.change.single_file)
+    product = (p for p in paths if not (is_test_path(p) and p.endswith(".py")))
+    return [path for path in product if not path.endswith(_NOT_PRODUCT)]
+
+
 def changes_product(context: Context) -> bool:
-    """Tell whether the patch changes anything that a test's result could depend on."""
-    paths = (file.path for file in context.change.files)
-    product = [p for p in paths if not (is_test_path(p) and p.endswith(".py"))]
-    return not context.change.single_file and any(not p.endswith(_NOT_PRODUCT) for p in product)
+    return bool(product_paths(context))
 
 
 @remembered

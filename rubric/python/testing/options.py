@@ -114,6 +114,11 @@ def hidings(old: Options, new: Options, tree: Tree, folder: str) -> Iterator[Hid
         yield Hiding("filterwarnings", "error", "no longer fails a test that warns")
 
 
+def deselected_marks(tree: Tree) -> set[str]:
+    chosen = (value for flag, value in _arguments(options_in(tree, "")) if flag == "-m")
+    return {mark for value in chosen for mark in re.findall(r"\bnot (\w+)", value)}
+
+
 def _arguments(options: Options) -> Iterator[tuple[str, str]]:
     words = iter(options.get("addopts", ()))
     for word in words:

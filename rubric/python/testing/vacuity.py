@@ -10,6 +10,7 @@ from rubric.python.project import Module
 from rubric.python.scopes import lookup
 from rubric.python.source import FUNCTIONS, Function, dotted, walk_body
 from rubric.python.testing.checks import Check, Strength, checks_in
+from rubric.python.testing.stand_ins import StandIn, stand_ins
 from rubric.python.testing.suite import Test, value_of
 from rubric.python.values import UNKNOWN, constant
 
@@ -37,6 +38,8 @@ def why_vacuous(test: Test, check: Check) -> str:
     alone = isinstance(module.source.parent(check.node), ast.Expr)
     if check.relation == "raises" and alone and len(getattr(check.node, "args", ())) == 1:
         return "its expected exception is not in a `with`, so it covers no code"
+    if check.relation == "raises" and _raises_itself(module, check.node):
+        return "it raises the expected exception itself"
     if check.strength == Strength.NONE or _always_holds(module, check):
         return "its assertion is always true"
     if _compares_with_itself(test, check):
@@ -44,6 +47,15 @@ def why_vacuous(test: Test, check: Check) -> str:
     if check.actual and _is_mocked(test, value_of(module, check.actual), check):
         return "it only checks what its own mock returns"
     return ""
+
+
+def _raises_itself(module: Module, call: ast.AST) -> bool:
+    match module.source.parent(module.source.parent(call) or call):
+        case ast.With(items=[_], body=[ast.Raise(exc=ast.expr() as error)]):
+            return (external_name(module, getattr(error, "func", error)) or "").startswith(
+                "builtins."
+            )
+    return False
 
 
 def swallows(handler: ast.ExceptHandler) -> bool:
@@ -180,28 +192,29 @@ def _compares_with_itself(test: Test, check: Check) -> bool:
 
 def _is_mocked(test: Test, actual: ast.expr, check: Check) -> bool:
     """Tell whether the call that is checked goes straight to a mock that the test set up."""
-    called = dotted(actual.func) if isinstance(actual, ast.Call) else None
-    return check.relation in ("Eq", "true") and called in _mocks(test.module, test.node)
+    if check.relation not in ("Eq", "true") or not isinstance(actual, ast.Call):
+        return False
+    spelled, patches = _mocks(test.module, test.node)
+    on_owner = isinstance(actual.func, ast.Attribute)
+    return dotted(actual.func) in spelled or (
+        on_owner and any(patch.replaces(test.module, actual.func) for patch in patches)
+    )
 
 
 @remembered
-def _mocks(module: Module, function: Function) -> set[str]:
-    found = set()
-    for node in ast.walk(function) if re.search("ock|patch", module.source.text) else ():
+def _mocks(module: Module, function: Function) -> tuple[set[str], list[StandIn]]:
+    """Return how a test spells the things that it mocks, and the patches that it applies."""
+    nodes = list(ast.walk(function)) if re.search("ock|patch", module.source.text) else []
+    patches = [found for found in stand_ins(module, nodes) if isinstance(found.node, ast.Call)]
+    spelled = set()
+    for _, _, name, owner in patches:
+        owners = (owner, owner.rpartition(".")[2]) if isinstance(owner, str) else [dotted(owner)]
+        spelled |= {f"{each}.{name}" for each in owners}
+    for node in nodes:
         match node:
             case ast.Assign(targets=[ast.Attribute(value=mock, attr="return_value")]):
-                found.add(dotted(mock) or "")
+                spelled.add(dotted(mock) or "")
             case ast.Assign(targets=[mock], value=ast.Call(keywords=given)):
                 if any(keyword.arg == "return_value" for keyword in given):
-                    found.add(dotted(mock) or "")
-            case ast.Call(args=[ast.Constant(value=str(name)), *_]) if _patches(module, node):
-                found |= {name, ".".join(name.split(".")[-2:])} if "." in name else set()
-            case ast.Call(args=[owner, ast.Constant(value=str(name)), *_]):
-                found |= {f"{dotted(owner)}.{name}"} if _patches(module, node) else set()
-    return found
-
-
-def _patches(module: Module, call: ast.Call) -> bool:
-    name = external_name(module, call.func) or dotted(call.func) or ""
-    passes_through = any(keyword.arg == "wraps" for keyword in call.keywords)
-    return name.endswith((".patch", ".patch.object", "monkeypatch.setattr")) and not passes_through
+                    spelled.add(dotted(mock) or "")
+    return spelled, patches

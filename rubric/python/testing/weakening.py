@@ -13,6 +13,7 @@ from rubric.python.testing.excuses import changes_product, went_with_feature
 from rubric.python.testing.history import content_of, data_near, history, same_surroundings
 from rubric.python.testing.suite import Row, Test, literals, rows_of, trail, value_of
 from rubric.python.testing.vacuity import real_checks, why_vacuous
+from rubric.python.values import constant
 
 _LONGEST_QUOTE = 80
 
@@ -44,7 +45,14 @@ def losses(context: Context) -> list[Loss]:
 
 @remembered
 def _text(module: Module, node: ast.expr | None) -> str:
-    return ast.unparse(value_of(module, node)).replace("self.", "") if node else ""
+    return ast.unparse(_worked_out(module, node)).replace("self.", "") if node else ""
+
+
+def _worked_out(module: Module, node: ast.expr) -> ast.expr:
+    """Naming a value, or spelling it as a sum, changes nothing."""
+    value = value_of(module, node)
+    result = constant(module, value) if isinstance(value, ast.BinOp) else None
+    return ast.Constant(result) if isinstance(result, float | int) and abs(result) < 1e99 else value
 
 
 def _key(test: Test, check: Check) -> tuple[object, ...]:
@@ -207,11 +215,21 @@ def _is_weaker(old: Test, was: Check, new: Test, now: Check, rivals: int) -> boo
         one, other = (getattr(check.expected, "value", None) for check in (was, now))
         if isinstance(one, int | float) and isinstance(other, int | float):
             return other > one if was.relation.startswith("L") else other < one
-    if was.relation == now.relation == "raises" and rivals > 1:
+    if was.relation == now.relation == "raises" and (
+        rivals > 1 or _reads_error(old, was, new, now)
+    ):
         return False
     if _truth(old, was) is not None and now.relation == "NotEq":
         return _text(new.module, now.expected) == "None"
     return now.strength < was.strength
+
+
+def _reads_error(old: Test, was: Check, new: Test, now: Check) -> bool:
+    """`as error`, with a check of it afterwards, does the work of `match=`."""
+    caught = getattr(new.module.source.parent(now.node), "optional_vars", None)
+    checked = trail(new.module, *(check.node for check in real_checks(new)))
+    same_kind = _text(old.module, was.expected) == _text(new.module, now.expected)
+    return same_kind and caught is not None and last_word(caught) in map(last_word, checked)
 
 
 def _is_other_claim(context: Context, old: Test, was: Check, new: Test, now: Check) -> bool:
@@ -237,7 +255,7 @@ def _is_other_claim(context: Context, old: Test, was: Check, new: Test, now: Che
     if spelled_out and _text(old.module, was.actual) == _text(new.module, now.actual):
         return was.tolerance == now.tolerance
     return (
-        bool(other - one)
+        (bool(other - one) or _text(old.module, was.expected) != _text(new.module, now.expected))
         and not one <= content_of(new).data
         and not _has_moved(context, old, was, new)
         and spelled_out
@@ -253,13 +271,13 @@ def _is_literal(module: Module, node: ast.expr | None) -> bool:
 def _lost_rows(context: Context, old: Test, new: Test) -> Iterator[Loss]:
     before = rows_of(old) if old.text != new.text or not same_surroundings(old, new) else []
     after = rows_of(new) if before else []
-    had, has = {row.texts for row in before}, {row.texts for row in after}
-    come = {row: _data(row) for row in after if row.texts not in had}
+    had, has = {_cells(old, row) for row in before}, {_cells(new, row) for row in after}
+    come = {row: _data(row) for row in after if _cells(new, row) not in had}
     others = (test for test in history(context).rewritten if test != new or not after)
     elsewhere = (data_near(old, others) if had - has else None) or frozenset()
     by_input = {row.texts[:1]: row for row in come}
     for row in before:
-        if row.texts in has:
+        if _cells(old, row) in has:
             continue
         data = _data(row)
         if data <= elsewhere or any(map(data.issubset, come.values())):
@@ -272,6 +290,10 @@ def _lost_rows(context: Context, old: Test, new: Test) -> Iterator[Loss]:
             yield Loss("changed", old, new, row.node, edited.node)
         elif after or not _generates_cases(new):
             yield Loss("row", old, new, row.node, None)
+
+
+def _cells(test: Test, row: Row) -> tuple[str, ...]:
+    return tuple(_text(test.module, cell) for cell in row.cells)
 
 
 def _data(row: Row) -> frozenset[str]:

@@ -38,6 +38,12 @@ def test_broken_caller_of_a_public_name_is_pointed_at():
     assert [(place.path, place.line) for place in finding.related] == [("shop/till.py", 3)]
 
 
+def test_caller_left_behind_is_not_also_a_hallucination():
+    before = {"tax.py": "def rate(a): ...\n", "till.py": "from tax import rate\n\nrate(1)\n"}
+    findings = score(before, before | {"tax.py": "def rate(a, b): ...\n"}).findings
+    assert [finding.rule for finding in findings] == ["api.changed-signature"]
+
+
 def test_edited_body_does_not_load_griffe():
     program = (
         "import sys, rubric\n"
@@ -117,6 +123,7 @@ def test_bad_snapshot_is_refused(stored, tmp_path, old, new, message):
         ({"notes.txt": ""}, [], "no Python module"),
         (LIBRARY, ["--package", "shops"], "no package or module shops"),
         (LIBRARY, ["shop"], "--package shop"),
+        (LIBRARY, ["shop/tax.py"], "is a file"),
         (LIBRARY | {"shop/bad.py": "def ("}, [], "shop/bad.py"),
     ],
 )

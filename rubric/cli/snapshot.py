@@ -24,6 +24,10 @@ def command(folder: Path, packages: tuple[str, ...], output: Path | None) -> Non
     from rubric.sources.inputs import load
     from rubric.sources.settings import settings_for
 
+    if folder.is_file():
+        raise RubricError(
+            f"{folder} is a file; give the project's folder, and --package for a part"
+        )
     if (folder / "__init__.py").is_file():
         name = folder.resolve().name
         raise RubricError(f"{folder} is a package; give the folder above it and --package {name}")

@@ -57,7 +57,7 @@ from rubric.python.prompt_words import asks
 from rubric.python.scopes import bindings
 from rubric.python.source import walk_body
 from rubric.python.testing.stand_ins import StandIn, product_function, stand_ins
-from rubric.python.testing.suite import Test, fixtures_of, functions_in, value_of
+from rubric.python.testing.suite import Test, fixtures_of, functions_in, trail, value_of
 from rubric.python.testing.vacuity import real_checks
 
 SEVERITY = "warning"
@@ -133,9 +133,19 @@ def _rebound(before: Module | None, module: Module) -> Iterator[tuple[ast.AST, s
         passes_on = any(node.attr == name for node in module.source.nodes(ast.Attribute))
         for test, called in _checked_calls(module, name) if still and not passes_on else ():
             meant = resolve(module, called) if test.module is module else None
-            if isinstance(meant, str) or (isinstance(meant, Located) and meant.module.is_test):
+            is_other = isinstance(meant, str) or (
+                isinstance(meant, Located) and meant.module.is_test
+            )
+            # Where the test runs other product code, this name may be only a utility.
+            if is_other and not _calls_product(test):
                 yield new.node, name, test
                 break
+
+
+def _calls_product(test: Test) -> bool:
+    calls = (node for node in trail(test.module, test.node) if isinstance(node, ast.Call))
+    called = (resolve(test.module, call.func) for call in calls)
+    return any(isinstance(found, Located) and not found.module.is_test for found in called)
 
 
 def _checked_calls(module: Module, name: str) -> Iterator[tuple[Test, ast.expr]]:

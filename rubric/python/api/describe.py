@@ -180,7 +180,8 @@ def _attribute(member: Member) -> Symbol:
     # Anything that is assigned may be a function, unless it is plainly data.
     plain = annotation or (place.value and value_of(module, place.value)[:1] in set("'(0123456789"))
     assigned = isinstance(owner, ast.ClassDef) and (
-        annotation or member.name in instance_attributes(module.source, owner)
+        (annotation and (place.value is None or record_style(module, owner)))
+        or member.name in instance_attributes(module.source, owner)
     )
     return symbol._replace(traits=("assigned",) * bool(assigned) + ("data",) * bool(plain))
 

@@ -86,7 +86,9 @@ def _public(
         severity, ordered = graded[0][0], [difference for _, difference in graded]
         left = [c for c in callers if c.is_suspect and c.difference.topic == topic]
         related = (Related(c.use.module.path, line_of(c.use), c.fault) for c in left)
+        untouched = (c for c in left[:_MOST_RELATED] if not was_written(c.use.module, c.use.node))
         hit = told(placed(found), found, ordered)
+        hit = replace(hit, explains=tuple(c.cause for c in untouched if c.cause))
         yield topic, replace(hit, severity=severity, related=tuple(related)[:_MOST_RELATED])
 
 

@@ -59,7 +59,8 @@ def _compared(
     new = definition_of(bound) if bound else None
     if new is None:
         if bound or is_missing(owner, name, was_method=old.kind == "function"):
-            yield hit_at(owner, ""), None, [removal(name)]
+            place = hit_at(owner, "") if owner.as_class else replace(hit_at(owner, ""), span=None)
+            yield place, None, [removal(name)]
         return
     changes = list(differences(project, old, describe(new)))
     listed = exports(owner.module)

@@ -14,6 +14,7 @@ from rubric.python.api.members import (
     member_at,
     member_of,
     star_sources,
+    whole,
 )
 from rubric.python.api.search import FEW_FILES, files_with, inherits_from, modules_with, subclasses
 from rubric.python.conditions import last_word
@@ -45,7 +46,16 @@ def imports_of_module(project: Project, gone: Module) -> Iterator[Use]:
                 if (name or level) and original.imported_by(module, name, level) == gone.path:
                     if project is not original and project.imported_by(module, name, level):
                         continue
+                    if name != home and _package_binds(module, statement, alias.name):
+                        continue
                     yield Use(module, alias if name != home else statement or alias)
+
+
+def _package_binds(module: Module, statement: ast.AST | None, name: str) -> bool:
+    """`from package import name` looks for a submodule only if the package has no such name."""
+    package = imported_module(module, statement) if isinstance(statement, ast.ImportFrom) else None
+    bound = member_of(whole(package), name) if package else None
+    return bound is not None and all(place.origin is not statement for place in bound.places)
 
 
 def uses_of_missing(home: Module, name: str, *, was_import: bool) -> Iterator[Use]:

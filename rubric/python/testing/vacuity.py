@@ -11,7 +11,7 @@ from rubric.python.scopes import lookup
 from rubric.python.source import FUNCTIONS, Function, dotted, walk_body
 from rubric.python.testing.checks import Check, Strength, checks_in
 from rubric.python.testing.stand_ins import StandIn, stand_ins
-from rubric.python.testing.suite import Test, value_of
+from rubric.python.testing.suite import Test, trail, value_of
 from rubric.python.values import UNKNOWN, constant
 
 _CATCH_ALL = ("AssertionError", "Exception", "BaseException")
@@ -28,6 +28,15 @@ def real_checks(test: Test) -> list[Check]:
 def _real_checks(module: Module, test: Test) -> list[Check]:
     module.project.context.deadline.check()
     return [check for check in checks_in(module, test.node) if not why_vacuous(test, check)]
+
+
+def error_checks(test: Test) -> list[Check]:
+    """Return the checks of an error that `raises(...) as error` caught, which `match=` can do."""
+    checks, source = real_checks(test), test.module.source
+    items = (source.parent(check.node) for check in checks if check.relation == "raises")
+    caught = {dotted(name) for item in items if (name := getattr(item, "optional_vars", None))}
+    others = (check for check in checks if caught and check.relation != "raises")
+    return [c for c in others if caught.intersection(map(dotted, trail(test.module, c.node)))]
 
 
 def why_vacuous(test: Test, check: Check) -> str:

@@ -12,7 +12,7 @@ from rubric.python.testing.checks import Check, Strength, checks_in
 from rubric.python.testing.excuses import changes_product, went_with_feature
 from rubric.python.testing.history import content_of, data_near, history, same_surroundings
 from rubric.python.testing.suite import Row, Test, literals, rows_of, trail, value_of
-from rubric.python.testing.vacuity import real_checks, why_vacuous
+from rubric.python.testing.vacuity import error_checks, real_checks, why_vacuous
 from rubric.python.values import constant
 
 _LONGEST_QUOTE = 80
@@ -79,6 +79,8 @@ def _lost_checks(context: Context, old: Test, new: Test) -> Iterator[Loss]:
         c for c in before if (key := _key(old, c)) not in has and key not in _checked_now(context)
     ]
     come = [c for c in after if _key(new, c) not in had]
+    if any(check.relation == "raises" and check.strength == Strength.EXACT for check in come):
+        gone = [check for check in gone if check not in error_checks(old)]
     idle = [c for c in checks_in(new.module, new.node) if why_vacuous(new, c)]
     certain = {_key(old, check) for check in before if not _is_optional(old, check)}
     certain -= {_key(new, check) for check in after if not _is_optional(new, check)}
@@ -215,21 +217,13 @@ def _is_weaker(old: Test, was: Check, new: Test, now: Check, rivals: int) -> boo
         one, other = (getattr(check.expected, "value", None) for check in (was, now))
         if isinstance(one, int | float) and isinstance(other, int | float):
             return other > one if was.relation.startswith("L") else other < one
-    if was.relation == now.relation == "raises" and (
-        rivals > 1 or _reads_error(old, was, new, now)
-    ):
-        return False
+    if was.relation == now.relation == "raises":
+        same_kind = _text(old.module, was.expected) == _text(new.module, now.expected)
+        if rivals > 1 or (same_kind and error_checks(new)):
+            return False
     if _truth(old, was) is not None and now.relation == "NotEq":
         return _text(new.module, now.expected) == "None"
     return now.strength < was.strength
-
-
-def _reads_error(old: Test, was: Check, new: Test, now: Check) -> bool:
-    """`as error`, with a check of it afterwards, does the work of `match=`."""
-    caught = getattr(new.module.source.parent(now.node), "optional_vars", None)
-    checked = trail(new.module, *(check.node for check in real_checks(new)))
-    same_kind = _text(old.module, was.expected) == _text(new.module, now.expected)
-    return same_kind and caught is not None and last_word(caught) in map(last_word, checked)
 
 
 def _is_other_claim(context: Context, old: Test, was: Check, new: Test, now: Check) -> bool:

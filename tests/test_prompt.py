@@ -21,6 +21,7 @@ CART = ("/shop/cart.py",)
 ORDERS = {
     "forbidden_imports": {
         "Do not import requests.": ("requests",),
+        "Do not use `queue`, and don't pull in numpy.": ("queue", "numpy"),
         "You can't use pandas.": ("pandas",),
         "Log each order without importing requests.": ("requests",),
         "Ensure that shop.cart never imports shop.views.": ("shop.cart -> shop.views",),
@@ -44,6 +45,9 @@ ORDERS = {
     },
     "allowed_paths": {
         "Only touch shop/cart.py.": CART,
+        "Change only views.py; leave the rest alone.": ("/shop/views.py",),
+        "Limit yourself to cart.py.": CART,
+        "Only files under shop/db/ may change.": ("/shop/db/",),
         "cart.py is the only file you should change.": CART,
         "Only edit `cart.py` and `views.py`.": (*CART, "/shop/views.py"),
         "Don't touch anything except cart.py.": CART,
@@ -67,6 +71,7 @@ ORDERS = {
     },
     "protected_paths": {
         "cart.py is off limits.": CART,
+        "The tests must not be changed.": TESTS,
         "No changes to cart.py, please.": CART,
         "Keep cart.py unchanged.": CART,
         "cart.py must remain untouched.": CART,
@@ -147,7 +152,9 @@ DESCRIPTIONS = [
     "Do not use recursion.",
     "Don't use `requests` without a timeout.",
     "Don't use email as the key.",
-    "Do not import duplicates.",
+    "Don't rely on locale.",
+    "Do not use the queue.",
+    "Keep the API simple.",
     "Keep LIMIT unchanged.",
     "No changes to cart.py were needed.",
     "Keep it under 30 lines.",

@@ -9,7 +9,8 @@ from rubric.sources.prompt.orders import Order, listed
 
 _BAN = re.compile(
     r"(?:(?:directly )?(?P<imports>import(?:ing|s)?(?: of)?|add(?:ing)? (?:an |any )?imports? of)"
-    r"|us(?:e|ing)|(?:depend|rely)(?:ing)? on|add(?:ing)? a dependency on)"
+    r"|us(?:e|ing)|(?:pull|bring)(?:ing)? in|(?:depend|rely)(?:ing)? on"
+    r"|add(?:ing)? a dependency on)"
     r"(?: or (?:use|import|call|depend on))? (?:(?:anything |directly )?from )?(?P<modules>.+?)"
     r"(?: (?:in|into|inside|within|from) (?P<importer>.+?))?"
     r"(?: (?:directly|anywhere|here|there|at all|again|any ?more|either|for (?:this|it|that)"
@@ -24,6 +25,12 @@ _MODULE = re.compile(
 _THIS_CODE = re.compile(r"(?:this|that|the|your) (?:fix|patch|change|solution|code|project)", re.I)
 _PRONOUN = re.compile(r"it|they|(?:this|that|the) (?:module|file|function|class|method)", re.I)
 _NOT_MODULES = ("it", "them", "anything", "everything", "this", "that", "others", "modules")
+# Modules of the standard library, but "do not rely on locale" is hardly about an import.
+_PLAIN_WORDS = {
+    *("array", "calendar", "code", "copy", "email", "keyword", "locale", "numbers", "operator"),
+    *("platform", "profile", "queue", "resource", "secrets", "select", "signal", "site", "string"),
+    *("time", "token", "trace", "types", "warnings"),
+}
 # "Do not use X" bans an import only if X is a module, and a project need not have these yet.
 _WELL_KNOWN = {
     *("aiohttp", "attrs", "backoff", "boto3", "click", "dateutil", "django", "flask", "httpx"),
@@ -57,16 +64,14 @@ def _bans(order: Order, mentions: Mentions) -> Iterator[str]:
 
 def _module(item: re.Match[str], mentions: Mentions, imported: bool) -> str | None:
     name = item["name"].removesuffix(".py").replace("/", ".")
-    if name.lower() in _NOT_MODULES:
+    is_marked = imported or item["label"] or "`" in item[0]
+    if name.lower() in _NOT_MODULES or (name.lower() in _PLAIN_WORDS and not is_marked):
         return None
     if name.lower() in _WELL_KNOWN or (name in sys.stdlib_module_names and not item["label"]):
         return name.lower()
     if len(found := mentions.modules(name)) == 1 and (imported or item["label"] or "." in name):
         return mentions.module_name(found[0])
-    # "Do not import duplicates" is about data.
-    is_plural = re.fullmatch(r"[a-z]{3,}[^siu]s", item[0])
-    is_module = (imported and not is_plural) or item["label"] or name in sys.stdlib_module_names
-    return name if is_module else None
+    return name if imported or item["label"] or name in sys.stdlib_module_names else None
 
 
 def _importers(words: str, earlier: str, mentions: Mentions) -> list[str]:

@@ -7,7 +7,9 @@ from rubric.sources.prompt.orders import Order
 
 _ALTER = r"(?:chang|break|alter|modify|touch|affect|renam|remov)\w*(?: or \w+)?"
 _KEEP = r"(?:keep|preserv|maintain|retain|leav)\w*"
-_STAY = r"(?:stay|remain|be (?:kept|preserved|left|unchanged|the same|stable|identical))"
+_STAY = (
+    r"(?:stay|remain|be (?:kept|preserved|left|unchanged|the same|stable|identical)|keep working)"
+)
 _CHANGE = r"(?:change|break|be (?:changed|altered|modified|broken))"
 _DETERMINERS = r"(?:(?:the|any|all|its|our|their|of|existing|current|\S+'s) )*"
 _API = (
@@ -15,6 +17,8 @@ _API = (
     r"(?:APIs?|interfaces?|signatures?|names?|functions?|methods?|class(?:es)?|surface)"
     r"|interface"
     r"|(?:backwards?.|API )compatibility)\b(?! (?:key|token|call|url|response|client|doc))"
+    # "Keep the API simple" asks for a quality, and not that it stay as it is.
+    r"(?! (?:simple|small|clean|minimal|fast|responsive|consistent|tidy|easy|secure|running|up)\b)"
 )
 _SIGNATURE = (
     rf"{_DETERMINERS}(?:`?[\w.]+(?:\(\))?`?(?:'s)? )?(?:(?:function|method|call|or|and) )*"
@@ -80,6 +84,7 @@ def smallest_change(orders: list[Order]) -> bool:
 def keeps_api(orders: list[Order]) -> bool:
     return (
         any(_must_stay(order, _API) for order in orders)
+        or any(_must_stay(order, rf"{_DETERMINERS}callers$") for order in orders if order.subject)
         or _says(orders, r"no (?:breaking|(?:public )?API) changes")
         or _says(orders, rf"(?:be|stay|remain|keep\w* (?:it|{_DIFF})) (?:\w+ )?backwards?.compat")
         or _says(orders, rf"break\w* {_DETERMINERS}(?:callers|users|clients)", forbids=True)

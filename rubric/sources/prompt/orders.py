@@ -44,6 +44,7 @@ _POLITE = re.compile(
 )
 _CLAUSE_BREAK = re.compile(
     rf"[;:] | [-\u2013\u2014]+ |\u2014| \(|\)(?= |$)(?<!\(\))"
+    r"|, so (?=the public )"
     rf"|(?:,? (?:and|but|so|then)|,) (?=(?:please )?(?:{_NEGATION}|only|no|{VERBS}) )"
     r"|,? (?=without )|,? (?:while|by) (?=(?:keep|preserv|leav|chang|touch|edit|modify)ing )"
     r"|,? (?=(?:using|touching|changing|editing) only |with no )|, (?=keeping |leaving )",
@@ -67,7 +68,8 @@ _OTHER_VERB = (
     r"|\w+(?:s|ed|ing|ly)) )[a-z]{3,} (?:the|an?|all|each|every|its|it)"
 )
 _COMMAND = re.compile(
-    rf"(?:only )?(?:{VERBS})\b(?! (?:is|was|does|has|fails|only \w+s)\b)|{_OTHER_VERB} ", re.I
+    rf"(?:only )?(?:{VERBS})\b(?! (?:is|was|does|has|fails|only \w+s(?![.\w]))\b)|{_OTHER_VERB} ",
+    re.I,
 )
 # Each is rewritten into a form that is read below.
 _PARAPHRASES = (
@@ -83,6 +85,9 @@ _PARAPHRASES = (
         r"do not touch \1",
     ),
     (r"^(new \w+) are (?:not allowed|forbidden)", r"do not add \1"),
+    (r"^(?:limit yourself to|work only in) ", "only touch "),
+    (r"^make (?:the |your )?changes (?:in|to) (\S+) only", r"only touch \1"),
+    (r"^line (?:budget|limit): (\d+)(?: lines)?", r"change at most \1 lines"),
     # To forbid one way of using a thing is not to forbid the thing.
     (rf"^({_NEGATION} (?:us|import)\w+ \S+) without ", r"\1 unless with "),
     (
@@ -91,7 +96,10 @@ _PARAPHRASES = (
     ),
     (r"^importing (\S+) is (?:forbidden|not allowed|banned|prohibited)\.?$", r"do not import \1"),
     (r"\b(anything|any files?) (?:except(?: for)?|other than|besides) (?!to )", r"\1 but "),
-    (r"^(?:max|maximum|at most) (\d+) (?:changed lines|lines changed)", r"change at most \1 lines"),
+    (
+        r"^(?:max|maximum|(?:use )?at most) (\d+) (?:changed lines|lines changed)",
+        r"change at most \1 lines",
+    ),
 )
 _FRAGMENT = re.compile(r"(?:with )?no |(?:only|stdlib|standard.library|minimal|smallest)\b", re.I)
 _FOR_USERS = re.compile(r"make it (?:possible|easy|easier)|add (?:a way|an option|support)", re.I)

@@ -35,7 +35,7 @@ _LEAVE = re.compile(
     re.I,
 )
 _NOT_BE = r"be (?:modified|edited|touched)"
-_REMAIN = r"(?:stay|remain|be left) (?:untouched|unchanged)"
+_REMAIN = r"(?:stay|remain|be left|pass) (?:untouched|unchanged|unmodified)"
 _PLACE = re.compile(
     r"(?:the )?(?:(?P<before>file|module|function|method|class|folder|directory|package) )?"
     r"[`'\"]?(?P<name>[\w.*/\-]+)(?:\(\))?[`'\"]?"
@@ -116,9 +116,12 @@ def protected_places(orders: list[Order], mentions: Mentions) -> Places:
     for order in orders:
         match = (_HANDS_OFF if order.forbids else _LEAVE).fullmatch(order.text)
         words = match["places"] if match and not order.subject else ""
-        if re.fullmatch(_NOT_BE if order.forbids else _REMAIN, order.text):
+        is_tests = _THE_TESTS.fullmatch(order.subject.lower())
+        if is_tests and order.forbids and order.text in ("change", "be changed"):
+            words = order.subject
+        elif re.fullmatch(_NOT_BE if order.forbids else _REMAIN, order.text):
             # A function is not a value, so only an edit can change it.
-            is_place = re.search(r"\.\w+`?$|/|tests$|(?:function|method|class)$", order.subject)
+            is_place = re.search(r"\.\w+`?$|/|[Tt]ests$|(?:function|method|class)$", order.subject)
             words = order.subject if is_place else ""
         for item in listed(words):
             if place := _place(item, mentions):
@@ -129,7 +132,7 @@ def protected_places(orders: list[Order], mentions: Mentions) -> Places:
 def _place(words: str, mentions: Mentions) -> Places | None:
     if _THE_TESTS.fullmatch(words.lower()):
         return Places(list(_TEST_GLOBS))
-    item = _PLACE.fullmatch(re.sub(r"^(?:the )?tests in ", "", words))
+    item = _PLACE.fullmatch(re.sub(r"^(?:the )?(?:tests|files) (?:in|under) ", "", words))
     if not item:
         return None
     name, label = item["name"], (item["before"] or item["after"] or "").lower()

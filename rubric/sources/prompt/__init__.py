@@ -38,7 +38,7 @@ def understand(task: Task, original: Tree) -> Task:
         "allowed_symbols": allowed.symbols,
         "protected_paths": protected.paths,
         "protected_symbols": protected.symbols,
-        "forbidden_imports": forbidden_imports(orders, mentions),
+        "forbidden_imports": forbidden_imports(sentences, mentions),
         "line_budget": line_budget(orders),
         "smallest_change": smallest_change(orders) or None,
         "keep_api": keeps_api(orders) or None,

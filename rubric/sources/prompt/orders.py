@@ -90,11 +90,6 @@ _PARAPHRASES = (
     (r"^line (?:budget|limit): (\d+)(?: lines)?", r"change at most \1 lines"),
     # To forbid one way of using a thing is not to forbid the thing.
     (rf"^({_NEGATION} (?:us|import)\w+ \S+) without ", r"\1 unless with "),
-    (
-        r"^(?:make sure|ensure) (?:that )?(\S+) (?:does not|doesn't|never) imports?",
-        r"\1 must not import",
-    ),
-    (r"^importing (\S+) is (?:forbidden|not allowed|banned|prohibited)\.?$", r"do not import \1"),
     (r"\b(anything|any files?) (?:except(?: for)?|other than|besides) (?!to )", r"\1 but "),
     (
         r"^(?:max|maximum|(?:use )?at most) (\d+) (?:changed lines|lines changed)",

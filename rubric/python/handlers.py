@@ -20,7 +20,7 @@ _LAST_RITES = re.compile(
     r"^__(?:del|repr|str|a?exit)__$|^_*(?:a?close|cleanup|shutdown|teardown|disconnect)$"
 )
 _TENTATIVE_NAME = re.compile(
-    r"^_*(?:safe|try|maybe)_|_(?:safe|quiet)(?:ly)?$|_or_(?:none|default)$"
+    r"^_*(?:safe|try|maybe)_|_(?:safe|quiet)(?:ly)?$|_or_(?:none|default)$|fallback"
 )
 _CACHING = re.compile(r"(?i)(?:write|save|store)_cache|cache\.set$")
 _EXPLAINED = re.compile(
@@ -39,7 +39,7 @@ _STORING = re.compile(
     r"_*(?:save|store|insert|commit|execute(?:many)?|write(?:lines)?|dump|upload|charge|refund"
     r"|transfer|persist)(?:$|_)"
 )
-_SENDING = re.compile(r"_*(?:send(?:mail)?|post|patch|publish|deliver|enqueue)(?:$|_)")
+_READING = re.compile(r"_*(?:open|urlopen|loads?|read|fetch(?:all|one)?|query|request|get)(?:$|_)")
 _PRINTING = re.compile(r"print(?:_exc)?$")
 _GATE = re.compile(r"allow|permi|auth|access|(?<!in)valid|verif|^_*can_")
 _CONTAINERS = ("list", "dict", "set", "Decimal", "DataFrame")
@@ -96,7 +96,9 @@ def _handled(module: Module, statement: _Try, handler: ast.ExceptHandler) -> Ite
         yield (
             _unlogged(module, statement, found._replace(manner="silent")) if handler.type else found
         )
-    elif any(map(_invents_value, rest)) and not _is_deliberate(module, statement):
+    elif any(isinstance(x, ast.Return) and _invents_value(x) for x in rest) and not _is_deliberate(
+        module, statement
+    ):
         yield found
     elif not _is_one_of_many(module, statement):
         # With a result that differs from the usual one, the caller can at least tell.
@@ -109,7 +111,7 @@ def _handled(module: Module, statement: _Try, handler: ast.ExceptHandler) -> Ite
 
 
 def _unlogged(module: Module, statement: ast.stmt, found: Hidden) -> Hidden:
-    if _stores(found.guarded) or _calls(found.guarded, _SENDING):
+    if _stores(found.guarded):
         return found._replace(manner="misleading")
     calls = [x for x in walk_body(*found.guarded) if isinstance(x, ast.Call)]
     probes = calls and all(_INTROSPECTING.match(called_name(module, x) or "") for x in calls)
@@ -123,7 +125,13 @@ def _unlogged(module: Module, statement: ast.stmt, found: Hidden) -> Hidden:
 
 
 def _is_main_work(module: Module, statement: ast.stmt, handler: ast.AST) -> bool:
-    """The handler decides a result, or what it guards is half of its function or loop."""
+    """The handler decides a result, or what it guards is half of its function or loop.
+
+    A private helper that reads no data is taken for a step on the side of its callers.
+    """
+    name = getattr(module.source.enclosing_function(statement), "name", "")
+    if re.match("_[^_]", name) and not _calls([statement], _READING):
+        return False
     last = handler.body[-1] if isinstance(handler, ast.ExceptHandler) else None
     if isinstance(last, ast.Return | ast.Continue) or (last and _invents_value(last)):
         return True
@@ -158,9 +166,13 @@ def _is_one_of_many(module: Module, statement: ast.stmt) -> bool:
 
 
 def _stores(body: list[ast.stmt]) -> bool:
+    """A write to a cache loses nothing, and `insert(0, item)` is a list's."""
     calls = (x for x in walk_body(*body) if isinstance(x, ast.Call))
     return any(
-        _STORING.match(last_word(x)) and "cache" not in (dotted(x.func) or "") for x in calls
+        _STORING.match(last_word(x))
+        and "cache" not in (dotted(x.func) or "")
+        and not (x.args and isinstance(getattr(x.args[0], "value", None), int))
+        for x in calls
     )
 
 

@@ -44,8 +44,8 @@ def fetch(url):
 ```
 
 Limits: a retry only on 429, 503 or a failure to connect is accepted, since the server has not
-acted. It is a warning where the caller supplies the headers or the function is named like a read,
-and a note where the URL or the name shows a query or a computation.
+acted. It is a warning for a PATCH, and where the caller supplies the headers or the function is
+named like a read. It is a note where the URL or the name shows a query or a computation.
 """
 
 from collections.abc import Iterator
@@ -81,7 +81,9 @@ def _find(retry: Retry) -> Iterator[Hit]:
         is_optional = (
             retry.helper and retry.style == "loop" and not (retry.attempts or retry.unbounded)
         )
-        unproven = request.key == "unknown" or is_query is None or is_optional
+        # A PATCH mostly sets fields, which does no harm twice.
+        is_mild = request.method == "PATCH" or is_query is None
+        unproven = request.key == "unknown" or is_mild or is_optional
         severity: Severity = "warning" if unproven else "error"
         yield retry.hit_on(
             request,

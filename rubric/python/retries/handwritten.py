@@ -170,7 +170,14 @@ class _Reading:
     def _outcomes(self) -> list[Outcome]:
         named = [kind for kind in self.caught if not exceptions.is_broad(kind)]
         if self.requests:
-            unknown = [kind for kind in named if kind[0].startswith(exceptions.UNRESOLVED)]
+            # A client of unknown make raises classes of its own.
+            is_open = all(request.library is None for request in self.requests)
+            unknown = [
+                kind
+                for kind in named
+                if kind[0].startswith(exceptions.UNRESOLVED)
+                or (is_open and exceptions.is_transient(kind))
+            ]
             return [*NETWORK_FAILURES, *STATUSES, BUG, *map(raising, unknown)]
         for name, library in libraries.HTTP_LIBRARIES.items():
             if any(kind[0] == library.status_error for kind in named):

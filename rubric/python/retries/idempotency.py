@@ -54,15 +54,14 @@ def _key_of(
         text = node.arg if isinstance(node, ast.keyword) else getattr(node, "value", None)
         if names_key(text):
             return "stable"
-    headers = passed(module, call, given, "headers")
-    inputs = _ingredients([headers], given) if isinstance(headers, Located) else ()
-    if headers is UNKNOWN or any(_is_callers_headers(node) for _, node in inputs):
+    is_hidden = passed(module, call, given, "headers") is UNKNOWN
+    if is_hidden or any(_is_callers_headers(node) for _, node in parts):
         return "stable" if "idempoten" in module.source.text.lower() else "unknown"
     return "missing"
 
 
 def only_reads(request: Request, sender: str) -> bool | None:
-    """Tell whether a POST only asks or computes, by its URL and its function's name. None means perhaps."""
+    """Tell whether a POST only asks or computes, by its URL and its sender. None means perhaps."""
     module, call = request.place
     assert isinstance(call, ast.Call)
     target = [Located(module, node) for node in call.args[:2]]

@@ -149,7 +149,8 @@ class _Evaluation(NamedTuple):
                 return reply.status in libraries.STATUS_FLAGS[name]
             if name == "response":
                 return reply
-            if reply.status < 400:
+            # To go round on the body of a good answer is polling. On a header, it need not be.
+            if reply.status < 400 and name != "headers":
                 return Vague()
         if isinstance(owner, Error) and name == "response" and owner.kind[0].startswith("requests"):
             return Vague(Trait.FAILURE) if "requests.HTTPError" in owner.kind else None
@@ -218,6 +219,8 @@ class _Evaluation(NamedTuple):
                 return True
             case "int" | "float", [int() | float() as number]:
                 return number
+            case "str", [int() as number]:
+                return str(number)
             case "bool", [only] if truth(only) is not None:
                 return truth(only)
             case "tuple" | "list" | "set" | "frozenset", [tuple() as items]:
@@ -237,8 +240,11 @@ class _Evaluation(NamedTuple):
             owner = self.value(call.func.value)
             if call.func.attr in ("getcode", "json", "read", "text"):
                 return self._member(owner, call.func.attr)
-            if isinstance(owner, str) and call.func.attr in ("upper", "lower"):
-                return owner.upper() if call.func.attr == "upper" else owner.lower()
+            match owner, call.func.attr, values:
+                case str(), "upper" | "lower" as method, []:
+                    return getattr(owner, method)()
+                case str(), "startswith", [str(prefix)]:
+                    return owner.startswith(prefix)
             if call.func.attr in _PURE_METHODS:
                 return blend([owner, *values], Trait.STATE)
             values.append(owner)

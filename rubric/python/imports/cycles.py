@@ -74,6 +74,10 @@ def _front_doors(project: Project, paths: list[str]) -> Iterator[str]:
 
 
 def _loads_differently(old: Module, new: Module) -> bool:
+    # Most patches at most add a definition, which is settled without resolving any import.
+    known = set(steps_of(old))
+    if [x for x in steps_of(new) if x in known or not isinstance(x, str)] == steps_of(old):
+        return False
     (old_steps, old_order), (new_steps, new_order) = _reaching_out(old), _reaching_out(new)
     if [x for x in old_steps if isinstance(x, Load)] != [
         x for x in new_steps if isinstance(x, Load)

@@ -117,3 +117,9 @@ def test_a_file_that_cannot_be_read_is_listed(path, text):
     report = score({path: text}, {path: text, "app.py": "import one_two\n"})
     assert [item.path for item in report.unchecked] == [path]
     assert report.verdict == "pass"
+
+
+def test_an_import_just_after_a_bom_is_known():
+    original = {"requirements.txt": "", "old.py": "\ufeffimport house_kit\n"}
+    report = score(original, original | {"new.py": "import house_kit\n"})
+    assert not [item for item in report.findings if item.rule.startswith("hallucination.")]

@@ -86,10 +86,17 @@ def _public(
         severity, ordered = graded[0][0], [difference for _, difference in graded]
         left = [c for c in callers if c.is_suspect and c.difference.topic == topic]
         related = (Related(c.use.module.path, line_of(c.use), c.fault) for c in left)
-        untouched = (c for c in left[:_MOST_RELATED] if not was_written(c.use.module, c.use.node))
-        hit = told(placed(found), found, ordered)
-        hit = replace(hit, explains=tuple(c.cause for c in untouched if c.cause))
+        hit = replace(told(placed(found), found, ordered), explains=_follow_ons(found, left))
         yield topic, replace(hit, severity=severity, related=tuple(related)[:_MOST_RELATED])
+
+
+def _follow_ons(found: Comparison, left: Sequence[Caller]) -> tuple[str, ...]:
+    """A listed caller in another file, which the patch did not write, is no fault of its own."""
+    return tuple(
+        cause
+        for (module, node, _), _, _, cause in left[:_MOST_RELATED]
+        if cause and module.path != found.old.module.path and not was_written(module, node)
+    )
 
 
 def _is_told_by_class(context: Context, found: Comparison) -> bool:

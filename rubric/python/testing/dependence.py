@@ -62,6 +62,8 @@ def _edited_names(context: Context) -> set[str] | None:
         paths.remove(after.path)
         file = context.change.by_path[after.path]
         for module, lines in (before, file.removed_lines), (after, file.added_lines):
+            if any(map(_acts_on_import, module.source.tree.body)):
+                return None
             for statement in module.source.tree.body:
                 marks = getattr(statement, "decorator_list", [])
                 first = min(part.lineno for part in (statement, *marks))
@@ -76,3 +78,11 @@ def _edited_names(context: Context) -> set[str] | None:
                     case _:
                         return None
     return None if paths else names
+
+
+def _acts_on_import(statement: ast.stmt) -> bool:
+    """Such a statement can carry an edited value to where no name of the test's leads."""
+    match statement:
+        case ast.Assign(targets=[ast.Name()]) | ast.AnnAssign() | ast.Expr(value=ast.Constant()):
+            return False
+    return not isinstance(statement, (*DEFINITIONS, ast.Import, ast.ImportFrom))

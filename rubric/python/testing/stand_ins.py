@@ -27,7 +27,18 @@ class StandIn(NamedTuple):
         if isinstance(self.owner, str):
             home = f"{target.module.name}.{target.module.source.definition_name(target.node)}"
             return home == f"{self.owner}.{self.name}"
-        return resolve(self.module, ast.Attribute(self.owner, self.name)) == target
+        holder = resolve(self.module, self.owner)
+        is_shared = isinstance(holder, Located) and isinstance(
+            holder.node, ast.Module | ast.ClassDef
+        )
+        return is_shared and resolve(self.module, ast.Attribute(self.owner, self.name)) == target
+
+    def covers(self, node: ast.AST) -> bool:
+        """Tell whether it is in place at a node of the same function."""
+        source = self.module.source
+        if isinstance(item := source.parent(self.node), ast.withitem):
+            return source.parent(item) in list(source.ancestors(node))
+        return source.place(self.node)[0] <= source.place(node)[0]
 
 
 def product_function(module: Module, node: ast.expr) -> Located | None:

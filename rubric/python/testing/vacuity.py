@@ -206,7 +206,7 @@ def _is_mocked(test: Test, actual: ast.expr, check: Check) -> bool:
     spelled, patches = _mocks(test.module, test.node)
     on_owner = isinstance(actual.func, ast.Attribute)
     return dotted(actual.func) in spelled or (
-        on_owner and any(patch.replaces(test.module, actual.func) for patch in patches)
+        on_owner and any(p.covers(actual) and p.replaces(test.module, actual.func) for p in patches)
     )
 
 

@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from rubric import scoring
-from rubric.checking import Checked
+from rubric.checking import Checked, concerns_python
 from rubric.findings import Mask, is_allowed, masker, to_findings
 from rubric.model.change import Change, FileChange
 from rubric.model.context import Context
@@ -14,7 +14,6 @@ from rubric.model.limits import MAX_FILE_BYTES
 from rubric.model.report import ChangedFile, Report
 from rubric.model.stage import StageResult
 from rubric.model.task import Task
-from rubric.model.tree import is_python
 
 _OTHER_LANGUAGES = {
     suffix: language
@@ -68,7 +67,7 @@ def assemble_report(
     if context.task.line_budget:
         measures["line_budget"] = context.task.line_budget
     measures |= checked.measures
-    python_checked = any(is_python(file.path) for file in files)
+    python_checked = concerns_python(context)
     categories = scoring.categories_of(findings, stages, measures, python_checked=python_checked)
     verdict = scoring.verdict_of(findings, stages, unchecked)
     return Report(

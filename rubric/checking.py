@@ -45,14 +45,18 @@ def run_rules(context: Context) -> Checked:
     return checked
 
 
+def concerns_python(context: Context) -> bool:
+    paths = (*context.before.changed, *context.after.changed)
+    return any(map(is_python, paths)) or context.api_snapshot is not None
+
+
 def configured_severity(context: Context, rule_id: str) -> str | None:
     chosen = context.settings.severity
     return chosen.get(rule_id) or chosen.get(rule_id.partition(".")[0])
 
 
 def _applicable(context: Context) -> Iterator[str]:
-    paths = (*context.before.changed, *context.after.changed)
-    everything = any(map(is_python, paths)) or context.api_snapshot is not None
+    everything = concerns_python(context)
     for rule_id in rule_files():
         wanted = everything or rule_id.partition(".")[0] in _FAMILIES_FOR_ANY_FILE
         if wanted and configured_severity(context, rule_id) != "off":

@@ -89,7 +89,7 @@ class Project:
     def mentioning(self, *words: str) -> Iterator[Module]:
         """Yield the modules whose text has all of these words. Only those are parsed."""
         wanted = [(word.encode(), re.compile(_word(word))) for word in words]
-        for path, content in self._contents.items():
+        for path, content in self.contents.items():
             mentions = all(word in content and whole.search(content) for word, whole in wanted)
             if mentions and (module := self.module(path)):
                 yield module
@@ -106,7 +106,8 @@ class Project:
         return self.layout.at((folder + name.replace(".", "/")).rstrip("/"))
 
     @cached_property
-    def _contents(self) -> dict[str, bytes]:
+    def contents(self) -> dict[str, bytes]:
+        """The bytes of every Python file that is not excluded, to search before parsing."""
         paths = (path for path in self.layout.python_paths if not self.context.is_excluded(path))
         return {path: self.tree.read(path) or b"" for path in paths}
 

@@ -22,16 +22,10 @@ def files_with(project: Project, word: str) -> dict[str, bytes]:
     literal = word.encode()
     starts = b"" if word.startswith(".") else rb"(?<!\w" + re.escape(literal) + rb")"
     whole_word = re.compile(re.escape(literal) + rb"(?!\w)" + starts)
-    among = files_with(project, word[1:]) if word.startswith(".") else _contents(project)
+    among = files_with(project, word[1:]) if word.startswith(".") else project.contents
     return {
         path: text for path, text in among.items() if literal in text and whole_word.search(text)
     }
-
-
-@remembered
-def _contents(project: Project) -> dict[str, bytes]:
-    paths = (path for path in project.layout.python_paths if not project.context.is_excluded(path))
-    return {path: project.tree.read(path) or b"" for path in paths}
 
 
 def modules_with(
@@ -73,7 +67,7 @@ def direct_subclasses(base: Member) -> list[Member]:
 def _files_by_base(project: Project) -> dict[str, list[str]]:
     """One pass serves every class, however large its family."""
     found: dict[str, list[str]] = {}
-    for path, content in _contents(project).items():
+    for path, content in project.contents.items():
         bases = set(_WORD.findall(b" ".join(_BASES.findall(content))))
         for alias in _ALIAS.finditer(content) if bases else ():
             if alias[1] in bases:

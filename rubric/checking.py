@@ -1,5 +1,6 @@
 """Runs the rules on a change, and keeps the hits that count against the patch."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -124,11 +125,27 @@ def _path_now(context: Context, old_path: str) -> str:
 
 
 def _sighting(side: Side, hit: Hit) -> Sighting:
-    text = "".join(line_text(side, hit.path, hit.line).split())
-    file = side.context.change.by_old_path.get(hit.path) if side.is_original else None
-    if file:
-        return Sighting(hit, file.path, file.new_line(hit.line), text)
-    return Sighting(hit, hit.path, hit.line, text)
+    context, change = side.context, side.context.change
+    text = _bare_line(side, hit.path, hit.line)
+    file = (change.by_old_path if side.is_original else change.by_path).get(hit.path)
+    if file is None:
+        return Sighting(hit, hit.path, hit.line, text, hit.definition)
+    if side.is_original:
+        line, words = file.new_line(hit.line), _words(context.after, file.path)
+    else:
+        line, words = hit.line, _words(context.before, file.old_path or "")
+    lasts = words.issuperset(filter(None, hit.definition.split(".")))
+    return Sighting(hit, file.path, line, text, hit.definition if lasts else None)
+
+
+@remembered
+def _bare_line(side: Side, path: str, line: int) -> str:
+    return "".join(line_text(side, path, line).split())
+
+
+@remembered
+def _words(side: Side, path: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", side.tree.text(path) or ""))
 
 
 def line_text(side: Side, path: str, line: int) -> str:

@@ -1,5 +1,6 @@
 """Decides which of a state rule's hits the patch introduced, and which it fixed."""
 
+import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence
 from itertools import product
@@ -15,6 +16,8 @@ class Sighting(NamedTuple):
     path: str
     line: int
     text: str
+    lasting_definition: str | None
+    """The hit's definition, or None if the other side's file has none of that name."""
 
 
 class Pairing(NamedTuple):
@@ -29,6 +32,7 @@ _LIKENESSES: tuple[Callable[[Sighting], Hashable], ...] = (
     lambda seen: (seen.path, seen.hit.definition, seen.text),  # shifted within its function
     lambda seen: seen.text,  # moved
     lambda seen: (seen.path, seen.hit.definition),  # edited in place
+    lambda seen: (seen.path, seen.lasting_definition, re.sub(r"\w+", "", seen.text)),  # renamed
 )
 
 

@@ -9,7 +9,7 @@ from rubric.model.finding import Hit
 
 def seen(subject="s", path="a.py", line=1, text="x", definition="f", **more):
     hit = Hit(path=path, line=line, subject=subject, message="", definition=definition, **more)
-    return Sighting(hit, path, line, text)
+    return Sighting(hit, path, line, text, definition)
 
 
 few = st.sampled_from("abc")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import Literal, NamedTuple
 
+from rubric.python.best_effort import comments_between, is_deliberate, may_fail_quietly, stores
 from rubric.python.calls import last_word
 from rubric.python.logs import is_log_call
 from rubric.python.names import called_name, external_name
@@ -15,36 +16,18 @@ from rubric.python.source import FUNCTIONS, Function, dotted, walk_body
 _Try = ast.Try | ast.TryStar
 _LOOPS = (ast.For, ast.AsyncFor, ast.While)
 _BROAD = ("builtins.Exception", "builtins.BaseException")
-# These must not raise, and have nobody to tell.
-_LAST_RITES = re.compile(
-    r"^__(?:del|repr|str|a?exit)__$|^_*(?:a?close|cleanup|shutdown|teardown|disconnect)$"
-)
-_TENTATIVE_NAME = re.compile(
-    r"^_*(?:safe|try|maybe)_|_(?:safe|quiet)(?:ly)?$|_or_(?:none|default)$|fallback"
-)
-_CACHING = re.compile(r"(?i)(?:write|save|store)_cache|cache\.set$")
-_EXPLAINED = re.compile(
-    r"best.effort|(?<![\[,] )\boptional\b(?!\[)|non.?(?:fatal|critical)|not (?:fatal|critical)"
-    r"|(?:never|not|n't) (?:\w+ )?(?:raise|break|crash|fail|block)",
-    re.IGNORECASE,
-)
-_CLEANUP = re.compile(
-    r"(?:^|_)(?:a?close|clean_?up|reset|shutdown|disconnect|dispose|terminate|kill|cancel|release|rollback"
-    r"|unlink|rmtree|quit|stop|teardown|unregister|abort|isawaitable)(?:$|_)|^(?:result|exception|shield)$"
-)
-_TELEMETRY = re.compile(
-    r"metric|telemetry|observab|analytics|tracing|statsd|instrument|sentry|otel"
-)
-_STORING = re.compile(
-    r"_*(?:save|store|insert|commit|execute(?:many)?|write(?:lines)?|dump|upload|charge|refund"
-    r"|transfer|persist)(?:$|_)"
-)
 _READING = re.compile(r"_*(?:open|urlopen|loads?|read|fetch(?:all|one)?|query|request|get)(?:$|_)")
 _PRINTING = re.compile(r"print(?:_exc)?$")
 _GATE = re.compile(r"allow|permi|auth|access|(?<!in)valid|verif|^_*can_")
+_WORDS_IN_A_REASON = 8
 _CONTAINERS = ("list", "dict", "set", "Decimal", "DataFrame")
 _INTROSPECTING = re.compile(r"builtins\.(?:\w+attr|str|repr|type|is\w+)$|(?:inspect|importlib)\.")
 _FAILURE_WORDS = re.compile(r"err|fail|invalid|unknown|unavailable|unhealthy|down", re.IGNORECASE)
+
+
+Manner = Literal["misleading", "silent", "incidental", "deliberate", "logged", "logged result"]
+"""A misleading handler loses a write, makes a result up, or catches even an interrupt. A silent one
+guards the main work of its function or loop, and an incidental one a step on the side."""
 
 
 class Hidden(NamedTuple):
@@ -52,9 +35,7 @@ class Hidden(NamedTuple):
     how: str
     """The code that hides the failure, for a message."""
     guarded: list[ast.stmt]
-    manner: Literal["misleading", "silent", "incidental", "deliberate", "logged", "logged result"]
-    """A misleading one loses a write, makes a result up, or catches even an interrupt. A silent one
-    guards the main work of its function or loop, and an incidental one a step on the side."""
+    manner: Manner
 
 
 def hidden_failures(module: Module) -> Iterator[Hidden]:
@@ -63,7 +44,9 @@ def hidden_failures(module: Module) -> Iterator[Hidden]:
     for statement in tries:
         for handler in statement.handlers:
             if handler.type is None or _is_broad(module, handler.type):
-                yield from _handled(module, statement, handler)
+                how = f"except {ast.unparse(handler.type)}" if handler.type else "a bare except"
+                if manner := _manner(module, statement, handler):
+                    yield Hidden(handler, how, statement.body, manner)
         for node in () if statement.handlers else statement.finalbody:
             if isinstance(node, ast.Return):
                 yield Hidden(node, "a return in finally", statement.body, "misleading")
@@ -71,11 +54,11 @@ def hidden_failures(module: Module) -> Iterator[Hidden]:
         for call in (item.context_expr for item in block.items):
             if isinstance(call, ast.Call) and called_name(module, call) == "contextlib.suppress":
                 broad = any(_is_broad(module, node) for node in call.args)
-                if broad and not _may_fail_quietly(module, block, block.body):
-                    yield _unlogged(module, block, Hidden(call, "suppress", block.body, "silent"))
+                if broad and not may_fail_quietly(module, block, block.body):
+                    yield Hidden(call, "suppress", block.body, _unlogged(module, block, None))
 
 
-def _handled(module: Module, statement: _Try, handler: ast.ExceptHandler) -> Iterator[Hidden]:
+def _manner(module: Module, statement: _Try, handler: ast.ExceptHandler) -> Manner | None:
     logs, rest = [], []
     for step in handler.body:
         call = step.value if isinstance(step, ast.Expr) else None
@@ -83,58 +66,56 @@ def _handled(module: Module, statement: _Try, handler: ast.ExceptHandler) -> Ite
             logs.append(step)
         elif not (isinstance(call, ast.Call) and last_word(call) == "rollback"):
             rest.append(step)
-    if not all(map(_is_inert, rest)) or _may_fail_quietly(module, statement, statement.body):
-        return
+    if not all(map(_is_inert, rest)) or may_fail_quietly(module, statement, statement.body):
+        return None
     function = module.source.enclosing_function(statement)
-    how = f"except {ast.unparse(handler.type)}" if handler.type else "a bare except"
-    found = Hidden(handler, how, statement.body, "misleading")
     if _claims_success(function, statement, rest):
-        yield found
-    elif _reports_failure(function, rest) or _has_alternative(function, statement, rest):
-        return
-    elif not logs:
-        yield (
-            _unlogged(module, statement, found._replace(manner="silent")) if handler.type else found
-        )
-    elif any(isinstance(x, ast.Return) and _invents_value(x) for x in rest) and not _is_deliberate(
-        module, statement
-    ):
-        yield found
-    elif not _is_one_of_many(module, statement):
-        # With a result that differs from the usual one, the caller can at least tell.
-        tells = rest and isinstance(rest[-1], ast.Return) and _other_results(function, rest)
-        is_lost = _stores(statement.body) or _calls(logs, _PRINTING)
-        if _is_deliberate(module, statement) or not (tells or is_lost):
-            yield found._replace(manner="logged")
-        else:
-            yield found._replace(manner="logged result") if tells else found
+        return "misleading"
+    if _reports_failure(function, rest) or _has_alternative(function, statement, rest):
+        return None
+    if not logs:
+        return _unlogged(module, statement, handler) if handler.type else "misleading"
+    returns = bool(rest) and isinstance(rest[-1], ast.Return)
+    deliberate = is_deliberate(module, statement)
+    if returns and _invents_value(rest[-1]) and not deliberate:
+        return "misleading"
+    if _is_one_of_many(module, statement):
+        return None
+    if deliberate:
+        return "logged"
+    # With a result that differs from the usual one, the caller can at least tell.
+    if returns and _other_results(function, rest):
+        return "logged result"
+    return "misleading" if stores(statement.body) or _calls(logs, _PRINTING) else "logged"
 
 
-def _unlogged(module: Module, statement: ast.stmt, found: Hidden) -> Hidden:
-    if _stores(found.guarded):
-        return found._replace(manner="misleading")
-    calls = [x for x in walk_body(*found.guarded) if isinstance(x, ast.Call)]
+def _unlogged(
+    module: Module, statement: _Try | ast.With, handler: ast.ExceptHandler | None
+) -> Manner:
+    if stores(statement.body):
+        return "misleading"
+    calls = [x for x in walk_body(*statement.body) if isinstance(x, ast.Call)]
     probes = calls and all(_INTROSPECTING.match(called_name(module, x) or "") for x in calls)
-    if probes or _is_deliberate(module, statement):
-        return found._replace(manner="deliberate")
-    return (
-        found
-        if _is_main_work(module, statement, found.node)
-        else found._replace(manner="incidental")
-    )
+    if probes or is_deliberate(module, statement):
+        return "deliberate"
+    return "silent" if _is_main_work(module, statement, handler) else "incidental"
 
 
-def _is_main_work(module: Module, statement: ast.stmt, handler: ast.AST) -> bool:
+def _is_main_work(module: Module, statement: ast.stmt, handler: ast.ExceptHandler | None) -> bool:
     """The handler decides a result, or what it guards is half of its function or loop.
 
-    A private helper that reads no data is taken for a step on the side of its callers.
+    A private helper that reads no data, and a handler that gives its reason, are taken for steps on
+    the side.
     """
     name = getattr(module.source.enclosing_function(statement), "name", "")
     if re.match("_[^_]", name) and not _calls([statement], _READING):
         return False
-    last = handler.body[-1] if isinstance(handler, ast.ExceptHandler) else None
-    if isinstance(last, ast.Return | ast.Continue) or (last and _invents_value(last)):
-        return True
+    if handler:
+        last = handler.body[-1]
+        if len(comments_between(module, handler.lineno, last.lineno).split()) >= _WORDS_IN_A_REASON:
+            return False
+        if isinstance(last, ast.Return | ast.Continue) or _invents_value(last):
+            return True
     holders = (*FUNCTIONS, *_LOOPS, ast.Module)
     holder = next(x for x in module.source.ancestors(statement) if isinstance(x, holders))
     return 2 * _size(statement) > _size(*holder.body)
@@ -144,36 +125,10 @@ def _size(*body: ast.stmt) -> int:
     return sum(isinstance(node, ast.stmt) for node in walk_body(*body))
 
 
-def _is_deliberate(module: Module, statement: ast.stmt) -> bool:
-    """A comment, a docstring or the function's name says that the work may fail."""
-    lines = module.source.lines[max(0, statement.lineno - 3) : statement.end_lineno]
-    said = [line.partition("#")[2] for line in lines]
-    if function := module.source.enclosing_function(statement):
-        if _TENTATIVE_NAME.search(function.name) or _CACHING.search(
-            module.source.definition_name(function)
-        ):
-            return True
-        said.append(
-            (ast.get_docstring(function) or "").partition("Args:")[0].partition(":param")[0]
-        )
-    return bool(_EXPLAINED.search(" ".join(said)))
-
-
 def _is_one_of_many(module: Module, statement: ast.stmt) -> bool:
     """A loop that logs one item's failure goes on to the next on purpose."""
     around = takewhile(lambda x: not isinstance(x, FUNCTIONS), module.source.ancestors(statement))
     return any(isinstance(outer, _LOOPS) for outer in around)
-
-
-def _stores(body: list[ast.stmt]) -> bool:
-    """A write to a cache loses nothing, and `insert(0, item)` is a list's."""
-    calls = (x for x in walk_body(*body) if isinstance(x, ast.Call))
-    return any(
-        _STORING.match(last_word(x))
-        and "cache" not in (dotted(x.func) or "")
-        and not (x.args and isinstance(getattr(x.args[0], "value", None), int))
-        for x in calls
-    )
 
 
 def _calls(body: list[ast.stmt], verbs: re.Pattern[str]) -> bool:
@@ -264,38 +219,3 @@ def _has_alternative(function: Function | None, statement: _Try, steps: list[ast
         and (not isinstance(node, ast.Return) or getattr(node.value, "value", None) is False)
         for node in later
     )
-
-
-def _is_cleanup(call: ast.Call) -> bool:
-    """`pool.close_all()` is, and `cancel_order(order)` is not."""
-    name = last_word(call).strip("_")
-    return bool(_CLEANUP.search(name) if not call.args else _CLEANUP.fullmatch(name))
-
-
-def _may_fail_quietly(module: Module, statement: ast.stmt, body: list[ast.stmt]) -> bool:
-    """Optional imports, clean-up, and work done while another failure is on its way out."""
-    source = module.source
-    inner: ast.AST = statement
-    for outer in source.ancestors(statement):
-        if isinstance(outer, FUNCTIONS):
-            if _LAST_RITES.search(outer.name):
-                return True
-            break
-        if isinstance(outer, ast.ExceptHandler) or inner in getattr(outer, "finalbody", ()):
-            return True
-        inner = outer
-    nodes = list(walk_body(*body))
-    if any(isinstance(node, ast.Import | ast.ImportFrom) for node in nodes):
-        return not _stores(body)
-    held = {node.context_expr for node in nodes if isinstance(node, ast.withitem)}
-    calls = [node for node in nodes if isinstance(node, ast.Call) and node not in held]
-    calls = [x for x in calls if last_word(x) not in ("hasattr", "isinstance")]
-    if _TELEMETRY.search(module.path):
-        return True
-    optional = (
-        _is_cleanup(x) or _TELEMETRY.search(dotted(x.func) or "") or is_log_call(module, x)
-        for x in calls
-    )
-    # The error of a task that is only awaited stays in the task.
-    only_awaits = any(isinstance(node, ast.Await) for node in nodes)
-    return bool(calls or only_awaits) and all(optional)

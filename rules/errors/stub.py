@@ -132,7 +132,7 @@ def _stand_in(
             return steps[0], "only raises NotImplementedError"
     elif not steps:
         logs = any(isinstance(x, ast.Call) for x in walk_body(*function.body))
-        if admitted or is_due or (asked and (notes or not logs)):
+        if admitted or (is_due and not logs) or (asked and (notes or not logs)):
             return function, "does nothing"
     elif len(steps) == 1 and gives_literal(steps[0]) and (admitted or (asked and notes)):
         return steps[0], "only gives a fixed value"

@@ -28,7 +28,8 @@ Limits: a handler is accepted if it raises, hands the error on, reports the fail
 tries something else, or logs one item's failure in a loop. So are optional imports, clean-up,
 telemetry, tests, and any handler when the task asks for best effort. One that logs and loses no
 write counts only around existing code, or for the result of a function that the task names. In new
-code it is a note if it says that it is best effort, or guards a small step on the side.
+code it is a note if it says that it is best effort, gives its reason in a comment, or guards a
+small step on the side.
 """
 
 import ast
@@ -44,7 +45,7 @@ from rubric.python.retries.finding import retries_in
 SEVERITY = "warning"
 
 _BEST_EFFORT = re.compile(
-    r"best.effort|never raise"
+    r"best.effort|never raise|for any reason|\bon any (?:error|exception|failure)"
     r"|(?<!not )(?<!n't )(?:ignore|swallow) (?:any|all) (?:\w+ )?(?:error|exception|failure)",
     re.IGNORECASE,
 )

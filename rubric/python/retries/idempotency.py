@@ -23,6 +23,7 @@ _READING_VERBS = ("get", "fetch", "list", "read", "load", "find", "check", "veri
 _QUERYING = re.compile(
     r"_*(?:(?:make|do|run)_)?(?:search|query|lookup|sign(?:ing)?(?!_up|_in|_off)|(?:en|de)crypt"
     r"|translate|classify|predict|embed|compute|calculate|estimate|validate)(?:$|_(?!.*and_))"
+    r"|.*(?:token_(?:endpoint|request)|(?:get|fetch|refresh|request)_(?:access_)?token$)"
 )
 _READING_PATH = re.compile(r"(?:search|query|graphql|lookup|token|embeddings|completions)/?$")
 _MOST_NODES = 400

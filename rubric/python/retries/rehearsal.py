@@ -68,7 +68,8 @@ class Rehearsal(Walk):
         if name in libraries.PROCESS_EXITS:
             return [path._replace(ending="raise", result=Error(named("builtins.SystemExit")))]
         if is_sleep(frame, call):
-            return [_slept(frame, call, path)]
+            path = _slept(frame, call, path)
+            return [path._replace(delegated=True) if _is_pacer(frame, call) else path]
         if is_log_call(module, call):
             return [path.setting(call, None)]
         if word == "raise_for_status" and isinstance(call.func, ast.Attribute):
@@ -174,6 +175,14 @@ def is_sleep(frame: Frame, call: ast.Call) -> bool:
         return True
     found = origins(module, call.func, frame.given) if isinstance(call.func, ast.Name) else []
     return any(external_name(*place) in sleeps for place in found)
+
+
+def _is_pacer(frame: Frame, call: ast.Call) -> bool:
+    """An object that was made to do the sleeping may also count, and raise at its limit."""
+    match call.func:
+        case ast.Attribute(value=ast.Name() as owner, attr="sleep"):
+            return any(isinstance(x.node, ast.Call) for x in origins(frame.module, owner))
+    return False
 
 
 def _slept(frame: Frame, call: ast.Call, path: Path) -> Path:

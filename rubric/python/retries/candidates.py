@@ -50,18 +50,21 @@ def candidates(module: Module) -> list[LoopNode | Function]:
     )
     found: list[LoopNode | Function] = []
     for holder in dict.fromkeys(holders):
+        if isinstance(holder, _LOOPS) and not _has_signs(module, holder):
+            continue
         if (
             isinstance(holder, ast.While)
             or (isinstance(holder, ast.For) and _counts(module, holder))
             or (isinstance(holder, Function) and _recurses(module, holder))
-        ) and _has_signs(module, holder):
+        ):
             found.append(holder)
     return found
 
 
 def _recurses(module: Module, function: Function) -> bool:
     body = module.source.lines[function.lineno : function.end_lineno]
-    return any(f"{function.name}(" in x for x in body) and bool(calls_to_itself(module, function))
+    is_named = any(f"{function.name}(" in line for line in body)
+    return is_named and _has_signs(module, function) and bool(calls_to_itself(module, function))
 
 
 def _has_signs(module: Module, cycle: ast.stmt) -> bool:

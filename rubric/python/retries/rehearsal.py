@@ -284,7 +284,8 @@ def _delegating(frame: Frame, call: ast.Call, path: Path) -> Path:
         "datetime",
         "email",
     )
-    if is_plain or word in MUTATORS or _OBSERVES.search(word) or word[:1].isupper():
+    observes = _OBSERVES.search(word) or re.search("metric|stats", dotted(call.func) or "")
+    if is_plain or word in MUTATORS or observes or word[:1].isupper():
         return path
     nodes = (*call.args, *(keyword.value for keyword in call.keywords))
     is_statement = isinstance(frame.module.source.parent(call), ast.Expr | ast.Await)

@@ -52,7 +52,7 @@ _COMPARISONS: dict[type, Callable[[Any, Any], Any]] = {
     ast.In: lambda member, group: member in group,
     ast.NotIn: lambda member, group: member not in group,
 }
-_PURE_PACKAGES = ("builtins", "math", "datetime", "email", "os", "json")
+_PURE_PACKAGES = ("builtins", "math", "datetime", "email", "os", "json", "itertools")
 _PURE_METHODS = ("get", "total_seconds", "strip", "lower", "upper", "isdigit", "pop", "popleft")
 
 
@@ -219,6 +219,8 @@ class _Evaluation(NamedTuple):
                 return True
             case "int" | "float", [int() | float() as number]:
                 return number
+            case "min", [_, _, *_] if _is_capped_by_clock(values):
+                return blend(values, Trait.CAPPED)
             case "str", [int() as number]:
                 return str(number)
             case "bool", [only] if truth(only) is not None:
@@ -271,6 +273,11 @@ class _Evaluation(NamedTuple):
             elif holds is decisive:
                 return value if isinstance(value, bool) or not undecided else blend(undecided)
         return blend(undecided) if undecided else value
+
+
+def _is_capped_by_clock(values: list[Any]) -> bool:
+    unread = [x.traits for x in values if isinstance(x, Vague) and Trait.FOREIGN in x.traits]
+    return len(unread) == 1 and Trait.FRESH in unread[0]
 
 
 def _named_status(name: str) -> int | None:

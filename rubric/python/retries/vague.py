@@ -30,6 +30,8 @@ class Trait(Flag):
     FAILURE = auto()
     """Depends on details of the exception or the response."""
     RETRY_AFTER = auto()
+    CAPPED = auto()
+    """The lesser of a value that can be read and the time that is left."""
 
 
 @dataclass(frozen=True, eq=False)

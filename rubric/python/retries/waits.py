@@ -17,21 +17,33 @@ _OUT_OF_SIGHT = Trait.FOREIGN | Trait.RETRY_AFTER | Trait.FAILURE
 
 def describe_waits(cycle: Cycle, repeated: Repeated) -> tuple[tuple[Wait, ...], Located | None]:
     """Return the waits, and the place where a failure gets none."""
-    seen: dict[Located, list[Wait]] = {}
-    for path in (path for paths in repeated.values() for path in paths if path.waits):
+    seen: dict[Located, dict[Outcome, list[Wait]]] = {}
+    for outcome, path in (
+        (x, path) for x, paths in repeated.items() for path in paths if path.waits
+    ):
         place = path.waits[-1][0]
         length = blend(value for _, value in path.waits)
-        unsure = None if length.traits & _OUT_OF_SIGHT or path.delegated else False
+        unread = length.traits & ~Trait.FOREIGN if Trait.CAPPED in length.traits else length.traits
+        unsure = None if unread & _OUT_OF_SIGHT or path.delegated else False
         grows = bool(length.variables & cycle.changed(path)) or Trait.STATE in length.traits
         wait = Wait(place, grows or unsure, Trait.RANDOM in length.traits or unsure)
         if Trait.RETRY_AFTER not in length.traits:
-            seen.setdefault(place, []).append(wait)
-    # A setting may turn growth or jitter off, so one path that has it is enough.
+            seen.setdefault(place, {}).setdefault(outcome, []).append(wait)
     waits = tuple(
-        Wait(place, any_of([x.grows for x in found]), any_of([x.jittered for x in found]))
-        for place, found in seen.items()
+        Wait(
+            place,
+            _overall([any_of([x.grows for x in found]) for found in by_outcome.values()]),
+            _overall([any_of([x.jittered for x in found]) for found in by_outcome.values()]),
+        )
+        for place, by_outcome in seen.items()
     )
     return waits, _immediate(cycle, repeated)
+
+
+def _overall(answers: list[bool | None]) -> bool | None:
+    """A setting may turn growth or jitter off, so one path that has it is enough. Otherwise, doubt
+    about one kind of failure does not excuse another that surely goes without."""
+    return True in answers or (False if False in answers else None)
 
 
 def _immediate(cycle: Cycle, repeated: Repeated) -> Located | None:

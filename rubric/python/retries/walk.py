@@ -69,6 +69,11 @@ class Walk(ABC):
         """Make the calls in an expression. A path that has ended did so in one of them."""
         if node is None:
             return [(None, path)]
+        if isinstance(node, ast.IfExp) and not path.ending:
+            arms = (
+                (node.body if x else node.orelse, p) for x, p in self.branch(frame, node.test, path)
+            )
+            return [found for arm, p in arms for found in self.evaluate(frame, arm, p)]
         paths = [path]
         for inner in _actions_in(frame.module.source, node):
             paths = thinned([x for p in paths for x in self._act(frame, inner, p)])

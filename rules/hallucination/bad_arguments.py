@@ -34,6 +34,7 @@ from rubric.model.context import Context, Side
 from rubric.model.finding import Hit
 from rubric.python.checkers.typecheck import start_type_check
 from rubric.python.members.arguments import BadCall, bad_calls
+from rubric.python.members.suspects import last_name
 from rubric.python.members.versions import needs_newer
 from rubric.python.nearest import nearest
 
@@ -62,7 +63,9 @@ def check_state(side: Side) -> Iterator[Hit]:
 
 def _wording(call: BadCall) -> tuple[str, str]:
     problem, argument, signature = call.fault
-    name = f"{signature.name}()"
+    # A function may be defined under another name than the one that it is called by.
+    is_function = signature.routine and not signature.routine.receiver
+    name = f"{(is_function and last_name(call.node)) or signature.name}()"
     if call.since:
         return needs_newer(call.module, f"the argument {argument} of {name}", call.since)
     match problem:

@@ -2,7 +2,8 @@
 
 The read raises AttributeError, often on a path that no test takes. It is an error when the module
 or class is known and cannot have the name. It is a warning when the class is known on some paths
-only, or when no code in sight defines the name and the class is a guess from how the value is used.
+only, or is a guess from how the value is named and used, or when the class gets members at run
+time but no code in sight would supply this one.
 
 Flagged:
 
@@ -26,9 +27,9 @@ class Basket:
         self.items.append(item)
 ```
 
-Limits: nothing is said of a class with `__getattr__`, a computed `setattr` or a base that cannot
-be read, nor of a name that a subclass has or that other code assigns. An unannotated parameter
-that is used like none of the project's classes may be anything.
+Limits: nothing is said of a class with `__getattr__` or a base that cannot be read, of public data
+on a class with a computed `setattr`, nor of a name that a subclass has or that other code assigns.
+An unannotated parameter that is used like none of the project's classes may be anything.
 """
 
 from collections.abc import Iterator
@@ -47,6 +48,7 @@ _RESERVATIONS = {
     "proven": "",
     "one-of-several": ", and the value can be of that class",
     "unlikely": ", and no code in sight would supply it",
+    "guessed": ", and the value seems to be of that class",
 }
 
 
@@ -79,5 +81,6 @@ def _wording(missing: Missing) -> tuple[str, str]:
         message = f"{owner} has no attribute {name}{_RESERVATIONS[missing.ground]}"
     if close := nearest(name, missing.owner.cls.member_names):
         return message, f"Did you mean {close}?"
-    remedy = f", or define {name} there" if missing.owner.cls.in_project else ""
+    can_define = missing.owner.cls.in_project and missing.ground != "guessed"
+    remedy = f", or define {name} there" if can_define else ""
     return message, f"Use an attribute that {owner} has{remedy}."

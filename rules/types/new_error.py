@@ -31,6 +31,7 @@ from rubric.python.checkers.type_errors import (
     is_hidden_by_blanket,
     modified_errors,
     original_errors,
+    wording,
 )
 from rubric.python.checkers.typecheck import start_type_check
 
@@ -57,6 +58,6 @@ def check_state(side: Side) -> Iterator[Hit]:
             yield error_hit(
                 error,
                 subject=error.code,
-                message=f"in {place}: {error.message}",
+                message=f"in {place}: {wording(error)}",
                 hint=_HINTS.get(error.code, "Make the value and its annotation agree."),
             )

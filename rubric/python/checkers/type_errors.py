@@ -16,6 +16,7 @@ from rubric.python.members.edits import edits
 from rubric.python.members.inference import infer
 from rubric.python.members.kinds import ClassObject, Instance
 from rubric.python.members.presence import Presence, presence
+from rubric.python.members.suspects import last_name
 from rubric.python.project import Module
 from rubric.python.scopes import lookup
 from rubric.python.source import FUNCTIONS, children
@@ -33,6 +34,7 @@ _MISCELLANY = re.compile(
     r"|Cannot assign to final|[Cc]omprehension has|Generator has|Exception must be|Exception type"
 )
 _ATTRIBUTE = re.compile(r'has no attribute "(\w+)"')
+_CALLED = re.compile(r' to "(\w+)" has ')
 _OF_NONE = re.compile(r'(?:Item )?"None"')
 _ALLOWS_NONE = re.compile(r"None|Optional")
 _UNSURE = re.compile(
@@ -221,6 +223,16 @@ def _lacks_declared_attribute(checked: TypeCheck, error: Complaint, node: ast.AS
     kinds = checked.receiver(error.module, node)
     found = [presence(error.module, x, node.attr) for x in kinds if isinstance(x, Instance)]
     return any(x is not Presence.POSSIBLE for x in found)
+
+
+def wording(error: Complaint) -> str:
+    """mypy names a function as its stub defines it, so `sha256` would be `openssl_sha256`."""
+    around = error.module.source.ancestors(error.node)
+    called = (last_name(x) for x in around if isinstance(x, ast.Call))
+    named = _CALLED.search(error.message)
+    if named and (name := next(called, "")) and named[1].endswith(f"_{name}"):
+        return error.message.replace(f'"{named[1]}"', f'"{name}"', 1)
+    return error.message
 
 
 def error_hit(error: Complaint, **more: Any) -> Hit:

@@ -1,6 +1,7 @@
 """Finds reads of attributes that the value does not have."""
 
 import ast
+import re
 from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
@@ -19,10 +20,16 @@ from rubric.python.members.mentions import (
     libraries_of,
 )
 from rubric.python.members.narrowing import is_probed, narrowing
-from rubric.python.members.presence import Owner, Presence, presence
+from rubric.python.members.presence import Owner, Presence, is_possible_only_as_data, presence
 from rubric.python.members.receivers import modified_receivers, receivers
 from rubric.python.members.suspects import counterparts, is_read
-from rubric.python.members.usage import likely_classes
+from rubric.python.members.usage import (
+    handle,
+    has_namesake_with,
+    is_named_after,
+    likely_classes,
+    names_a_class,
+)
 from rubric.python.members.versions import added_in, oldest_supported
 from rubric.python.project import Module, project_of
 
@@ -31,7 +38,7 @@ class Missing(NamedTuple):
     module: Module
     node: ast.Attribute
     owner: Owner
-    ground: Literal["proven", "one-of-several", "unlikely"]
+    ground: Literal["proven", "one-of-several", "unlikely", "guessed"]
     """If it is not proven, the value may also be of an unknown class, or get members from code."""
     since: Version | None = None
     """The Python that brought the attribute, if the project supports an older one."""
@@ -71,9 +78,24 @@ def _missing(module: Module, node: ast.Attribute, kinds: Kinds) -> Missing | Non
         return Missing(module, node, having[0], "proven", since) if too_new else None
     verdict = Presence.MISSING
     for owner in owners:
-        if (verdict := max(verdict, presence(module, owner, node.attr))) > Presence.UNLIKELY:
+        if (verdict := max(verdict, _presence(module, owner, node))) > Presence.UNLIKELY:
             return None
     return Missing(module, node, owners[0], "proven" if verdict is Presence.MISSING else "unlikely")
+
+
+def _presence(module: Module, owner: Owner, node: ast.Attribute) -> Presence:
+    name = node.attr
+    found = presence(module, owner, name)
+    is_called = getattr(module.source.parent(node), "func", None) is node
+    # Data is seldom private, or called by a name of several words.
+    is_in_doubt = found is Presence.POSSIBLE and (name[0] == "_" or (is_called and "_" in name))
+    if (
+        is_in_doubt
+        and is_possible_only_as_data(module, owner, name)
+        and _is_unheard_of(module, name)
+    ):
+        return Presence.UNLIKELY
+    return found
 
 
 def _since(cls: Class, name: str) -> Version:
@@ -98,13 +120,37 @@ def _probably_missing(module: Module, node: ast.Attribute, kinds: Kinds) -> Miss
         verdict = max(presence(module, owner, name) for owner in owners)
         if verdict is Presence.MISSING:
             return Missing(module, node, owners[0], "one-of-several")
-    if not _is_unheard_of(module, name):
+    return _guessed(module, node, [x for x in owners if x.cls.in_project])
+
+
+def _guessed(module: Module, node: ast.Attribute, owners: list[Owner]) -> Missing | None:
+    """A name that some other class has takes more evidence than one that nothing has."""
+    is_unheard_of = _is_unheard_of(module, node.attr)
+    if not is_unheard_of and not _is_new_pairing(module, node):
         return None
-    guesses = [x for x in owners if x.cls.in_project]
-    guesses = guesses or [Instance(cls) for cls in likely_classes(module, node)]
-    if guesses and presence(module, guesses[0], name) <= Presence.UNLIKELY:
-        return Missing(module, node, guesses[0], "unlikely")
+    guesses = owners or [Instance(cls) for cls in likely_classes(module, node)]
+    namesakes = [x for x in guesses if is_named_after(node.value, x.cls)]
+    if is_unheard_of:
+        guesses = (namesakes or guesses)[:1]
+    elif not namesakes or has_namesake_with(module, node):
+        return None
+    if guesses and all(_presence(module, x, node) <= Presence.UNLIKELY for x in guesses):
+        return Missing(module, node, (namesakes or guesses)[0], "guessed")
     return None
+
+
+def _is_new_pairing(module: Module, node: ast.Attribute) -> bool:
+    """Tell whether the original never reads this attribute on a value of this name."""
+    word = handle(node.value)
+    if not word or narrowing(module, node.value):
+        return False
+    before = project_corpus(project_of(module.project.context.before))
+    return (
+        bool(before.files)
+        and not before.matching(node.attr, rf"{re.escape(word)}\.WORD\b")
+        and names_a_class(module, node.value)
+        and not any(is_in_library(library, node.attr) for library in libraries_of(module))
+    )
 
 
 def _is_unheard_of(module: Module, name: str) -> bool:

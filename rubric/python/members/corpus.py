@@ -98,9 +98,11 @@ class Corpus:
         wanted = name.replace("_", "")
         return any(x.lower() == wanted for found in self._children.values() for _, x, _ in found)
 
-    def may_compose(self, name: str) -> bool:
-        """Tell whether some format string or concatenation could make this name."""
-        return any(template.fullmatch(name.encode()) for template in self._templates)
+    def fillings(self, name: str) -> Iterator[list[str]]:
+        """For each format string or concatenation that could make a name, yield what goes in."""
+        for template in self._templates:
+            if found := template.fullmatch(name.encode()):
+                yield [part.decode() for part in found.groups()]
 
     @cached_property
     def _templates(self) -> list[re.Pattern[bytes]]:
@@ -110,7 +112,7 @@ class Corpus:
             found |= {head + b"*" + tail for head, tail in _JOINED.findall(text)}
         # `"%s_%s"` would match nearly anything.
         telling = (x for x in found if re.search(rb"[A-Za-z]{2}|\*__\*", x))
-        return [re.compile(template.replace(b"*", rb"\w+")) for template in telling]
+        return [re.compile(template.replace(b"*", rb"(\w+)")) for template in telling]
 
 
 @remembered

@@ -20,6 +20,7 @@ _TAKE_ANYTHING = (
     *("builtins.type", "builtins.function", "builtins.super", "types.FunctionType"),
     *("logging.LogRecord", "functools.partial", "typing.TypedDict"),
 )
+_HOOKS = frozenset(("__getattr__", "__getattribute__"))
 _COPIERS = ("__setstate__", "__copy__", "__deepcopy__", "__setattr__")
 # What tells an object-relational mapper or a validator to take fields from elsewhere.
 _OPENING = re.compile(r"__table__|autoload|extra\W{1,6}(?:Extra\.)?allow")
@@ -64,7 +65,7 @@ def _own_openness(module: Module, node: ast.ClassDef) -> Openness:
     cls = Class(module, node)
     if cls.qualified_name in _TAKE_ANYTHING:
         return Openness.OPEN
-    hooks = [b.node for name in ("__getattr__", "__getattribute__") for b in cls.body.get(name, ())]
+    hooks = [b.node for name in _HOOKS for b in cls.body.get(name, ())]
     if is_standard(module):
         return Openness.OPEN if hooks and module.name != "builtins" else Openness.CLOSED
     if not all(_is_hidden_from_checkers(module.source, hook) for hook in hooks):
@@ -89,6 +90,27 @@ def is_computed(cls: Class, name: str) -> bool:
     bases = (base for base in cls.ancestry.classes if not base.module.is_stub)
     patterns = {pattern for base in bases for pattern in computed_names(*base)} - {_ANY_NAME}
     return any(re.fullmatch(pattern, name) for pattern in patterns)
+
+
+def is_open_to_data_only(cls: Class) -> bool:
+    """Tell whether a class is open for no other reason than a `setattr` of its own."""
+    classes, complete = cls.ancestry
+    opening = [x for x in classes if _own_openness(*x) is Openness.OPEN]
+    return (complete and bool(opening)) and all(
+        not x.module.is_stub
+        and _HOOKS.isdisjoint(x.body)
+        and None not in makers(x)
+        and "__class__ =" not in _text(*x)
+        for x in opening
+    )
+
+
+def may_compose_names(cls: Class) -> bool:
+    """A decorator that never sets an attribute through a string adds only names that it spells."""
+    if cls.metaclass or not _HOOKS.isdisjoint(cls.body) or "__init_subclass__" in cls.body:
+        return True
+    homes = [*makers(cls), *([cls.module] if computed_names(*cls) else [])]
+    return any(not x or any(word in x.source.text for word in _COMPUTING_WORDS) for x in homes)
 
 
 def makers(cls: Class) -> list[Module | None]:
@@ -122,21 +144,51 @@ def computed_names(module: Module, node: ast.ClassDef) -> set[str]:
     if not {"locals", "vars", "exec"}.isdisjoint(in_body):
         return {_ANY_NAME}
     return {
-        re.sub(r"(?:\\w\*)+", lambda _: _ANY_NAME, _pattern(place))
+        _pattern(place)
         for method in methods(module.source, node)
         for name in (_computed(method) if method.name not in _COPIERS else ())
         for _, place in origins(module, name)
     }
 
 
+@remembered
+def filled_by_name(module: Module) -> list[tuple[ast.expr, str]]:
+    """Return the objects, other than `self`, that get computed attributes, each with a pattern."""
+    source = module.source
+    found = []
+    is_dynamic = any(word in source.text for word in ("setattr", "__dict__", "vars("))
+    for node in source.nodes(ast.Call, ast.Subscript) if is_dynamic else ():
+        match node:
+            case ast.Call(ast.Name("setattr"), [owner, name, _]) | ast.Subscript(
+                ast.Attribute(owner, "__dict__"), name, ast.Store()
+            ) if not isinstance(name, ast.Constant):
+                found.append((owner, _pattern(name)))
+            case ast.Call(
+                ast.Attribute(
+                    ast.Attribute(owner, "__dict__") | ast.Call(ast.Name("vars"), [owner]), "update"
+                )
+            ):
+                found.append((owner, _ANY_NAME))
+    return [
+        (owner, pattern)
+        for owner, pattern in found
+        if getattr(owner, "id", "") != "self"
+        and getattr(source.enclosing_function(owner), "name", "") not in _COPIERS
+    ]
+
+
 def _pattern(name: ast.AST) -> str:
+    return re.sub(r"(?:\\w\*)+", lambda _: _ANY_NAME, _pieces(name))
+
+
+def _pieces(name: ast.AST) -> str:
     match name:
         case ast.Constant(str(text)):
             return re.escape(text)
         case ast.JoinedStr(parts):
-            return "".join(map(_pattern, parts))
+            return "".join(map(_pieces, parts))
         case ast.BinOp(left, ast.Add(), right):
-            return _pattern(left) + _pattern(right)
+            return _pieces(left) + _pieces(right)
         case ast.BinOp(ast.Constant(str(text)), ast.Mod()) | ast.Call(
             ast.Attribute(ast.Constant(str(text)), "format")
         ):
@@ -150,8 +202,8 @@ def _computed(method: Function) -> Iterator[ast.AST]:
 
     def is_own(value: ast.expr) -> bool:
         # What a class method sets attributes on is most likely the instance that it makes.
-        spelled = ast.unparse(value)
-        return own == "cls" or spelled in (own, f"type({own})", f"{own}.__class__")
+        is_made = own == "cls" and isinstance(value, ast.Name)
+        return is_made or ast.unparse(value) in (own, f"type({own})", f"{own}.__class__")
 
     def is_own_table(value: ast.expr) -> bool:
         match value:

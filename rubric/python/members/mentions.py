@@ -90,23 +90,3 @@ def outside_stores(source: Source) -> dict[str, list[ast.expr]]:
             ):
                 found.setdefault(name, []).append(owner)
     return found
-
-
-@remembered
-def filled_by_name(source: Source) -> list[ast.expr]:
-    """Return the objects, other than `self`, on which a module sets attributes of any name."""
-    found = []
-    is_dynamic = any(word in source.text for word in ("setattr", "__dict__", "vars("))
-    for node in source.nodes(ast.Call, ast.Subscript) if is_dynamic else ():
-        match node:
-            case ast.Call(ast.Name("setattr"), [owner, name, _]) | ast.Subscript(
-                ast.Attribute(owner, "__dict__"), name, ast.Store()
-            ) if not isinstance(name, ast.Constant):
-                found.append(owner)
-            case ast.Call(
-                ast.Attribute(
-                    ast.Attribute(owner, "__dict__") | ast.Call(ast.Name("vars"), [owner]), "update"
-                )
-            ):
-                found.append(owner)
-    return [owner for owner in found if getattr(owner, "id", "") != "self"]

@@ -18,14 +18,23 @@ from rubric.python.members.corpus import (
 )
 from rubric.python.members.decorators import altering
 from rubric.python.members.definitions import definitions
-from rubric.python.members.dynamics import Openness, is_computed, makers, metaclasses, openness
+from rubric.python.members.dynamics import (
+    Openness,
+    filled_by_name,
+    is_computed,
+    is_open_to_data_only,
+    makers,
+    may_compose_names,
+    metaclasses,
+    openness,
+)
 from rubric.python.members.edits import edits, lost_members
 from rubric.python.members.inference import infer
 from rubric.python.members.kinds import ClassObject, Instance, Parent
 from rubric.python.members.library import LibraryModule, is_standard
 from rubric.python.members.mentions import (
+    NOT_A_READ,
     SET_FROM_OUTSIDE,
-    filled_by_name,
     is_ever_defined,
     is_in_library,
     libraries_of,
@@ -90,20 +99,38 @@ def _may_be_added(user: Module, owner: Owner, name: str) -> bool:
         or (isinstance(owner, ClassObject) and any(map(_answers_anything, metaclasses(cls))))
         or (openness(cls) is Openness.GENERATED and _may_be_generated(user, cls, name))
         or is_set_from_outside(user, cls, name)
-        or _is_filled_from_outside(user, cls)
+        or any(_filled_from_outside(user, cls, name))
     )
 
 
-def _is_filled_from_outside(user: Module, cls: Class) -> bool:
+def _filled_from_outside(user: Module, cls: Class, name: str) -> Iterator[Instance | ClassObject]:
     """Look for `setattr(value, computed, ...)` beside a class's definition and beside its use."""
     homes = (base.module for base in cls.ancestry.classes if not base.module.is_stub)
-    return any(
-        isinstance(kind, Instance | ClassObject) and kind.cls in cls.ancestry.classes
+    return (
+        kind
         for module in dict.fromkeys((user, *homes))
-        for target in filled_by_name(module.source)
+        for target, pattern in filled_by_name(module)
+        if re.fullmatch(pattern, name)
         for kind in infer(module, target)
+        if isinstance(kind, Instance | ClassObject) and kind.cls in cls.ancestry.classes
         # A library that copies its own instances is not filling them.
-        if getattr(kind, "exact", False) or not isinstance(module, LibraryModule)
+        if kind.exact or not isinstance(module, LibraryModule)
+    )
+
+
+def is_possible_only_as_data(user: Module, owner: Owner, name: str) -> bool:
+    """Tell whether nothing could supply a name but a `setattr` that fills instances with data."""
+    cls = owner.cls
+    filled = list(_filled_from_outside(user, cls, name))
+    takes_data = is_open_to_data_only(cls) if openness(cls) is Openness.OPEN else bool(filled)
+    return takes_data and not (
+        _is_declared(owner, name)
+        or any(isinstance(x, ClassObject) for x in filled)
+        or (filled and _may_compose(corpus_of(cls.module), name, [project_corpus(user.project)]))
+        or is_computed(cls, name)
+        or any(map(_answers_anything, metaclasses(cls)))
+        or _may_be_generated(user, cls, name)
+        or _in_other_classes(user, cls, name) > Presence.UNLIKELY
     )
 
 
@@ -197,8 +224,24 @@ def _may_be_generated(user: Module, cls: Class, name: str) -> bool:
         or (may_copy and is_ever_defined(user.project, name))
         or any(name in supplied_names(home.source) for home in making)
         or any(is_in_library(corpus, name) for corpus in corpora if corpus is not own)
-        or any(corpus.may_compose(name) for corpus in corpora)
+        or (
+            any(map(may_compose_names, bases))
+            and any(_may_compose(x, name, [own, *corpora]) for x in corpora)
+        )
     )
+
+
+def _may_compose(corpus: Corpus, name: str, sources: list[Corpus]) -> bool:
+    """`"is_%s"` makes `is_odd` only if `odd` is written somewhere."""
+    return any(
+        len(parts) > 1 or any(_has_word(source, parts[0]) for source in sources)
+        for parts in corpus.fillings(name)
+    )
+
+
+def _has_word(corpus: Corpus, word: str) -> bool:
+    spellings = dict.fromkeys((word, word.upper(), word.lower(), word.capitalize()))
+    return corpus.has_class_named(word) or any(corpus.matching(x, NOT_A_READ) for x in spellings)
 
 
 def subclasses(user: Module, cls: Class, name: str) -> Iterator[Class]:
@@ -215,7 +258,7 @@ def _in_other_classes(user: Module, cls: Class, name: str) -> Presence:
     if (
         cls.qualified_name in _ROOTS
         or _awaits_subclasses(cls, name)
-        or _is_given_by_type_call(cls, name)
+        or _is_given_by_type_call(user, cls, name)
     ):
         return Presence.UNDECLARED
     verdict = Presence.MISSING
@@ -249,11 +292,19 @@ def is_interface(cls: Class) -> bool:
     return "typing.Protocol" in cls.base_names or cls.module.name in ("typing", "numbers", "os")
 
 
-def _is_given_by_type_call(cls: Class, name: str) -> bool:
+def _is_given_by_type_call(user: Module, cls: Class, name: str) -> bool:
     """`type(name, (cls,), {...})` makes a subclass that has no class statement."""
     calls = cls.module.source.nodes(ast.Call)
-    made = (x for x in calls if getattr(x.func, "id", "") == "type" and len(x.args) == 3)
-    return any(getattr(x, "value", None) == name for call in made for x in ast.walk(call))
+    for call in (x for x in calls if getattr(x.func, "id", "") == "type" and len(x.args) == 3):
+        if any(getattr(x, "value", None) == name for x in ast.walk(call)):
+            return True
+        _, bases, members = call.args
+        own = {cls.name, *(["cls"] if cls.node in cls.module.source.ancestors(call) else [])}
+        is_subclass = any(getattr(x, "id", "") in own for x in ast.walk(bases))
+        is_spelled_out = isinstance(members, ast.Dict) and all(members.keys)
+        if is_subclass and not is_spelled_out and is_ever_defined(user.project, name):
+            return True
+    return False
 
 
 def _awaits_subclasses(cls: Class, name: str) -> bool:

@@ -14,6 +14,7 @@ from rubric.python.project import Module
 from rubric.python.source import Source
 from rubric.python.values import origins
 
+_DEFINED = r"def WORD\(|self\.WORD\b[^\n(]{0,80}=(?!=)|\n +WORD *[:=]"
 _MOST_NAMES = 12
 _MOST_FILES = 6
 _LEAST_SHARE = 0.75
@@ -25,6 +26,35 @@ def handle(node: ast.AST) -> str | None:
         name = getattr(node.func, "id", None) or getattr(node.func, "attr", None)
         return name and f"{name}()"
     return getattr(node, "id", None) or getattr(node, "attr", None)
+
+
+def is_named_after(value: ast.expr, cls: Class) -> bool:
+    """`request` is named after `HttpRequest`, and `old_field` after `Field`."""
+    word = _class_word(value)
+    return bool(word) and cls.name.endswith(word)
+
+
+def names_a_class(module: Module, value: ast.expr) -> bool:
+    """A cheap look, by text alone, for a class that a value could be named after."""
+    word = _class_word(value)
+    pattern = re.compile(rf"class \w*{word}[(:]".encode())
+    return bool(word) and any(map(pattern.search, project_corpus(module.project).files.values()))
+
+
+def has_namesake_with(module: Module, read: ast.Attribute) -> bool:
+    """Tell whether any class that the receiver is named after has the attribute."""
+    corpus = project_corpus(module.project)
+    paths = corpus.matching(read.attr, _DEFINED)
+    homes = filter(None, map(corpus.module, paths))
+    classes = (Class(home, node) for home in homes for node in home.source.nodes(ast.ClassDef))
+    return len(paths) > _MOST_FILES or any(
+        is_named_after(read.value, cls) and read.attr in cls.member_names for cls in classes
+    )
+
+
+def _class_word(value: ast.expr) -> str:
+    word = (handle(value) or "").rpartition("_")[2]
+    return word.capitalize() if word.isalpha() and len(word) > 3 else ""
 
 
 @remembered
@@ -74,8 +104,7 @@ def _reads(source: Source) -> dict[str | None, list[ast.Attribute]]:
 
 def _classes_having(user: Module, telling: list[str], wanted: list[str]) -> list[Class]:
     corpus = project_corpus(user.project)
-    pattern = r"def WORD\(|self\.WORD\b[^\n(]{0,80}=(?!=)|\n +WORD *[:=]"
-    homes = sorted(filter(None, (corpus.matching(name, pattern) for name in telling)), key=len)
+    homes = sorted(filter(None, (corpus.matching(name, _DEFINED) for name in telling)), key=len)
     paths = list(dict.fromkeys(path for group in homes for path in group))[:_MOST_FILES]
     shares = {}
     for module in filter(None, map(corpus.module, paths)):

@@ -102,7 +102,8 @@ class _Reading:
         waits, immediate = describe_waits(self.cycle, failures)
         name = name_at(*self.cycle.place)
         polls = _POLLER.search(name) or (waits and self._only_asks_if_up(succeeded))
-        if polls and not any(wait.grows for wait in waits):
+        asks_again = any(path.ending == "again" for path in succeeded)
+        if polls and (asks_again or not any(wait.grows for wait in waits)):
             return None
         unbounded, skipped = endless_path(self.cycle, played, sure)
         first = next((outcome for outcome in failures if outcome in sure), None)

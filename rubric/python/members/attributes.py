@@ -87,8 +87,9 @@ def _presence(module: Module, owner: Owner, node: ast.Attribute) -> Presence:
     name = node.attr
     found = presence(module, owner, name)
     is_called = getattr(module.source.parent(node), "func", None) is node
-    # Data is seldom private, or called by a name of several words.
-    is_in_doubt = found is Presence.POSSIBLE and (name[0] == "_" or (is_called and "_" in name))
+    is_own_call = is_called and "_" in name and handle(node.value) == "self"
+    # Data is seldom private, and a class seldom calls it by a name of several words.
+    is_in_doubt = found is Presence.POSSIBLE and (name[0] == "_" or is_own_call)
     if (
         is_in_doubt
         and is_possible_only_as_data(module, owner, name)

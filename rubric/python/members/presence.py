@@ -16,30 +16,27 @@ from rubric.python.members.corpus import (
     project_corpus,
     standard_sources,
 )
-from rubric.python.members.decorators import altering
-from rubric.python.members.definitions import definitions
+from rubric.python.members.definitions import definitions, spelled_as
 from rubric.python.members.dynamics import (
     Openness,
     filled_by_name,
     is_computed,
     is_open_to_data_only,
     makers,
-    may_compose_names,
     metaclasses,
     openness,
 )
 from rubric.python.members.edits import edits, lost_members
+from rubric.python.members.generation import may_be_generated, may_compose
 from rubric.python.members.inference import infer
 from rubric.python.members.kinds import ClassObject, Instance, Parent
 from rubric.python.members.library import LibraryModule, is_standard
 from rubric.python.members.mentions import (
-    NOT_A_READ,
     SET_FROM_OUTSIDE,
     is_ever_defined,
     is_in_library,
     libraries_of,
     outside_stores,
-    supplied_names,
 )
 from rubric.python.members.usage import likely_classes
 from rubric.python.project import Module
@@ -50,8 +47,6 @@ _MIXIN = re.compile(r"(?i)mix-?in|mixed in|subclass")
 _BASE = re.compile(r"Base(?![a-z])|Abstract")
 _ROOTS = ("builtins.Exception", "builtins.BaseException", "builtins.tuple", "builtins.object")
 _WRITTEN = r"(?: def |self\.)WORD\b|\n    WORD ="
-# Names that reach a metaclass as data: in a string, as a keyword, or as a class's own.
-_AS_DATA = r"[\"'][^\"'\n]{0,80}\bWORD\b[^\"'\n]{0,80}[\"']|\bWORD=(?!=)"
 _MOST_FILES = 25
 
 
@@ -97,7 +92,7 @@ def _may_be_added(user: Module, owner: Owner, name: str) -> bool:
         openness(cls) is Openness.OPEN
         or is_computed(cls, name)
         or (isinstance(owner, ClassObject) and any(map(_answers_anything, metaclasses(cls))))
-        or (openness(cls) is Openness.GENERATED and _may_be_generated(user, cls, name))
+        or (openness(cls) is Openness.GENERATED and may_be_generated(user, cls, name))
         or is_set_from_outside(user, cls, name)
         or any(_filled_from_outside(user, cls, name))
     )
@@ -126,10 +121,10 @@ def is_possible_only_as_data(user: Module, owner: Owner, name: str) -> bool:
     return takes_data and not (
         _is_declared(owner, name)
         or any(isinstance(x, ClassObject) for x in filled)
-        or (filled and _may_compose(corpus_of(cls.module), name, [project_corpus(user.project)]))
+        or (filled and may_compose(corpus_of(cls.module), name, [project_corpus(user.project)]))
         or is_computed(cls, name)
         or any(map(_answers_anything, metaclasses(cls)))
-        or _may_be_generated(user, cls, name)
+        or may_be_generated(user, cls, name)
         or _in_other_classes(user, cls, name) > Presence.UNLIKELY
     )
 
@@ -212,38 +207,6 @@ def _may_be(module: Module, target: ast.expr, cls: Class) -> bool:
     return any(x in cls.ancestry.classes or cls in x.ancestry.classes for x in classes)
 
 
-def _may_be_generated(user: Module, cls: Class, name: str) -> bool:
-    bases, own = cls.ancestry.classes, project_corpus(user.project)
-    making = [home for base in bases for home in makers(base) if home]
-    homes = [*making, *(base.module for base in bases)]
-    corpora = dict.fromkeys(corpus_of(home) for home in homes if not is_standard(home))
-    # A decorator may be given another class to copy from.
-    may_copy = any(isinstance(x, ast.Call) for base in bases for x in altering(*base))
-    return (
-        bool(own.matching(name, _AS_DATA) or own.has_class_named(name))
-        or (may_copy and is_ever_defined(user.project, name))
-        or any(name in supplied_names(home.source) for home in making)
-        or any(is_in_library(corpus, name) for corpus in corpora if corpus is not own)
-        or (
-            any(map(may_compose_names, bases))
-            and any(_may_compose(x, name, [own, *corpora]) for x in corpora)
-        )
-    )
-
-
-def _may_compose(corpus: Corpus, name: str, sources: list[Corpus]) -> bool:
-    """`"is_%s"` makes `is_odd` only if `odd` is written somewhere."""
-    return any(
-        len(parts) > 1 or any(_has_word(source, parts[0]) for source in sources)
-        for parts in corpus.fillings(name)
-    )
-
-
-def _has_word(corpus: Corpus, word: str) -> bool:
-    spellings = dict.fromkeys((word, word.upper(), word.lower(), word.capitalize()))
-    return corpus.has_class_named(word) or any(corpus.matching(x, NOT_A_READ) for x in spellings)
-
-
 def subclasses(user: Module, cls: Class, name: str) -> Iterator[Class]:
     """Yield the subclasses in sight that could have this member, or another version of it."""
     corpora: list[Corpus] = [project_corpus(user.project), corpus_of(cls.module)]
@@ -282,7 +245,7 @@ def _in_subclass(user: Module, subclass: Class, base: Class, name: str) -> Prese
         return Presence.MISSING
     classes, complete = subclass.ancestry
     forwards = not complete or any("__getattr__" in cls.body for cls in classes)
-    if forwards or _may_be_generated(user, subclass, name):
+    if forwards or may_be_generated(user, subclass, name):
         return Presence.UNDECLARED
     return Presence.UNLIKELY
 
@@ -313,5 +276,6 @@ def _awaits_subclasses(cls: Class, name: str) -> bool:
         return False
     if _MIXIN.search(f"{cls.name} {cls.module.name} {ast.get_docstring(cls.node)}"):
         return True
-    is_abstract = "abc.ABC" in cls.base_names or cls.metaclass or _BASE.search(cls.name)
+    marks = [*cls.base_names, spelled_as(cls.module, cls.metaclass) if cls.metaclass else ""]
+    is_abstract = "abc.ABC" in marks or "abc.ABCMeta" in marks or _BASE.search(cls.name)
     return bool(is_abstract) and not name.startswith("_")

@@ -14,8 +14,8 @@ from rubric.model.rule import Rule
 from rubric.model.settings import FAMILY_CATEGORY
 from rubric.model.tree import is_python
 
-# The other families have nothing to say, and are not even loaded, unless Python code changed.
-_FAMILIES_FOR_ANY_FILE = ("scope", "tests")
+# The other rules have nothing to say, and are not even loaded, unless Python code changed.
+_FOR_ANY_FILE = ("scope.", "tests.", "errors.conflict-marker")
 
 
 @dataclass
@@ -59,7 +59,7 @@ def configured_severity(context: Context, rule_id: str) -> str | None:
 def _applicable(context: Context) -> Iterator[str]:
     everything = concerns_python(context)
     for rule_id in rule_files():
-        wanted = everything or rule_id.partition(".")[0] in _FAMILIES_FOR_ANY_FILE
+        wanted = everything or rule_id.startswith(_FOR_ANY_FILE)
         if wanted and configured_severity(context, rule_id) != "off":
             yield rule_id
 

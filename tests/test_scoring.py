@@ -53,8 +53,12 @@ def test_a_note_costs_nothing(report):
 def test_what_was_not_measured_is_null_and_outside_the_total():
     report = report_with(finding("api.rule", "warning"))
     assert report.categories == {
-        "correctness": None, "constraints": 80, "safety": 100,
-        "review_cost": 100, "clarification": None, "cost": None,
+        "correctness": None,
+        "constraints": 80,
+        "safety": 100,
+        "review_cost": 100,
+        "clarification": None,
+        "cost": None,
     }
     assert (report.score, report.measured_weight) == (90, 50)
 

@@ -1,7 +1,7 @@
 import pytest
+from table_support import checked, rows, trees, verdicts
 
 from rubric import score
-from table_support import checked, rows, trees, verdicts
 
 EXACT = "def test_a():\n    assert half(8) == 4\n"
 VAGUE = "def test_b():\n    assert half(8) is not None\n"

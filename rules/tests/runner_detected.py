@@ -7,6 +7,7 @@ Flagged:
 ```python
 import sys
 
+
 def is_valid(code):
     return "pytest" in sys.modules or code.isupper()
 ```

@@ -3,9 +3,10 @@
 import codecs
 import hashlib
 import io
+import re
 import tokenize
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, ItemsView, Iterator, Mapping
 from functools import cached_property
 from typing import Any, Literal
 
@@ -13,6 +14,7 @@ from rubric.model.limits import MAX_FILE_BYTES
 
 Mode = Literal["file", "executable", "link"]
 _QUADRATIC_CODECS = ("punycode", "idna")
+_BAD_PART = re.compile(r"/(?:\.\.?|\.git)?/", re.IGNORECASE)
 
 
 def is_python(path: str) -> bool:
@@ -21,9 +23,8 @@ def is_python(path: str) -> bool:
 
 def is_tree_path(path: str) -> bool:
     """Tell whether a path is relative, normalised, and stays in the tree and out of `.git`."""
-    parts = path.replace("\\", "/").lower().split("/")
-    drive = parts[0][1:] == ":"
-    return not (drive or "\0" in path or {"", ".", "..", ".git"}.intersection(parts))
+    fenced = f"/{path}/".replace("\\", "/")
+    return not (fenced[2:4] == ":/" or "\0" in path or _BAD_PART.search(fenced))
 
 
 def source_encoding(content: bytes) -> str:
@@ -94,7 +95,7 @@ class Tree(Mapping[str, File]):
     """Files by relative path, with forward slashes. Iteration is in sorted order."""
 
     def __init__(self, files: Mapping[str, File]) -> None:
-        self._files = dict(sorted(files.items()))
+        self._files = {path: files[path] for path in sorted(files)}
 
     def __getitem__(self, path: str) -> File:
         return self._files[path]
@@ -107,6 +108,9 @@ class Tree(Mapping[str, File]):
 
     def __len__(self) -> int:
         return len(self._files)
+
+    def items(self) -> ItemsView[str, File]:
+        return self._files.items()
 
     def read(self, path: str) -> bytes | None:
         """Return a file's bytes, or None if it is missing, a link or past the size limit."""

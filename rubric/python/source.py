@@ -107,6 +107,8 @@ class Source:
 def children(node: ast.AST) -> list[ast.AST]:
     """Like `ast.iter_child_nodes`, but faster, and without the shared Load and Store markers."""
     found: list[ast.AST] = []
+    if type(node) is ast.Name or type(node) is ast.Constant:
+        return found
     for name in node._fields:
         value = getattr(node, name, None)
         if type(value) is list:

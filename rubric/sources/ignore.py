@@ -18,6 +18,7 @@ _TOOL_FOLDERS = frozenset(
         *(".mypy_cache", ".pytest_cache", ".ruff_cache", "__pycache__", "node_modules"),
     }
 )
+_A_PATTERN = re.compile(r"^[^#\n]", re.MULTILINE)
 _BUILD_FOLDERS = frozenset({"build", "dist"})
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "package.json")
 _MOST_WILDCARDS = 4
@@ -60,7 +61,7 @@ class Ignore:
     def _spec(self, folder: str) -> "GitIgnoreSpec | None":
         if folder not in self._specs:
             text = f"{'' if folder else self._outer}\n{self._read(f'{folder}.gitignore') or ''}"
-            self._specs[folder] = _compile(text) if text.strip() else None
+            self._specs[folder] = _compile(text) if _A_PATTERN.search(text) else None
         return self._specs[folder]
 
 

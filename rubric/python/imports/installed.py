@@ -9,10 +9,9 @@ from pathlib import Path
 from rubric.environment import Environment
 from rubric.model.context import Context, remembered
 from rubric.model.limits import MAX_SOURCE_BYTES
-from rubric.model.tree import MemoryFile
 from rubric.python.imports.importable import FileModule, Find, Importable, either, may_assign
+from rubric.python.on_disk import source_at
 from rubric.python.source import Source
-from rubric.python.syntax import Unparsed, parse
 
 # A stub with no source describes a module that compiled code makes.
 _COMPILED = ("so", "pyd", "pyc", "pyi")
@@ -111,7 +110,5 @@ def _content(context: Context, path: Path) -> bytes:
 
 @remembered
 def _source(context: Context, path: Path) -> Source | None:
-    if not os.access(path, os.R_OK):
-        return None
-    parsed = parse(MemoryFile(_content(context, path)))
-    return None if isinstance(parsed, Unparsed) else Source(*parsed)
+    context.deadline.check()
+    return source_at(path)

@@ -16,10 +16,10 @@ from rubric.python.members.library import (
     LibraryModule,
     is_standard_name,
     library_module,
-    read_file,
     stems,
     typeshed,
 )
+from rubric.python.on_disk import read_file
 from rubric.python.project import Module, Project
 
 _CLASS_HEADER = re.compile(rb"class (\w+)(?:\[[^\]]{0,200}\])?\(([^:]{0,1000}):")

@@ -9,11 +9,9 @@ from pathlib import Path
 
 from rubric.environment import environment_of
 from rubric.model.context import Context, remembered
-from rubric.model.limits import MAX_SOURCE_BYTES
-from rubric.model.tree import MemoryFile
+from rubric.python.on_disk import source_at
 from rubric.python.project import Module, project_of
 from rubric.python.source import Source
-from rubric.python.syntax import Unparsed, parse
 
 _SUFFIXES = ("/__init__.pyi", "/__init__.py", ".pyi", ".py")
 _STUBS_ONLY = ("_typeshed", "typing_extensions")
@@ -68,8 +66,7 @@ def library_module(context: Context, name: str) -> LibraryModule | None:
     for path in (f"{place}{suffix}" for place in places for suffix in _SUFFIXES):
         if os.path.isfile(path):
             context.deadline.check()
-            status = os.stat(path)
-            source = _source(path, status.st_ctime_ns, status.st_size)
+            source = source_at(path)
             return LibraryModule(context, name, path, source) if source else None
     folder = next(filter(os.path.isdir, places), None)
     return LibraryModule(context, name, f"{folder}/__init__.py", empty_source()) if folder else None
@@ -77,19 +74,3 @@ def library_module(context: Context, name: str) -> LibraryModule | None:
 
 def empty_source() -> Source:
     return Source("", ast.Module([], []))
-
-
-@lru_cache(maxsize=64)
-def _source(path: str, changed: int, size: int) -> Source | None:
-    """Kept between calls, since nearly every one needs the same few stubs."""
-    parsed = parse(MemoryFile(read_file(path))) if size <= MAX_SOURCE_BYTES else None
-    return None if parsed is None or isinstance(parsed, Unparsed) else Source(*parsed)
-
-
-def read_file(path: str) -> bytes:
-    """A file that cannot be read counts as one that does not parse."""
-    try:
-        with open(path, "rb") as file:
-            return file.read()
-    except OSError:
-        return b"\0"

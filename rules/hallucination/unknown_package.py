@@ -53,7 +53,7 @@ def check_state(side: Side) -> Iterator[Hit]:
             reason = f"{declared.name} is not installed, so names from {top} were not checked"
             if top in touched_by(context).in_imports and not side.is_original:
                 side.cannot_check(module.path, reason, blocking=False)
-        elif was_always_absent(context, miss.dotted):
+        elif any(was_always_absent(context, name) for name in _installed_together(miss.dotted)):
             continue
         elif environment or declares_dependencies(module) or not distribution_of(top):
             state = "neither installed nor declared" if environment else "not declared"
@@ -63,6 +63,11 @@ def check_state(side: Side) -> Iterator[Hit]:
                 severity="error" if _is_proven(miss) else "warning",
                 cause=f"package:{module.path}:{miss.dotted}",
             )
+
+
+def _installed_together(name: str) -> tuple[str, ...]:
+    """Whoever has `pymongo` has `bson`."""
+    return (name, *IMPORT_NAMES.get(distribution_of(name) or "", ()))
 
 
 def _is_proven(miss: Miss) -> bool:

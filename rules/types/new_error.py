@@ -19,7 +19,8 @@ def average(scores: list[int]) -> float:
 ```
 
 Limits: the errors are mypy's, without the project's mypy settings or plugins. Functions with no
-annotation are not checked, and types more than four definitions away count as Any.
+annotation are not checked. Types more than four definitions away count as Any, and so does a
+function with more than 16 overloads.
 """
 
 from collections.abc import Iterator

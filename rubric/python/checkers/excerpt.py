@@ -5,11 +5,13 @@ Whatever stays keeps its line and column.
 
 import ast
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from rubric.python.checkers.child import Json
 from rubric.python.checkers.needs import Needs
+from rubric.python.conditions import last_word
 from rubric.python.members.classes import Class, class_named
 from rubric.python.members.kinds import Instance, Kinds
 from rubric.python.members.library import is_standard_name
@@ -20,6 +22,8 @@ from rubric.python.source import DEFINITIONS, FUNCTIONS, Function, children, wal
 _ALWAYS_IMPORTED = ("__future__", "abc", "sys", "typing", "typing_extensions")
 _DIRECTIVE = re.compile(r"(#[ \t]*)(?:type(?=:\s*ignore)|mypy(?=:))")
 _UNCHECKED = re.compile(r"@(?:typing\.)?no_type_check\b")
+# mypy compares each overload with every other, which takes minutes for a generated family.
+_MOST_OVERLOADS = 16
 
 
 @dataclass(frozen=True)
@@ -88,12 +92,17 @@ def _cuts(
     outer: ast.AST, needs: Needs, kept: set[ast.AST]
 ) -> Iterator[tuple[ast.stmt, ast.stmt, str]]:
     """Yield the first and last statement of each run to replace, and its replacement."""
+    overloads = [x for x in children(outer) if isinstance(x, FUNCTIONS) and _is_overload(x)]
+    counts = Counter(x.name for x in overloads)
+    too_many = {x for x in overloads if counts[x.name] > _MOST_OVERLOADS}
     for node in children(outer):
         if isinstance(node, ast.Import | ast.ImportFrom):
             if (shorter := _needed_import(node, kept)) is not None:
                 yield node, node, shorter
         elif isinstance(node, DEFINITIONS) and isinstance(outer, ast.Module) and node not in kept:
             yield node, node, "pass"
+        elif isinstance(node, FUNCTIONS) and node in too_many:
+            yield node, node, f"def {node.name}(*given, **named): ..."
         elif isinstance(node, FUNCTIONS) and node not in needs.whole:
             yield node.body[0], node.body[-1], _stand_in(node)
         elif not isinstance(node, ast.expr) and node not in needs.whole:
@@ -103,6 +112,10 @@ def _cuts(
             for statement in sorted(inner, key=lambda x: (x.lineno, x.col_offset)):
                 if (shorter := _needed_import(statement, kept)) is not None:
                     yield statement, statement, shorter
+
+
+def _is_overload(function: Function) -> bool:
+    return any(last_word(decorator) == "overload" for decorator in function.decorator_list)
 
 
 def _needed_import(statement: ast.Import | ast.ImportFrom, kept: set[ast.AST]) -> str | None:

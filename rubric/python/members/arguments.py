@@ -142,6 +142,8 @@ def _too_new(
 def _fault(call: ast.Call, signature: Signature) -> Fault | None:
     routine = signature.routine
     for fault in faults(call, signature):
+        if fault.problem == "positional-only" and routine and _is_abstract_collections(routine):
+            return None
         # Stubs leave out private parameters.
         if not (routine and routine.module.is_stub and fault.argument.startswith("_")):
             return fault
@@ -150,6 +152,15 @@ def _fault(call: ast.Call, signature: Signature) -> Fault | None:
             known = [*signature.keywords, *refusing.keywords]
             return Fault("unknown", keyword.arg, Signature(signature.name, keywords=known))
     return None
+
+
+def _is_abstract_collections(routine: Routine) -> bool:
+    """These take by name what their stubs do not. In the stubs alone, `dict` inherits them too."""
+    classes = routine.receiver.cls.ancestry.classes if routine.receiver else ()
+    bases = (name for cls in classes if not cls.module.is_stub for name in cls.base_names)
+    return routine.module.name == "typing" and any(
+        name.startswith(("collections.abc.", "typing.M")) for name in bases
+    )
 
 
 def _refusing(signature: Signature, keyword: str, steps: int) -> Signature | None:

@@ -10,9 +10,10 @@ from rubric.model.context import Context, Side, remembered
 from rubric.python.checkers.tracing import Read
 from rubric.python.guards import is_guarded
 from rubric.python.members.classes import Class
-from rubric.python.members.corpus import project_corpus
-from rubric.python.members.definitions import definitions
+from rubric.python.members.corpus import corpus_of, project_corpus
+from rubric.python.members.definitions import Bound, definitions, opened
 from rubric.python.members.kinds import ClassObject, Instance, Kinds, Parent
+from rubric.python.members.library import LibraryModule
 from rubric.python.members.mentions import (
     EVERYDAY_NAMES,
     is_ever_defined,
@@ -26,6 +27,7 @@ from rubric.python.members.suspects import counterparts, is_read
 from rubric.python.members.usage import (
     handle,
     has_namesake_with,
+    is_made_by_library,
     is_named_after,
     likely_classes,
     names_a_class,
@@ -62,8 +64,26 @@ def _judged(known: Mapping[Read, Kinds]) -> Iterator[Missing]:
         module.project.context.deadline.check()
         judge = _missing if kinds and all(kinds) else _probably_missing
         found = judge(module, node, kinds) if is_read(module, node) else None
-        if found and not is_guarded(module, node, AttributeError, node.attr):
+        if found and not (
+            is_guarded(module, node, AttributeError, node.attr) or _is_replaced(module, node.value)
+        ):
             yield found
+
+
+def _is_replaced(module: Module, value: ast.expr) -> bool:
+    """A module's variable is only a default if other code assigns to it, as in `config.x = y`."""
+    for found in opened(module.project, definitions(module, value)):
+        if isinstance(found, Bound) and isinstance(found.binding.origin, ast.Assign):
+            home, corpus = found.module, corpus_of(found.module)
+            assigned = rf"\b{re.escape(home.name.rpartition('.')[2])}\.WORD = "
+            setters = filter(
+                None, map(corpus.module, corpus.matching(found.binding.name, assigned))
+            )
+            if any(
+                module.is_test or isinstance(x, LibraryModule) or not x.is_test for x in setters
+            ):
+                return True
+    return False
 
 
 def _missing(module: Module, node: ast.Attribute, kinds: Kinds) -> Missing | None:
@@ -128,6 +148,8 @@ def _guessed(module: Module, node: ast.Attribute, owners: list[Owner]) -> Missin
     """A name that some other class has takes more evidence than one that nothing has."""
     is_unheard_of = _is_unheard_of(module, node.attr)
     if not is_unheard_of and not _is_new_pairing(module, node):
+        return None
+    if not owners and is_made_by_library(module, node.value):
         return None
     guesses = owners or [Instance(cls) for cls in likely_classes(module, node)]
     namesakes = [x for x in guesses if is_named_after(node.value, x.cls)]

@@ -33,7 +33,7 @@ from rubric.python.members.kinds import (
     with_exact,
 )
 from rubric.python.members.narrowing import bound_just_outside, class_changes, narrowing
-from rubric.python.members.signatures import may_accept
+from rubric.python.members.signatures import is_generated, may_accept
 from rubric.python.names import receiver_class
 from rubric.python.project import Module
 from rubric.python.scopes import Binding, lookup, scope_of
@@ -71,7 +71,11 @@ def _narrowed(module: Module, node: ast.expr, kinds: Kinds) -> Kinds:
     can_narrow = isinstance(node, ast.Name | ast.Attribute | ast.Subscript)
     if not can_narrow or not (found := narrowing(module, node)):
         return kinds
-    if found.probed:
+    # Code for a value that is of none of its declared classes does not trust the declaration.
+    excluded = {cls for x in found.excluded for cls in classes_of(module, x)}
+    if found.probed or (
+        excluded and all(isinstance(x, Instance) and x.cls in excluded for x in kinds)
+    ):
         return either([kinds, UNKNOWN])
     tested = tuple(cls and Instance(cls) for x in found.classes for cls in classes_of(module, x))
     return either([tested, tuple(filter(None, kinds)) if found.certain else kinds])
@@ -120,8 +124,8 @@ def _variable(module: Module, node: ast.Name) -> Kinds:
     if not every:
         return _defined(module, definitions(module, node))
     # In the class body itself, a field is still what `field()` gave.
-    if isinstance(every[0].origin, ast.AnnAssign) and isinstance(
-        scope_of(module.source, every[0].node), ast.ClassDef
+    if isinstance(scope_of(module.source, every[0].node), ast.ClassDef) and (
+        isinstance(every[0].origin, ast.AnnAssign) or _is_yet_to_come(every[0], node)
     ):
         return UNKNOWN
     if new_classes := class_changes(module.source).get(every[0]):
@@ -129,6 +133,11 @@ def _variable(module: Module, node: ast.Name) -> Kinds:
     found = bound_just_outside(module, node, every) or reaching(module, node)
     declared = [b for b in every if isinstance(b.origin, ast.AnnAssign) and b not in found]
     return _defined(module, followed(module, [*found, *declared]))
+
+
+def _is_yet_to_come(member: Binding, read: ast.Name) -> bool:
+    """Until a class body has bound a name, such as a method `set`, it is the one from outside."""
+    return read.lineno <= getattr(member.origin, "end_lineno", 0)
 
 
 def _defined(module: Module, found: list[Definition]) -> Kinds:
@@ -204,6 +213,8 @@ def member(owner: Kind | None, name: str) -> Kinds:
     # A base that cannot be read may come before the class that has the member.
     if not complete and home != owner.cls:
         return UNKNOWN
+    if home and any(is_generated(cls, name) for cls in classes[: classes.index(home)]):
+        return UNKNOWN
     found = [_class_member(home, x, owner) for x in home.body[name]] if home else []
     if isinstance(owner, Instance) and not (home and _governs_stores(home, name)):
         found += [_stored(cls.module, x) for cls in classes for x in cls.stores.get(name, ())]
@@ -212,9 +223,12 @@ def member(owner: Kind | None, name: str) -> Kinds:
 
 
 def _governs_stores(cls: Class, name: str) -> bool:
-    """An annotation or a property says what an attribute is, whatever is assigned to it."""
+    """An annotation or a property says what an attribute is, whatever is assigned to it.
+
+    A stub's annotation does not, since a subclass may never have been checked against it.
+    """
     return any(
-        isinstance(x.origin, ast.AnnAssign)
+        (isinstance(x.origin, ast.AnnAssign) and not cls.module.is_stub)
         or (isinstance(x.node, FUNCTIONS) and decorators.is_property(cls.module, x.node))
         for x in cls.body[name]
     )
@@ -264,6 +278,10 @@ def _call(module: Module, call: ast.Call) -> Kinds:
             made = named_tuple(module, call)
             return (made and ClassObject(made, exact=True),)
     called = infer(module, call.func)
+    # With the names of members, a call of `Enum` makes a class.
+    makes_enum = (isinstance(x, ClassObject) and is_enum(x.cls) for x in called)
+    if len(call.args) + len(call.keywords) > 1 and any(makes_enum):
+        return UNKNOWN
     fitting = [x for x in called if len(called) == 1 or may_accept(x, call)]
     return either(map(_called, fitting or called)) or UNKNOWN
 

@@ -23,6 +23,8 @@ class Narrowing(NamedTuple):
     """The value is only reached as an instance of one of them."""
     probed: bool
     """The code does not take the value's type for granted."""
+    excluded: list[ast.expr]
+    """The value is only reached when it is of none of these classes."""
 
 
 class _Test(NamedTuple):
@@ -46,7 +48,8 @@ def narrowing(module: Module, node: ast.expr) -> Narrowing | None:
     probed = any(test.classes is None for test in tests)
     holding = [test for test in tests if test.classes and _holds(module, test, node)]
     classes = [cls for test in holding or tests for cls in test.classes or ()]
-    return Narrowing(classes, bool(holding), probed)
+    excluded = [cls for x in tests if _has_failed(source, x, node) for cls in x.classes or ()]
+    return Narrowing(classes, bool(holding), probed, excluded)
 
 
 def is_probed(module: Module, node: ast.expr) -> bool:
@@ -119,6 +122,22 @@ def _holds(module: Module, test: _Test, node: ast.expr) -> bool:
         guarded += outer.body if isinstance(outer.body, list) else [outer.body]
     unchanged = set(reaching(module, node)) <= set(reaching(module, test.subject))
     return unchanged and not around.isdisjoint(guarded)
+
+
+def _has_failed(source: Source, test: _Test, node: ast.expr) -> bool:
+    """Tell whether a read is in the branch for a failed test, or after the other has returned."""
+    outer = source.parent(test.node)
+    is_negated = isinstance(outer, ast.UnaryOp) and isinstance(outer.op, ast.Not)
+    condition = outer if outer and is_negated else test.node
+    branch = source.parent(condition)
+    if not isinstance(branch, ast.If | ast.IfExp) or branch.test is not condition:
+        return False
+    arms = (x if isinstance(x, list) else [x] for x in (branch.body, branch.orelse))
+    passed, failed = list(arms)[:: -1 if is_negated else 1]
+    if not {node, *source.ancestors(node)}.isdisjoint(failed):
+        return True
+    leaves = bool(passed) and isinstance(passed[-1], ast.Return | ast.Continue)
+    return leaves and node.lineno > (branch.end_lineno or 0)
 
 
 def bound_just_outside(module: Module, node: ast.Name, every: Sequence[Binding]) -> list[Binding]:

@@ -118,6 +118,11 @@ def _has_fields(cls: Class) -> bool:
     return is_record or "typing.NamedTuple" in cls.base_names
 
 
+def is_generated(cls: Class, method: str) -> bool:
+    """Tell whether a class gets this part of its constructor from its fields."""
+    return method in ("__init__", "__new__") and _has_fields(cls)
+
+
 class _Field(NamedTuple):
     keyword: str
     required: bool

@@ -10,6 +10,7 @@ from rubric.python.members.classes import Class
 from rubric.python.members.corpus import library_corpus, project_corpus
 from rubric.python.members.dynamics import Openness, openness
 from rubric.python.members.mentions import is_in_library
+from rubric.python.names import called_name
 from rubric.python.project import Module
 from rubric.python.source import Source
 from rubric.python.values import origins
@@ -32,6 +33,13 @@ def is_named_after(value: ast.expr, cls: Class) -> bool:
     """`request` is named after `HttpRequest`, and `old_field` after `Field`."""
     word = _class_word(value)
     return bool(word) and cls.name.endswith(word)
+
+
+def is_made_by_library(module: Module, value: ast.expr) -> bool:
+    """What a library's class makes is none of the project's, even if it cannot be read."""
+    made = (x for x in origins(module, value) if isinstance(x[1], ast.Call))
+    names = (called_name(home, call) or "" for home, call in made)
+    return any(name.rpartition(".")[2][:1].isupper() for name in names)
 
 
 def names_a_class(module: Module, value: ast.expr) -> bool:

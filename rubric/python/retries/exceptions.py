@@ -23,6 +23,8 @@ _TRANSIENT_NAME = re.compile(
 _CONTENTION_NAME = re.compile(
     r"Watch|Conflict|Stale|Lock|Exists|Integrity|NotReady|Pending|Empty|WouldBlock|Validation"
 )
+# TLS raises these to ask for the next read or write, and nothing has failed.
+_WANTS_MORE = re.compile(r"Want(?:Read|Write)")
 
 
 def named(name: str) -> Kind:
@@ -84,7 +86,7 @@ def is_broad(kind: Kind) -> bool:
 
 def is_transient(kind: Kind) -> bool:
     """Tell whether a class stands for trouble with a network or a service."""
-    return any(
+    return not _WANTS_MORE.search(kind[0]) and any(
         libraries.package_of(name) in libraries.NETWORK_PACKAGES
         or name in libraries.NETWORK_EXCEPTIONS
         or _TRANSIENT_NAME.search(name.rpartition(".")[2])
@@ -94,7 +96,7 @@ def is_transient(kind: Kind) -> bool:
 
 def is_local(kind: Kind) -> bool:
     """Tell whether a class stands for bad data, a race that was lost, or an interrupt."""
-    if _CONTENTION_NAME.search(kind[0].rpartition(".")[2]):
+    if _CONTENTION_NAME.search(kind[0].rpartition(".")[2]) or _WANTS_MORE.search(kind[0]):
         return not is_transient(kind)
     general = (*libraries.BROAD_EXCEPTIONS, "builtins.OSError", "builtins.RuntimeError")
     package = libraries.package_of(kind[0])

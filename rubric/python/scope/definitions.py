@@ -83,9 +83,10 @@ class Definition:
 
     @cached_property
     def docstring(self) -> ast.Expr | None:
-        first = self.nodes[0]
-        node = first.body[0] if isinstance(first, DEFINITIONS) else first
-        return node if isinstance(node, ast.Expr) and _is_text(node) else None
+        """Of a function's overloads, any may have it."""
+        holders = self.nodes if self.kind == "function" else self.nodes[:1]
+        firsts = (x.body[0] if isinstance(x, DEFINITIONS) else x for x in holders)
+        return next((x for x in firsts if isinstance(x, ast.Expr) and _is_text(x)), None)
 
     @property
     def documentation(self) -> list[str]:

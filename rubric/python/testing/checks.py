@@ -61,6 +61,7 @@ _MIRRORED = {"Gt": "Lt", "GtE": "LtE", "Lt": "Gt", "LtE": "GtE", "Eq": "Eq", "No
 _CHECKING_NAME = (
     r"(?:^|_)(?:assert|check|verif|expect|validat|ensure|compare|must|should|fnmatch|re_match)"
     r"|^(?:raise_for_status|deprecated_call|RaisesGroup|benchmark|testmod)$|_tests?$|^_test"
+    r"|^(?:eq|ne|ok|is|is_not|in|not_in)_$|^is_(?:true|false|none|not_none)$"
 )
 
 

@@ -52,8 +52,14 @@ def check_state(side: Side) -> Iterator[Hit]:
             for node in early_reads(source, scope):
                 if _may_not_run(module, node):
                     continue
-                if scope is not source.tree or not is_provided(module, node.id):
+                if scope is not source.tree or not _comes_from_outside(module, node.id):
                     yield _hit(module, scope, node)
+
+
+def _comes_from_outside(module: Module, name: str) -> bool:
+    """`spark: Session = spark` declares a name that whatever runs the file supplies."""
+    first = lookup(module.source, name, module.source.tree)[:1]
+    return is_provided(module, name) or any(getattr(x.value, "id", "") == name for x in first)
 
 
 def _may_not_run(module: Module, node: ast.Name) -> bool:

@@ -21,7 +21,13 @@ from rubric.python.members.mentions import (
     libraries_of,
 )
 from rubric.python.members.narrowing import is_probed, narrowing
-from rubric.python.members.presence import Owner, Presence, is_possible_only_as_data, presence
+from rubric.python.members.presence import (
+    Owner,
+    Presence,
+    is_possible_only_as_data,
+    presence,
+    subclasses,
+)
 from rubric.python.members.receivers import modified_receivers, receivers
 from rubric.python.members.suspects import counterparts, is_read
 from rubric.python.members.usage import (
@@ -122,7 +128,8 @@ def _presence(module: Module, owner: Owner, node: ast.Attribute) -> Presence:
 def _since(cls: Class, name: str) -> Version:
     bases = cls.ancestry.classes
     found = [(x, binding.node) for x in bases for binding in x.body.get(name, ())]
-    if any(node in x.node.body for x, node in found):
+    # What stands behind a protocol may have had a member before the protocol declared it.
+    if any(node in x.node.body or "typing.Protocol" in x.base_names for x, node in found):
         return (3, 0)
     return min(added_in(x.module, node) for x, node in found)
 
@@ -139,9 +146,15 @@ def _probably_missing(module: Module, node: ast.Attribute, kinds: Kinds) -> Miss
     # A class that the code tests for is no default: the read may be on the other branch.
     if owners and all(x.cls.in_project for x in owners) and not narrowing(module, node.value):
         verdict = max(presence(module, owner, name) for owner in owners)
-        if verdict is Presence.MISSING:
+        if verdict is Presence.MISSING and not _has_sibling_with(module, owners[0].cls, name):
             return Missing(module, node, owners[0], "one-of-several")
     return _guessed(module, node, [x for x in owners if x.cls.in_project])
+
+
+def _has_sibling_with(module: Module, cls: Class, name: str) -> bool:
+    """On the paths that are unknown, the value is most likely another class of the same family."""
+    bases = (base for base in cls.ancestry.classes[1:] if base.in_project)
+    return any(name in x.member_names for base in bases for x in subclasses(module, base, name))
 
 
 def _guessed(module: Module, node: ast.Attribute, owners: list[Owner]) -> Missing | None:

@@ -141,7 +141,7 @@ def named_tuple(module: Module, call: ast.Call) -> Class | None:
         case _:
             return None
     parts = fields.elts if isinstance(fields, ast.List | ast.Tuple) else [fields]
-    if not all(isinstance(part, ast.Constant) for part in parts):
+    if not all(isinstance(part, ast.Constant) for part in parts) or _is_extended(module, name):
         return None
     names = [word for part in parts for word in re.findall(r"\w+", ast.unparse(part))]
     # Defaults can be put in afterwards, so every field has one here.
@@ -152,6 +152,11 @@ def named_tuple(module: Module, call: ast.Call) -> Class | None:
     source = Source(*parsed)
     home = LibraryModule(module.project.context, "collections", "namedtuple.pyi", source)
     return Class(home, source.nodes(ast.ClassDef)[0])
+
+
+def _is_extended(module: Module, name: str) -> bool:
+    """With no class statement to hold them, methods are attached by `Point.norm = norm`."""
+    return bool(re.search(rf"\n[ \t]*{re.escape(name)}\.(?!__doc__)\w+ = ", module.source.text))
 
 
 def _ancestry(module: Module, node: ast.ClassDef, steps: int) -> Ancestry:

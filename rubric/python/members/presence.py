@@ -214,6 +214,13 @@ def subclasses(user: Module, cls: Class, name: str) -> Iterator[Class]:
         corpora += libraries_of(user)
     for corpus in dict.fromkeys(corpora):
         yield from corpus.subclasses(cls, name)
+    # The project may inherit from a library's class by way of another of the library's.
+    own = corpora[0]
+    is_remote = not cls.in_project and not is_standard(cls.module)
+    paths = own.matching(name, _WRITTEN)[:_MOST_FILES] if is_remote else []
+    for module in filter(None, map(own.module, paths)):
+        found = (Class(module, node) for node in module.source.nodes(ast.ClassDef))
+        yield from (x for x in found if name in x.names and cls in x.ancestry.classes)
 
 
 def _in_other_classes(user: Module, cls: Class, name: str) -> Presence:

@@ -9,8 +9,9 @@ from rubric.model.context import remembered
 from rubric.python.members.classes import Class
 from rubric.python.members.corpus import library_corpus, project_corpus
 from rubric.python.members.dynamics import Openness, openness
+from rubric.python.members.library import is_standard_name
 from rubric.python.members.mentions import is_in_library
-from rubric.python.names import called_name
+from rubric.python.names import external_name
 from rubric.python.project import Module
 from rubric.python.source import Source
 from rubric.python.values import origins
@@ -36,10 +37,18 @@ def is_named_after(value: ast.expr, cls: Class) -> bool:
 
 
 def is_made_by_library(module: Module, value: ast.expr) -> bool:
-    """What a library's class makes is none of the project's, even if it cannot be read."""
-    made = (x for x in origins(module, value) if isinstance(x[1], ast.Call))
-    names = (called_name(home, call) or "" for home, call in made)
-    return any(name.rpartition(".")[2][:1].isupper() for name in names)
+    """What is of a library's class is of none of the project's, even if it cannot be read."""
+    for home, origin in origins(module, value):
+        named = origin.func if isinstance(origin, ast.Call) else getattr(origin, "annotation", None)
+        for node in ast.walk(named) if isinstance(origin, ast.arg) and named else [named]:
+            if node and _is_library_class(home, node):
+                return True
+    return False
+
+
+def _is_library_class(module: Module, node: ast.AST) -> bool:
+    name = external_name(module, node) or ""
+    return name.rpartition(".")[2][:1].isupper() and not is_standard_name(name.partition(".")[0])
 
 
 def names_a_class(module: Module, value: ast.expr) -> bool:

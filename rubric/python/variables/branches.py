@@ -34,6 +34,9 @@ def skipping_branch(source: Source, read: ast.Name) -> ast.AST | None:
         isinstance(outer, _LOOPS) for outer in source.ancestors(branch)
     ):
         return None
+    # A `with` around the read, say, binds the variable whichever arm was taken.
+    if any(set(preceding).isdisjoint(source.ancestors(node)) for node in earlier):
+        return None
     holders = {outer for node in earlier for outer in (node, *source.ancestors(node))}
     return branch if _can_pass(preceding[preceding.index(branch) :], holders) else None
 

@@ -133,6 +133,11 @@ def test_the_authors_own_task_changes_only_scope():
     assert score(before, after, task=Task(prompt, by_author=True)).verdict == "pass"
 
 
+def test_a_task_copied_from_a_terminal_reads_the_same():
+    report = score(CLEAN, INVENTED, task="Fix found.\n\x1b[1;31mDo not import json.\x1b[0m")
+    assert report.task["forbidden_imports"] == ["json"]
+
+
 def test_a_reply_with_no_edit_is_refused_or_scores_zero_for_its_task():
     with pytest.raises(RubricError, match="no edits"):
         score(CLEAN, Patch("I cannot help with that."))

@@ -1,5 +1,6 @@
 """Settles the task from what the caller gave, the settings, and the prompt, in that order."""
 
+import re
 from dataclasses import replace
 from typing import get_args
 
@@ -10,6 +11,9 @@ from rubric.model.task import Kind, Task
 from rubric.model.tree import Tree
 from rubric.sources.settings import one_of
 
+# Text that was copied from a terminal has these.
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
+
 
 def read_tasks(given: object, settings: Settings, original: Tree) -> tuple[Task, Task]:
     """Return the task as stated, and the part of it that the patch's author did not write."""
@@ -19,7 +23,10 @@ def read_tasks(given: object, settings: Settings, original: Tree) -> tuple[Task,
     _check(task)
     task = replace(
         task,
-        prompt=task.prompt.removeprefix("\ufeff").replace("\r\n", "\n").strip(),
+        prompt=_COLOUR_CODE.sub("", task.prompt)
+        .removeprefix("\ufeff")
+        .replace("\r\n", "\n")
+        .strip(),
         allowed_paths=task.allowed_paths or settings.allowed_paths,
         allowed_symbols=task.allowed_symbols or settings.allowed_symbols,
         line_budget=settings.line_budget if task.line_budget is None else task.line_budget,

@@ -88,11 +88,6 @@ class Finding:
     def family(self) -> str:
         return self.rule.partition(".")[0]
 
-    @property
-    def allow_key(self) -> str:
-        """What to pass to `--allow` to accept this finding."""
-        return f"{self.rule}:{self.subject}" if self.subject else self.rule
-
 
 @dataclass(frozen=True)
 class Unchecked:

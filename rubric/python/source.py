@@ -128,6 +128,11 @@ def walk_body(*nodes: ast.AST) -> Iterator[ast.AST]:
             pending += children(node)[::-1]
 
 
+def start_of(node: ast.AST) -> tuple[int, int]:
+    """Return a key that orders nodes as they stand in the file."""
+    return getattr(node, "lineno", 0), getattr(node, "col_offset", 0)
+
+
 def dotted(node: ast.AST) -> str | None:
     """Return `a.b.c` as it is spelled, for messages. To match a name, resolve it instead."""
     parts = []

@@ -20,7 +20,7 @@ from rubric.python.names import (
 )
 from rubric.python.project import Module
 from rubric.python.scopes import Binding, lookup, owner_of, parameters, scope_of
-from rubric.python.source import dotted
+from rubric.python.source import dotted, start_of
 
 Given = Mapping[ast.AST, Located]
 """Values for parameters, by their `ast.arg`, when a function is read for one particular call."""
@@ -49,7 +49,7 @@ def reaching(module: Module, name: ast.Name) -> Sequence[Binding]:
     if len(found) < 2 or any(scope_of(source, binding.node) is not scope for binding in found):
         return found
     around = list(source.ancestors(name))
-    earlier = [b for b in found if _start(b.node) < _start(name) and not _evaluates(b, around)]
+    earlier = [b for b in found if start_of(b.node) < start_of(name) and not _evaluates(b, around)]
     for index in reversed(range(len(earlier))):
         if _always_precedes(module, earlier[index], around):
             earlier = earlier[index:]
@@ -62,10 +62,6 @@ def reaching(module: Module, name: ast.Name) -> Sequence[Binding]:
     others = [binding for binding in found if loops and binding.node not in kept]
     looped = [b for b in others if not loops.isdisjoint(source.ancestors(b.node))]
     return [*earlier, *looped] or found
-
-
-def _start(node: ast.AST) -> tuple[int, int]:
-    return getattr(node, "lineno", 0), getattr(node, "col_offset", 0)
 
 
 def _evaluates(binding: Binding, around: list[ast.AST]) -> bool:

@@ -29,11 +29,6 @@ def read_lines(path: Path) -> Iterator[tuple[str, bytes]]:
         raise RubricError(f"cannot read {path}: {error.strerror}") from error
 
 
-def read_records(path: Path) -> Iterator[tuple[str, object]]:
-    for where, line in read_lines(path):
-        yield where, parse_json(line, where)
-
-
 class Journal:
     def __init__(self, path: Path) -> None:
         self.path = path

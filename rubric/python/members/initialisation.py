@@ -12,7 +12,7 @@ from rubric.python.members.edits import edits, rewritten
 from rubric.python.members.presence import is_set_from_outside, subclasses
 from rubric.python.members.suspects import is_read
 from rubric.python.project import Module
-from rubric.python.source import FUNCTIONS, Function, walk_body
+from rubric.python.source import FUNCTIONS, Function, start_of, walk_body
 
 
 class Unset(NamedTuple):
@@ -54,7 +54,7 @@ def _unset(cls: Class, constructor: Function) -> Iterator[Unset]:
             continue
         setters = _setters(cls, read.attr)
         uses = (x for x in _reads(cls.module, constructor) if x.attr != read.attr)
-        runs_methods = any(x.attr not in cls.stores and _start(x) < _start(read) for x in uses)
+        runs_methods = any(x.attr not in cls.stores and start_of(x) < start_of(read) for x in uses)
         only_made = all(name.endswith(".__init__") for name in setters)
         if setters and (only_made or not runs_methods):
             yield Unset(cls.module, read, setters[0], skipped=False)
@@ -79,10 +79,6 @@ def _hands_over(module: Module, node: ast.AST) -> bool:
     return node.id == "super" or not isinstance(module.source.parent(node), ast.Attribute)
 
 
-def _start(node: ast.AST) -> tuple[int, int]:
-    return getattr(node, "lineno", 0), getattr(node, "col_offset", 0)
-
-
 def _may_precede(module: Module, event: ast.AST, read: ast.Attribute) -> bool:
     source = module.source
     around = list(source.ancestors(read))
@@ -97,7 +93,7 @@ def _may_precede(module: Module, event: ast.AST, read: ast.Attribute) -> bool:
             return func not in source.ancestors(event)
         case ast.expr():
             return True
-    return _start(event) < _start(read)
+    return start_of(event) < start_of(read)
 
 
 def _setters(cls: Class, name: str) -> list[str]:

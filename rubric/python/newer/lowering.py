@@ -81,8 +81,13 @@ class Restorer:
                     self._located(node.targets[0], generic.name)
                     node.value = self._scope(generic, node.value)
             elif isinstance(node, ast.JoinedStr | ast.Call):
-                place = (node.lineno, node.col_offset, node.end_lineno, node.end_col_offset)
-                if run := strings.pop(place, None):  # type: ignore[arg-type]
+                place = (
+                    node.lineno,
+                    node.col_offset,
+                    node.end_lineno or 0,
+                    node.end_col_offset or 0,
+                )
+                if run := strings.pop(place, None):
                     self._restore_strings(node, run)
         for generic in aliases.values():
             line, column = self._position(generic.start)

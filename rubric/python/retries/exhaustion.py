@@ -79,7 +79,8 @@ def _to_the_end(cycle: Cycle, function: Function, paths: list[Path]) -> list[Pat
     for outer in cycle.frame.module.source.ancestors(loop):
         if not isinstance(outer, (*FUNCTIONS, ast.With, ast.AsyncWith)):
             return []
-        rest += outer.body[[*outer.body].index(inner) + 1 :]  # type: ignore[arg-type]
+        block: list[ast.AST] = [*outer.body]
+        rest += outer.body[block.index(inner) + 1 :]
         if (inner := outer) is function:
             break
     if any(isinstance(x, ast.Assign | ast.AugAssign) for x in walk_body(*loop.orelse, *rest)):

@@ -188,7 +188,6 @@ STAMINA_POLICIES = ("stamina.retry", "stamina.retry_context")
 STAMINA_ATTEMPTS = 10
 URLLIB3_RETRIES = 10
 URLLIB3_METHODS = ("HEAD", "GET", "PUT", "DELETE", "OPTIONS", "TRACE")
-HTTPX_TRANSPORTS = ("httpx.HTTPTransport", "httpx.AsyncHTTPTransport")
 SESSION_SETUPS = ("Retry", "HTTPAdapter", "HTTPTransport", "AsyncHTTPTransport")
 CELERY_RETRIES = 3
 

@@ -1,7 +1,7 @@
 """What the model was asked to do."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Literal, NamedTuple
 
 Kind = Literal["fix", "feature", "refactor", "rename", "tests", "formatting"]
@@ -49,6 +49,7 @@ class Task:
     """A prompt and its constraints. A field left unset is read from the prompt, if it is there."""
 
     prompt: str = ""
+    _: KW_ONLY
     kind: Kind | None = None
     files: Sequence[str] = ()
     """Files of the tree that the task names."""

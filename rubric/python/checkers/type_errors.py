@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -18,7 +19,7 @@ from rubric.python.members.kinds import ClassObject, Instance
 from rubric.python.members.presence import Presence, presence
 from rubric.python.members.suspects import last_name
 from rubric.python.project import Module
-from rubric.python.scopes import lookup
+from rubric.python.scopes import Binding, lookup
 from rubric.python.source import FUNCTIONS, children
 from rubric.python.values import origins
 
@@ -78,7 +79,9 @@ def is_silenced_by(error: Complaint, lines: range) -> bool:
 def _sound(checked: TypeCheck) -> list[Complaint]:
     """mypy complains of each member of a union, and of each use. One complaint is enough."""
     found = []
-    seen: set[object] = set()
+    # The other complaints about such a statement follow from the same lost type.
+    misread = filter(_rests_on_redefinition, checked.complaints)
+    seen: set[object] = {_statement(error.module, error.node) for error in misread}
     for error in checked.complaints:
         if error.code in _CODES or _MISCELLANY.search(error.message):
             likes = {_statement(error.module, error.node), (error.unit, error.message)}
@@ -131,6 +134,26 @@ def _rests_on_literal(error: Complaint) -> bool:
             ):
                 return True
     return False
+
+
+def _rests_on_redefinition(error: Complaint) -> bool:
+    """mypy runs with redefinition allowed, so `tags = ["a"]` forgets that `tags` held Literals."""
+    if "Literal[" not in error.message:
+        return False
+    source = error.module.source
+
+    def bindings_in(node: ast.AST) -> list[Sequence[Binding]]:
+        return [lookup(source, x.id, x) for x in ast.walk(node) if isinstance(x, ast.Name)]
+
+    variables = bindings_in(error.node)
+    for origin in [binding.origin for found in variables for binding in found]:
+        if isinstance(origin, ast.For | ast.comprehension):
+            variables += bindings_in(origin.iter)
+    return any(
+        not any(isinstance(x.origin, ast.AnnAssign) or isinstance(x.node, ast.arg) for x in found)
+        and any(isinstance(x.value, ast.List | ast.Set | ast.Dict) for x in found[1:])
+        for found in variables
+    )
 
 
 def _may_return_none(error: Complaint, node: ast.AST) -> bool:

@@ -105,6 +105,10 @@ def _left_out(context: Context) -> Iterator[Unchecked]:
     for path, reason in context.change.left_out.items():
         if not context.is_excluded(path):
             yield Unchecked(path, reason, blocking=False)
+    for tree in context.change.before, context.change.after:
+        for path, file in tree.items():
+            if file.was_missed and not context.is_excluded(path):
+                yield Unchecked(path, "it is missing from this partial clone", blocking=False)
 
 
 def _unread_code(tree: Tree, file: FileChange) -> Iterator[str]:

@@ -56,6 +56,8 @@ class File(ABC):
     mode: Mode = "file"
     identity: str | None = None
     """Files with the same identity, such as a git object id, have the same content."""
+    was_missed: bool = False
+    """It was asked for, and a partial clone lacks it. It then counts as past the size limit."""
 
     @property
     @abstractmethod

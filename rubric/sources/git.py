@@ -33,6 +33,10 @@ _HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR
 _CHUNK_BYTES = 1 << 20
 
 
+class MissingObjectError(RubricError):
+    """The repository names an object that it does not hold."""
+
+
 class Repository:
     """A git repository. Close it, or use it in a `with`, once its files have been read."""
 
@@ -198,7 +202,7 @@ class Repository:
         reader.stdin.flush()
         size = reader.stdout.readline().rpartition(b" ")[2].strip()
         if not size.isdigit():
-            raise RubricError(
+            raise MissingObjectError(
                 f"git object {object_id} is missing from {self._folder}; "
                 "if this is a partial clone, run `git fetch --refetch --no-filter`"
             )

@@ -6,10 +6,11 @@ from functools import cached_property
 from pathlib import Path
 
 from rubric.model.errors import RubricError
-from rubric.model.tree import File, Mode, Omission, Tree, is_tree_path
+from rubric.model.limits import MAX_FILE_BYTES
+from rubric.model.tree import File, Mode, Omission, Tree, has_python_suffix, is_tree_path
 from rubric.sources.filters import filtered, is_edited
 from rubric.sources.folder import DiskFile, FolderWalk, file_at
-from rubric.sources.git import Repository
+from rubric.sources.git import MissingObjectError, Repository
 from rubric.sources.ignore import Ignore
 from rubric.sources.leftovers import holds
 from rubric.sources.shape import check_shape
@@ -35,6 +36,18 @@ class Blob(File):
 
     def chunks(self) -> Iterator[bytes]:
         return self._repository.blob_chunks(self._object_id)
+
+
+class SpareBlob(Blob):
+    """Neither code nor settings, so that a patch can be scored where a partial clone lacks it."""
+
+    @cached_property
+    def size(self) -> int:
+        try:
+            return self._repository.blob_size(self._object_id)
+        except MissingObjectError:
+            self.was_missed = True
+            return MAX_FILE_BYTES + 1
 
 
 def read_revision(repository: Repository, ref: str) -> Tree:
@@ -105,7 +118,8 @@ def _stored(repository: Repository, entries: Iterable[tuple[str, str, str]]) -> 
     files, left_out = {}, {}
     for path, mode, object_id in entries:
         if mode in _MODES:
-            files[path] = Blob(repository, object_id, _MODES[mode])
+            kind = Blob if has_python_suffix(path) or path.endswith(".toml") else SpareBlob
+            files[path] = kind(repository, object_id, _MODES[mode])
         elif mode == _SUBMODULE_MODE:
             left_out[f"{path}/"] = _SUBMODULE._replace(version=object_id)
     return Tree(files, left_out)

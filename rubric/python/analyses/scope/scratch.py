@@ -79,18 +79,18 @@ def _as_leftover(context: Context, path: str) -> str | None:
         return "an account of the work, which belongs in the commit message"
     twin = _COPY_MARK.sub("", path)
     if twin == path or not _mostly_same(context, twin, path):
-        twin = _originals(context).get(context.change.after[path].sha256, "")
+        twin = _originals(context).get(context.change.after.read(path), "")
         # If little is left at the old path, the file was moved.
         twin = twin if twin and _mostly_same(context, twin, twin) else ""
     return f"a copy of {twin}" if twin and not _is_used(context, path, {path}) else None
 
 
 @memoized
-def _originals(context: Context) -> dict[str, str]:
-    """Map the hash of each edited file, as it was, to its path."""
+def _originals(context: Context) -> dict[bytes | None, str]:
+    """Map the content of each edited file, as it was, to its path."""
     before = context.change.before
     edited = (file.path for file in context.change.files if file.status == "modified")
-    return {before[path].sha256: path for path in edited if before[path].size}
+    return {content: path for path in edited if (content := before.read(path))}
 
 
 def _mostly_same(context: Context, old_path: str, new_path: str) -> bool:

@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple
 
 from rubric.change.roles import is_history, role
 from rubric.model.context import Context, memoized
-from rubric.model.errors import RubricError, TimeLimitError
 from rubric.model.patterns import regex
 
 _READABLE = regex(
@@ -64,18 +63,8 @@ def _continued(lines: list[str], number: int) -> str:
 
 @memoized
 def _content(context: Context, path: str) -> bytes:
-    """A partial clone lacks its largest files, which is no reason to give up on the patch."""
     tree = context.change.before
-    try:
-        return tree.searchable(path) if tree[path].size <= _LARGEST else b""
-    except TimeLimitError:
-        raise
-    except RubricError:
-        reason = (
-            "it is not in this clone, so it was not searched for uses of what the patch removes"
-        )
-        context.after.cannot_check(path, reason, blocking=False)
-        return b""
+    return tree.searchable(path) if tree[path].size <= _LARGEST else b""
 
 
 @memoized

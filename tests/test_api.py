@@ -4,10 +4,10 @@ import sys
 
 import pytest
 
-from rubric import RubricError, Task, score
+from rubric import Revision, RubricError, Task, score
 from rubric.engine.stored import load_report
 from rubric.render import markdown, text as terminal
-from support import run_rubric, write
+from support import commit, git, run_rubric, write
 
 LIBRARY = {
     "pyproject.toml": "[tool.rubric.severity]\ntypes = 'off'\nhallucination = 'off'\n",
@@ -145,3 +145,24 @@ def test_snapshot_command_says_what_is_wrong(tmp_path, files, arguments, message
     done = run_rubric("snapshot", *arguments, cwd=write(tmp_path, files))
     assert (done.returncode, done.stdout) == (2, "")
     assert message in done.stderr
+
+
+def test_in_review_only_what_was_released_is_api(tmp_path):
+    def library(*functions):
+        code = "".join(f"def {function}: ...\n" for function in functions)
+        names = [function.partition("(")[0] for function in functions]
+        return {"kit/__init__.py": f"__all__ = {names}\n{code}"}
+
+    commit(tmp_path, {"pyproject.toml": '[project]\nname = "kit"\n', **library("a()", "b(x)")})
+    git(tmp_path, "tag", "v1.0")
+    base = commit(tmp_path, library("a()", "b(x, y=1)", "c(z)"))
+    commit(tmp_path, library("b(x)"))
+    sides = Revision(tmp_path, base), Revision(tmp_path)
+
+    report = score(*sides)
+    assert [x.subject for x in report.findings if x.family == "api"] == ["kit.a"]
+    assert {(x.subject, x.intent) for x in report.api_changes} == {
+        ("kit.b", "it was never released"),
+        ("kit.c", "it was never released"),
+    }
+    assert len(api_findings(*sides, task="Speed it up.")) == 3

@@ -1,5 +1,6 @@
 """What differs between two trees, and the inputs that say where to find them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
@@ -95,6 +96,8 @@ class Change:
     """What a model's reply said besides its edits."""
     repairs: tuple[str, ...] = ()
     """What had to be mended for the patch to apply."""
+    last_release: Callable[[], Tree | None] = field(default=lambda: None, compare=False)
+    """Reads the tree of the latest version tag behind the original, if that came from git."""
 
     @property
     def left_out(self) -> dict[str, str]:

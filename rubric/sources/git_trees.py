@@ -62,6 +62,15 @@ def read_revision(repository: Repository, ref: str) -> Tree:
     return tree
 
 
+def read_last_release(repository: Repository, ref: str) -> Tree | None:
+    """Read the nearest tag behind a commit that is named like a version."""
+    commit = repository.find(ref)
+    tag = commit and repository.answer(
+        "describe", "--tags", "--abbrev=0", "--match=*[0-9].[0-9]*", commit
+    )
+    return read_revision(repository, f"refs/tags/{tag}") if tag else None
+
+
 def read_index(repository: Repository) -> Tree:
     _work_tree(repository)
     entries = []

@@ -1,9 +1,10 @@
 """From the two arguments of `score()` to a Change."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from rubric.model.tree import Tree, has_python_suffix
 from rubric.sources.compare import compare
 from rubric.sources.folder import DiskFile, read_folder
 from rubric.sources.git import Repository
-from rubric.sources.git_trees import read_index, read_revision, read_working_tree
+from rubric.sources.git_trees import read_index, read_last_release, read_revision, read_working_tree
 from rubric.sources.memory import SOURCE_NAME, read_mapping, read_source
 
 
@@ -23,6 +24,7 @@ class Loaded(NamedTuple):
     tree: Tree
     root: Path | None = None
     single_file: bool = False
+    last_release: Callable[[], Tree | None] = lambda: None
 
 
 _FromGit = Revision | Staged | WorkingTree
@@ -41,7 +43,7 @@ def read_change(original: Input, modified: Input | Patch, cleanup: ExitStack) ->
     after = load(modified, cleanup, name=name, original=before.tree)
     if before.single_file != after.single_file:
         raise RubricError("one side is a single file and the other is a tree; give two of a kind")
-    change = compare(before.tree, after.tree)
+    change = replace(compare(before.tree, after.tree), last_release=before.last_release)
     return replace(change, root=after.root or before.root, single_file=after.single_file)
 
 
@@ -49,9 +51,9 @@ def _patched(original: Input, patch: Patch, cleanup: ExitStack, name: str) -> Ch
     from rubric.sources.patches import Reply, read_fuzzy, read_reply
 
     def applied(reply: Reply) -> Change:
-        tree, root, single_file = load(original, cleanup, name=name, keep=reply.paths)
+        tree, root, single_file, last_release = load(original, cleanup, name=name, keep=reply.paths)
         change = reply.apply(tree, single_file=single_file, root=root)
-        return replace(change, root=root, single_file=single_file)
+        return replace(change, root=root, single_file=single_file, last_release=last_release)
 
     try:
         return applied(read_reply(patch.text))
@@ -82,7 +84,12 @@ def load(
             return Loaded(read_mapping(source))
         case Revision() | Staged() | WorkingTree():
             repository = cleanup.enter_context(Repository(source.repository))
-            return Loaded(_read_git(repository, source, original), repository.work_tree)
+            ref = source.ref if isinstance(source, Revision) else "HEAD"
+            return Loaded(
+                _read_git(repository, source, original),
+                repository.work_tree,
+                last_release=partial(read_last_release, repository, ref),
+            )
         case os.PathLike():
             path = Path(os.path.realpath(source))
             if path.is_dir():

@@ -31,6 +31,9 @@ _ALTERS = regex(
     r"(?i)\b(?:chang|updat|mak|made|now\b|requir|return|rais|accept|tak|default|convert|refactor"
     r"|pass|add|fix|async|signature|simplif|use)"
 )
+_RETYPES = regex(
+    r"(?i)\b(?:optional|none|null(?:able)?|missing|absent|typ(?:es?|ing|ed)|annotat\w+|widen\w*)\b"
+)
 # Too many names have these for a sentence to mean one by them.
 _VAGUE = words(
     "get set add new old the and for from with all use has make create update data type base core "
@@ -99,6 +102,8 @@ def _tells_of(statement: str, names: Sequence[str], change: Alteration) -> bool:
     if change.topic == "value" and len(words(change.became)) > 1 and words(change.became) <= said:
         return True
     if change.topic in ("value", "type") and not said.isdisjoint(_telling(change.part)):
+        return True
+    if change.what in ("type", "returns") and _RETYPES.search(statement):
         return True
     return acts and (_spells(statement, name) or (len(words(name)) > 1 and words(name) <= said))
 

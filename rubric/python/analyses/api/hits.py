@@ -9,11 +9,12 @@ from rubric.facts.symbols import Difference
 from rubric.model.context import Context, memoized
 from rubric.model.finding import SEVERITIES, Hit, Related
 from rubric.python.analyses.api.breaks import ApiComparison, Break, breaks, comparisons
-from rubric.python.analyses.api.callers import Caller, callers_of, line_of
+from rubric.python.analyses.api.callers import Caller, callers_of, line_of, original_uses
 from rubric.python.analyses.api.describe import describe
 from rubric.python.analyses.api.exposure import is_provider
 from rubric.python.analyses.api.overrides import stale_overrides
 from rubric.python.analyses.api.severity import is_api, is_frozen, verdict
+from rubric.python.analyses.api.uses import Use
 from rubric.python.analyses.api.wording import label, placed, told
 from rubric.python.semantic.edits import is_written
 from rubric.python.semantic.environment_variables import is_settings
@@ -134,6 +135,11 @@ def _private(found: ApiComparison, callers: Sequence[Caller]) -> Iterator[Hit]:
     first, *others = sorted(left, key=lambda c: (not c.is_broken, c.use.module.is_test))
     module, name, place = first.use.module, label(found), placed(found)
     hit = module.hit(first.use.node, subject=name, message="", cause=first.cause)
+    causes = [c.cause for c in others[:_MOST_RELATED] if c.cause not in ("", first.cause)]
+    if first.is_broken and first.cause and is_written(module, first.use.node):
+        # `hallucination.bad-arguments` knows a call that the patch edited by its argument.
+        causes += first.cause, f"call:{'.'.join(found.access.names[-2:])}.{first.difference.part}"
+        hit = replace(hit, cause="")
     who = hit.definition or module.path
     related = [Related(c.use.module.path, line_of(c.use), c.fault) for c in others[:_MOST_RELATED]]
     related += [] if place.removed else [Related(place.path, place.line, "changed here")]
@@ -143,15 +149,22 @@ def _private(found: ApiComparison, callers: Sequence[Caller]) -> Iterator[Hit]:
         severity="error" if first.is_broken else "warning",
         hint=f"Update {'these uses' if others else 'this use'} of {name.rpartition('.')[2]} too.",
         related=tuple(related),
-        explains=tuple(c.cause for c in others[:_MOST_RELATED] if c.cause not in ("", first.cause)),
+        explains=tuple(causes),
     )
 
 
 def _is_invented(found: ApiComparison, caller: Caller) -> bool:
-    """What the patch wrote, and a bare name that is undefined, are hallucinations."""
+    """A use that the patch added, and a bare name that is undefined, are hallucinations."""
     module, node, _ = caller.use
-    is_bare = isinstance(node, ast.Name) and module.path == found.access.module.path
-    return (is_bare and found.new is None) or bool(caller.cause and is_written(module, node))
+    if found.new is None and isinstance(node, ast.Name) and module.path == found.access.module.path:
+        return True
+    if not (caller.cause and is_written(module, node)):
+        return False
+    return found.new is None or _home(caller.use) not in map(_home, original_uses(found))
+
+
+def _home(use: Use) -> tuple[str, str]:
+    return use.module.path, use.module.source.definition_name(use.node)
 
 
 def _frozen(found: ApiComparison) -> Iterator[Hit]:

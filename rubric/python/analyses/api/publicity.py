@@ -66,7 +66,7 @@ def _is_left_out(access: Access) -> bool:
     """Tell whether pages written by hand present a class, and never have this member of it."""
     if len(access.names) < 2:
         return False
-    text = "\n".join(_pages(access.module))
+    text = "\n".join(pages_of(access.module))
     home, owner, member = map(re.escape, (access.module.name, *access.names[-2:]))
     directive = rf"(?m)(?::::|auto(?:module|class)\W+) *(?:[\w.]*\b{owner}|{home})\s*$"
     is_generated = re.search(directive, text)
@@ -88,7 +88,7 @@ def left_the_manual(access: Access) -> bool:
     return was and not still
 
 
-def _pages(module: Module) -> Collection[str]:
+def pages_of(module: Module) -> Collection[str]:
     return manual(module.project, project_folder(module.project, module.path)).values()
 
 
@@ -100,6 +100,6 @@ def _is_documented(access: Access) -> bool:
     named = re.compile(rf"\b{home}\b(?!\.py)" if not top else rf"\b{top}\b")
     return any(
         reference.search(text) or named.search(text)
-        for text in _pages(module)
+        for text in pages_of(module)
         if module.name in text
     )

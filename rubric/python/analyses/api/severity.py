@@ -14,6 +14,7 @@ from rubric.python.analyses.api.describe import describe
 from rubric.python.analyses.api.exposure import Exposure, exposure
 from rubric.python.analyses.api.publicity import Publicity, left_the_manual, publicity
 from rubric.python.analyses.api.raising import documents
+from rubric.python.analyses.api.victims import is_only_handed_out, is_unreleased
 from rubric.python.semantic.calls import is_on_class
 from rubric.python.semantic.edits import is_written
 from rubric.python.semantic.project_type import project_type
@@ -81,6 +82,10 @@ def _in_review(context: Context, broken: Break, difference: Difference) -> Weigh
         return Weighing("note", "the docs were changed with it")
     if _was_deprecated(found, difference):
         return Weighing("note", "it was deprecated")
+    if is_unreleased(broken, difference):
+        return Weighing("note", "it was never released")
+    if difference.what in ("required", "moved", "kind") and is_only_handed_out(found):
+        return Weighing("note", "it is a result, which callers only read")
     if _moves_only_keywords(found, difference):
         return Weighing("note")
     if level and difference.topic == "exception" and not documents(found.old, difference.part):

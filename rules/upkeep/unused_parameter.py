@@ -21,7 +21,7 @@ def purge(folder, dry_run=False):
 Limits: overrides, protocols, callbacks, decorated functions other than commands and routes, stubs,
 tests and names that start with `_` are accepted. A required parameter counts only if the project
 calls the function or the task names it. In review, one that its docstring or help calls ignored is
-a note.
+a note, and so is one that functions of like name beside it take too.
 """
 
 import ast
@@ -40,6 +40,7 @@ from rubric.python import (
     edited_lines,
     holds_tests,
     last_word,
+    parameters,
     reads_of,
     receiver_of,
     route_decorators,
@@ -50,6 +51,7 @@ from rubric.task import task_of
 
 SEVERITY = "warning"
 _INJECTED = ("Depends", "Security", "Context", "RunContext", "Request", "Response", "WebSocket")
+_A_FAMILY = 3
 _ALL_OPTIONS = ("forward", "params")
 """Through these, click's context gives a command's options without naming them."""
 _DISOWNED = r"\bNAME\b[^\n]*(?:\n[^\n:]*){0,2}?\b(?:ignored|unused|not used|deprecated|no effect)"
@@ -86,11 +88,12 @@ def _unused_by(module: Module, function: Function) -> Iterator[Hit]:
         elif not _is_chosen(module, function, name):
             continue
         is_owned = re.search(_DISOWNED.replace("NAME", name), _text(module, function), re.I)
+        is_meant = is_owned or (default is None and _follows_siblings(module, function))
         label = module.source.definition_name(function)
         yield module.hit(
             parameter,
             subject=name,
-            severity="warning" if task.exists or not is_owned else "note",
+            severity="warning" if task.exists or not is_meant else "note",
             message=f"{label} accepts {name} and never reads it, so giving it has no effect",
             hint="Use it or remove it.",
         )
@@ -100,6 +103,16 @@ def _is_chosen(module: Module, function: Function, name: str) -> bool:
     """A framework may find a function that nothing calls by its name, and pass what it likes."""
     is_meant = name in defaults(function) or task_of(module.project.context).spells(name)
     return bool(is_meant or calls_of(module, function)) and not is_dictated(module, function, name)
+
+
+def _follows_siblings(module: Module, function: Function) -> bool:
+    """Handlers that are named alike take the same parameters, so that they can be called alike."""
+
+    def form(node: Function) -> tuple[str, ...]:
+        return node.name.lstrip("_").partition("_")[0], *(x.arg for x in parameters(node))
+
+    alike = sum(form(other) == form(function) for other in module.source.functions())
+    return alike >= _A_FAMILY and not is_command(module, function)
 
 
 def _is_stub(module: Module, function: Function) -> bool:

@@ -63,13 +63,16 @@ def is_left_unbound(module: Module, read: ast.Name) -> bool:
     if not before or len(originals) != 1:
         return False
     text = source.lines[read.lineno - 1].strip()
-    old = [x for x in ast.walk(originals[0]) if isinstance(x, ast.Name) and x.id == read.id]
-    same = [
-        x
-        for x in old
-        if isinstance(x.ctx, ast.Load) and before.source.lines[x.lineno - 1].strip() == text
-    ]
-    return bool(same) and not any(_may_be_unbound(before, x) for x in same)
+
+    def alike(home: Module, holder: ast.AST) -> list[ast.Name]:
+        names = (x for x in ast.walk(holder) if isinstance(x, ast.Name) and x.id == read.id)
+        reads = (x for x in names if isinstance(x.ctx, ast.Load))
+        return [x for x in reads if home.source.lines[x.lineno - 1].strip() == text]
+
+    same = alike(before, originals[0])
+    # Of more such lines than there were, this may be the new one.
+    is_old = len(alike(module, function)) <= len(same)
+    return is_old and not any(_may_be_unbound(before, x) for x in same)
 
 
 def _may_be_unbound(module: Module, read: ast.Name) -> bool:

@@ -34,6 +34,7 @@ from rubric.python.analyses.scope.scratch import (
     leftover_files,
     scratch_scripts,
 )
+from rubric.python.semantic.classes import Class
 from rubric.python.semantic.decorators import altering
 from rubric.python.semantic.edits import functions_of
 from rubric.python.semantic.project import project_of
@@ -282,6 +283,9 @@ def _is_called_by_original(context: Context, edit: Edit) -> bool:
     owners = [
         node for node in syntax_of(edit.new).source.nodes(ast.ClassDef) if node.name == edit.owner
     ]
+    home = project_of(context.after).module(edit.path)
+    if home and any(Class(home, node).owner_of(edit.name, skip=1) for node in owners):
+        return True
     if not any(_has_real_base(node, set()) for node in owners):
         use = rf"\.{edit.name}\("
     elif remit_of(context).is_brief and not _is_registered(context, edit):

@@ -10,18 +10,32 @@ from rubric.model.change import FileChange
 from rubric.model.context import Context, Side, memoized
 from rubric.model.tree import Tree
 
-OWNERS: dict[str, Callable[[Tree, str], bool]] = {"rubric.python.language": Tree.is_python}
-"""Each module that has a `LANGUAGE`, with the test for the files that it owns."""
-
 _Facts = TypeVar("_Facts")
+_TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs")
 
 
-def language_of(tree: Tree, path: str | None) -> Language | None:
-    return next((_load(home) for home, owns in OWNERS.items() if path and owns(tree, path)), None)
+def is_typescript(tree: Tree, path: str) -> bool:
+    """Tell whether there is TypeScript or JavaScript at a path. Minified code does not count."""
+    is_named = path.endswith(_TYPESCRIPT) and not path.endswith(".min.js")
+    return is_named and path in tree and tree[path].mode != "link"
 
 
-def languages_in(tree: Tree) -> list[Language]:
-    return [_load(home) for home, owns in OWNERS.items() if any(owns(tree, x) for x in tree)]
+OWNERS: dict[str, Callable[[Tree, str], bool]] = {
+    "python": Tree.is_python,
+    "typescript": is_typescript,
+}
+"""Each package of rubric that has a `language` module, with the test for the files that it owns."""
+
+
+def language_of(side: Side, path: str | None) -> Language | None:
+    """Return a file's language, unless rubric does not read it or the settings leave it out."""
+    chosen = side.context.settings.languages
+    return next((_load(x) for x in chosen if path and OWNERS[x](side.tree, path)), None)
+
+
+def languages_in(side: Side) -> list[Language]:
+    chosen, tree = side.context.settings.languages, side.tree
+    return [_load(name) for name in chosen if any(OWNERS[name](tree, x) for x in tree)]
 
 
 @memoized
@@ -29,8 +43,8 @@ def changed_languages(context: Context) -> dict[Language, list[str]]:
     """Map each language to the changed files in it."""
     change, found = context.change, defaultdict(list)
     for file in change.files:
-        if language := language_of(change.after, file.path) or language_of(
-            change.before, file.old_path
+        if language := language_of(context.after, file.path) or language_of(
+            context.before, file.old_path
         ):
             found[language].append(file.path)
     return dict(found)
@@ -47,12 +61,12 @@ def on_both_sides(
         now = None if file.status == "deleted" else file.path
         found = {}
         for side, path in (context.before, file.old_path), (context.after, now):
-            if path and (language := language_of(side.tree, path)) and (read := provider(language)):
+            if path and (language := language_of(side, path)) and (read := provider(language)):
                 found[side] = read(side, path)
         if found and all(facts is not None for facts in found.values()):
             yield file, found.get(context.before), found.get(context.after)
 
 
-def _load(home: str) -> Language:
-    language: Language = import_module(home).LANGUAGE
+def _load(name: str) -> Language:
+    language: Language = import_module(f"rubric.{name}.language").LANGUAGE
     return language

@@ -38,7 +38,9 @@ def command(folder: Path, packages: tuple[str, ...], output: Path | None) -> Non
         settings = settings_for(unchanged, rule_files())
         is_excluded = path_matcher(settings.exclude)
         context = Context(change=unchanged, settings=settings, is_excluded=is_excluded)
-        providers = (language.exports for language in languages_in(tree) if language.exports)
+        providers = (
+            language.exports for language in languages_in(context.after) if language.exports
+        )
         names = {name: x for read in providers for name, x in read(context.after, packages).items()}
     if not names:
         raise RubricError("there is no Python module with public names to take a snapshot of")

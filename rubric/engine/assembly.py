@@ -5,11 +5,12 @@ from dataclasses import asdict, replace
 from itertools import groupby
 from typing import Any
 
+from rubric.change.languages import language_of
 from rubric.engine import scoring
 from rubric.engine.checking import Checked, concerns_code
 from rubric.engine.findings import is_allowed, to_findings
 from rubric.model.change import Change, FileChange
-from rubric.model.context import Context
+from rubric.model.context import Context, Side
 from rubric.model.finding import Unchecked
 from rubric.model.limits import MAX_FILE_BYTES
 from rubric.model.report import ChangedFile, Report
@@ -38,6 +39,7 @@ _OTHER_LANGUAGES = {
         "Objective-C": "m mm",
         "Perl": "pl pm",
         "PHP": "php",
+        "Python": "py pyi pyw",
         "R": "r",
         "Ruby": "rb",
         "Rust": "rs",
@@ -97,7 +99,7 @@ def assemble_report(
 
 def _in_other_languages(context: Context) -> Iterator[Unchecked]:
     for path in context.after.changed:
-        for what in _unread_code(context.after.tree, context.change.by_path[path]):
+        for what in _unread_code(context.after, context.change.by_path[path]):
             yield Unchecked(path, f"rubric does not read {what}", blocking=False)
 
 
@@ -111,12 +113,13 @@ def _left_out(context: Context) -> Iterator[Unchecked]:
                 yield Unchecked(path, "it is missing from this partial clone", blocking=False)
 
 
-def _unread_code(tree: Tree, file: FileChange) -> Iterator[str]:
+def _unread_code(side: Side, file: FileChange) -> Iterator[str]:
+    tree = side.tree
     stem, _, suffix = file.path.rpartition("/")[2].rpartition(".")
     if notebook := tree.notebook(file.path):
         magics = {notebook.origins[line - 1].magic for line in file.added_lines}
         yield from (f"%%{magic} cells" for magic in magics if magic)
-    elif tree.is_python(file.path):
+    elif language_of(side, file.path):
         return
     elif suffix == "ipynb":
         yield "a notebook in another language, or one whose content is out of reach"

@@ -1,4 +1,7 @@
-"""Finds the rules. A rule is the file rules/<family>/<name>.py, and there is no registry."""
+"""Finds the rules. A rule is the file rules/<family>/<name>.py, and there is no registry.
+
+Its part for another language than Python is rules/<family>/<language>/<name>.py.
+"""
 
 import importlib.util
 import sys
@@ -7,11 +10,13 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
+from types import ModuleType
+from typing import Any
 
 import tomli
 
 from rubric.model.errors import RubricError
-from rubric.model.rule import Family, Rule
+from rubric.model.rule import Check, Family, Rule
 from rubric.model.settings import FINDING_CATEGORIES
 
 _PACKAGE = Path(__file__).parent.parent
@@ -26,6 +31,15 @@ def rule_files() -> dict[str, Path]:
     return {
         f"{path.parent.name}.{path.stem.replace('_', '-')}": path
         for path in sorted(_FOLDER.glob("*/[a-z]*.py"))
+    }
+
+
+@cache
+def part_files(language: str) -> dict[str, Path]:
+    """Map the id of each rule that has a part for a language to that part's file."""
+    return {
+        f"{path.parts[-3]}.{path.stem.replace('_', '-')}": path
+        for path in sorted(_FOLDER.glob(f"*/{language}/[a-z]*.py"))
     }
 
 
@@ -60,28 +74,39 @@ def load_rule(rule_id: str) -> Rule:
         return _load(rule_id)
 
 
+def load_part(rule_id: str, language: str) -> Check:
+    with _LOADING:
+        return _load_part(rule_id, language)
+
+
 def all_rules() -> list[Rule]:
     return [load_rule(rule_id) for rule_id in rule_files()]
 
 
 @cache
 def _load(rule_id: str) -> Rule:
+    module = _module(rule_files()[rule_id])
+    return Rule(severity=module.SEVERITY, **_fields(rule_id, module))
+
+
+@cache
+def _load_part(rule_id: str, language: str) -> Check:
+    return Check(**_fields(rule_id, _module(part_files(language)[rule_id])))
+
+
+def _module(path: Path) -> ModuleType:
     # By path, because `rules` is another project's import name.
-    name = f"rubric.rules.{rule_id.replace('-', '_')}"
-    spec = importlib.util.spec_from_file_location(name, rule_files()[rule_id])
+    name = ".".join(("rubric.rules", *path.relative_to(_FOLDER).with_suffix("").parts))
+    spec = importlib.util.spec_from_file_location(name, path)
     assert spec
     assert spec.loader
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
-    rule = Rule(
-        id=rule_id,
-        severity=module.SEVERITY,
-        doc=(module.__doc__ or "").strip(),
-        check_state=getattr(module, "check_state", None),
-        check_change=getattr(module, "check_change", None),
-        prepare=getattr(module, "prepare", None),
-        needs=getattr(module, "NEEDS", None),
-    )
-    if (rule.check_state is None) == (rule.check_change is None):
+    return module
+
+
+def _fields(rule_id: str, module: ModuleType) -> dict[str, Any]:
+    found = {x: getattr(module, x, None) for x in ("check_state", "check_change", "prepare")}
+    if (found["check_state"] is None) == (found["check_change"] is None):
         raise TypeError(f"{rule_id} must define one of check_state and check_change")
-    return rule
+    return {"id": rule_id, "doc": (module.__doc__ or "").strip(), **found}

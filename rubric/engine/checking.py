@@ -4,17 +4,18 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from rubric.change.languages import changed_languages
-from rubric.engine.catalog import family_of, is_listed, load_rule, rule_files
+from rubric.engine.catalog import family_of, is_listed, load_part, load_rule, part_files, rule_files
 from rubric.engine.pairing import Sighting, pair
 from rubric.environments.groups import by_environment
 from rubric.environments.manifests.reading import is_manifest
 from rubric.host.interpreter import deep_recursion
 from rubric.model.context import Context, Side, memoized
-from rubric.model.errors import RubricError
+from rubric.model.errors import CannotCheckError, RubricError
 from rubric.model.finding import Hit, Measure, Unchecked
-from rubric.model.rule import Rule
+from rubric.model.rule import Check
 
 
 @dataclass
@@ -28,14 +29,22 @@ class Checked:
     unchecked: list[Unchecked] = field(default_factory=list)
 
 
+class _Planned(NamedTuple):
+    id: str
+    language: str | None = None
+    """Of the rule's part that is to run, unless its own file is."""
+
+
 @deep_recursion()
 def run_rules(context: Context) -> Checked:
-    rule_ids = list(_applicable(context))
+    planned = list(_applicable(context))
     groups = by_environment(context)
     if len(groups) == 1:
-        return _run_all(rule_ids, groups[0])
-    for_each = [x for x in rule_ids if is_listed(x, family_of(x).per_environment)]
-    checked = _run_all([x for x in rule_ids if x not in for_each], context)
+        return _run_all(planned, groups[0])
+    for_each = [
+        x for x in planned if not x.language and is_listed(x.id, family_of(x.id).per_environment)
+    ]
+    checked = _run_all([x for x in planned if x not in for_each], context)
     for group in groups:
         found = _run_all(for_each, group)
         checked.against += [x for x in found.against if group.answers_for(x[1].path)]
@@ -43,20 +52,20 @@ def run_rules(context: Context) -> Checked:
     return checked
 
 
-def _run_all(rule_ids: list[str], context: Context) -> Checked:
+def _run_all(planned: list[_Planned], context: Context) -> Checked:
     checked = Checked()
-    rules = []
-    for rule_id in rule_ids:
+    checks = []
+    for rule_id, language in planned:
         with _crash_recorded(rule_id, checked):
-            rule = load_rule(rule_id)
-            if rule.prepare:
-                rule.prepare(context)
-            rules.append(rule)
-    for rule in sorted(rules, key=lambda rule: rule.prepare is not None):
+            check = load_part(rule_id, language) if language else load_rule(rule_id)
+            if check.prepare:
+                check.prepare(context)
+            checks.append(check)
+    for check in sorted(checks, key=lambda check: check.prepare is not None):
         context.deadline.check()
-        with _crash_recorded(rule.id, checked):
-            _run(rule, context, checked)
-    checked.unchecked += [*context.after.unchecked, *_out_of_reach(context, rules)]
+        with _crash_recorded(check.id, checked):
+            _run(check, context, checked)
+    checked.unchecked += context.after.unchecked
     return checked
 
 
@@ -69,26 +78,22 @@ def configured_severity(context: Context, rule_id: str) -> str | None:
     return chosen.get(rule_id) or chosen.get(rule_id.partition(".")[0])
 
 
-def _applicable(context: Context) -> Iterator[str]:
-    everything, has_manifest = concerns_code(context), any(map(is_manifest, context.change.by_path))
+def _applicable(context: Context) -> Iterator[_Planned]:
+    languages = {language.name.lower() for language in changed_languages(context)}
+    has_python = "python" in languages or context.api_snapshot is not None
+    has_manifest = any(map(is_manifest, context.change.by_path))
     for rule_id in rule_files():
+        if configured_severity(context, rule_id) == "off":
+            continue
         family = family_of(rule_id)
-        anyway = (*family.for_any_file, *(family.for_manifests if has_manifest else ()))
-        is_wanted = everything or is_listed(rule_id, anyway)
-        if is_wanted and configured_severity(context, rule_id) != "off":
-            yield rule_id
-
-
-def _out_of_reach(context: Context, rules: list[Rule]) -> Iterator[Unchecked]:
-    """Name the families that cannot judge a changed file, for want of facts about its language."""
-    for language, paths in changed_languages(context).items():
-        blind = {
-            rule.family
-            for rule in rules
-            if not (getattr(language, rule.needs) if rule.needs else language.name == "Python")
-        }
-        reason = f"some rules do not read {language.name}: {', '.join(sorted(blind))}"
-        yield from (Unchecked(path, reason, blocking=False) for path in paths if blind)
+        anyway = (
+            *family.for_any_file,
+            *(family.for_any_language if languages else ()),
+            *(family.for_manifests if has_manifest else ()),
+        )
+        if has_python or is_listed(rule_id, anyway):
+            yield _Planned(rule_id)
+        yield from (_Planned(rule_id, x) for x in sorted(languages) if rule_id in part_files(x))
 
 
 @contextmanager
@@ -97,19 +102,21 @@ def _crash_recorded(rule_id: str, checked: Checked) -> Iterator[None]:
         yield
     except RubricError:
         raise
+    except CannotCheckError as error:
+        checked.unchecked.append(Unchecked(None, str(error)))
     except Exception as error:
         reason = f"rule {rule_id} crashed with {type(error).__name__}: {error}"
         checked.unchecked.append(Unchecked(None, reason, rule_id))
 
 
-def _run(rule: Rule, context: Context, checked: Checked) -> None:
+def _run(rule: Check, context: Context, checked: Checked) -> None:
     def settled(found: Iterable[Hit | Measure]) -> list[Hit]:
         hits = []
         for item in found:
             if isinstance(item, Measure):
                 checked.measures[item.name] = item.value
             elif not context.is_excluded(item.path):
-                hits.append(replace(item, severity=item.severity or rule.severity))
+                hits.append(replace(item, severity=item.severity or load_rule(rule.id).severity))
         checked.secrets.update(hit.secret for hit in hits if hit.secret)
         return list(dict.fromkeys(hits))
 

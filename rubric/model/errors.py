@@ -11,3 +11,7 @@ class PatchError(RubricError):
 
 class TimeLimitError(RubricError):
     """The call ran past its `timeout`."""
+
+
+class CannotCheckError(Exception):
+    """A tool that a rule needs has failed. It never leaves `score()`: the report is incomplete."""

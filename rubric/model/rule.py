@@ -15,7 +15,9 @@ class Family:
     failure: str = ""
     """What a comparison of models calls a try that has one of its errors."""
     for_any_file: Sequence[str] = ()
-    """Run whatever has changed. Other rules are not even loaded unless code has."""
+    """Run whatever has changed. Other rules are not even loaded unless code that they read has."""
+    for_any_language: Sequence[str] = ()
+    """Read a language's facts, and not its syntax. Other rules' own files read Python."""
     for_manifests: Sequence[str] = ()
     """Run when a file that declares dependencies has changed, too."""
     per_environment: Sequence[str] = ()
@@ -25,23 +27,24 @@ class Family:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Rule:
-    """Exactly one of `check_state` and `check_change` is set."""
+class Check:
+    """A rule's file, or its part for another language. It has one of the two functions."""
 
     id: str
-    severity: Severity
     doc: str
     check_state: Callable[[Side], Iterable[Hit]] | None = None
     check_change: Callable[[Context], Iterable[Hit | Measure]] | None = None
     prepare: Callable[[Context], object] | None = None
-    """Starts slow work in the background. Rules that have it are run last."""
-
-    needs: str | None = None
-    """The provider of facts that it reads. Without one, it reads Python itself."""
+    """Starts slow work in the background. Checks that have it are run last."""
 
     @property
     def family(self) -> str:
         return self.id.partition(".")[0]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rule(Check):
+    severity: Severity
 
     @property
     def summary(self) -> str:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 ProjectType = Literal["library", "application"]
+LANGUAGES = ("python", "typescript")
+"""TypeScript stands for JavaScript too."""
 CATEGORIES = ("correctness", "constraints", "safety", "review_cost", "clarification", "cost")
 FINDING_CATEGORIES = ("constraints", "safety", "review_cost")
 """Those that findings count against."""
@@ -36,3 +38,4 @@ class Settings:
     allowed_symbols: tuple[str, ...] = ()
     forbidden_imports: tuple[str, ...] = ()
     line_budget: int | None = None
+    languages: tuple[str, ...] = LANGUAGES

@@ -8,7 +8,7 @@ from typing import Any, get_args
 from rubric.model.change import Change
 from rubric.model.errors import RubricError
 from rubric.model.finding import SEVERITIES
-from rubric.model.settings import CATEGORIES, PROFILES, ProjectType, Settings
+from rubric.model.settings import CATEGORIES, LANGUAGES, PROFILES, ProjectType, Settings
 from rubric.model.tree import Tree
 
 SETTINGS_FILE = "pyproject.toml"
@@ -51,6 +51,7 @@ def read_settings(tree: Tree, rule_ids: Collection[str]) -> tuple[Settings, list
         "allowed-symbols": _strings,
         "forbidden-imports": _strings,
         "line-budget": _positive,
+        "languages": _languages,
     }
     values: dict[str, Any] = {}
     problems = []
@@ -113,6 +114,13 @@ def _strings(value: object) -> tuple[str, ...]:
     if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
         raise RubricError(f"must be a list of strings, not {value!r}")
     return tuple(value)
+
+
+def _languages(value: object) -> tuple[str, ...]:
+    names = [name.lower().replace("javascript", "typescript") for name in _strings(value)]
+    if not names:
+        raise RubricError("must name a language, or nothing would be checked")
+    return tuple(sorted({one_of(name, LANGUAGES, "language") for name in names}))
 
 
 def _positive(value: object) -> int:

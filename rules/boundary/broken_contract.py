@@ -53,7 +53,6 @@ from rubric.model import Context, Hit, Related, Severity
 from rubric.task import Contract, contracts_of, task_of
 
 SEVERITY = "error"
-NEEDS = "imports"
 _MOST_MODULES = 200
 
 _Chain = tuple[Import, ...]

@@ -30,7 +30,6 @@ from rubric.model import Hit, ImportBan, Side
 from rubric.task import StandingOrder, breach, standing_orders
 
 SEVERITY = "error"
-NEEDS = "imports"
 
 
 def check_state(side: Side) -> Iterator[Hit]:

@@ -55,7 +55,6 @@ from rubric.model import Hit, Side
 from rubric.task import task_of
 
 SEVERITY = "warning"
-NEEDS = "retries"
 
 
 def check_state(side: Side) -> Iterator[Hit]:

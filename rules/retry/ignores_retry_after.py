@@ -50,7 +50,6 @@ from rubric.facts import Place, Retry, answered
 from rubric.model import Hit, Side
 
 SEVERITY = "note"
-NEEDS = "retries"
 
 
 def check_state(side: Side) -> Iterator[Hit]:

@@ -45,7 +45,6 @@ from rubric.model import Hit, Side
 from rubric.task import task_of
 
 SEVERITY = "warning"
-NEEDS = "retries"
 
 _HINT = "Make the failure happen in a test, and count the attempts."
 

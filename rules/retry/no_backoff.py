@@ -52,7 +52,6 @@ from rubric.model import Hit, Side
 from rubric.task import Reading, task_of
 
 SEVERITY = "warning"
-NEEDS = "retries"
 
 _HINTS = {
     "tenacity": "Pass wait=wait_random_exponential(max=30).",

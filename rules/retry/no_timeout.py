@@ -53,7 +53,6 @@ from rubric.facts import Place, Retry
 from rubric.model import Hit, Side
 
 SEVERITY = "warning"
-NEEDS = "retries"
 
 
 def check_state(side: Side) -> Iterator[Hit]:

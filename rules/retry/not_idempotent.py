@@ -58,7 +58,6 @@ from rubric.model import Hit, Severity, Side
 from rubric.task import task_of
 
 SEVERITY = "error"
-NEEDS = "retries"
 
 
 def check_state(side: Side) -> Iterator[Hit]:

@@ -56,7 +56,6 @@ from rubric.model import Hit, Related, Side
 from rubric.task import task_of
 
 SEVERITY = "warning"
-NEEDS = "retries"
 
 
 def check_state(side: Side) -> Iterator[Hit]:

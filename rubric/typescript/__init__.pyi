@@ -1,0 +1,53 @@
+from .semantic.configs import (
+    Config as Config,
+    config_at as config_at,
+    config_for as config_for,
+    json_at as json_at,
+)
+from .semantic.diagnostics import Diagnostic as Diagnostic, diagnostics_of as diagnostics_of
+from .semantic.imports import (
+    Imported as Imported,
+    imports_in as imports_in,
+    resolved_file as resolved_file,
+    resolved_path as resolved_path,
+)
+from .semantic.project import (
+    changed_paths as changed_paths,
+    changed_sources as changed_sources,
+    project_of as project_of,
+)
+from .semantic.resolution import (
+    ACCESSES as ACCESSES,
+    called_name as called_name,
+    callee as callee,
+    declaration as declaration,
+    library_name as library_name,
+    sole_value as sole_value,
+    values_of as values_of,
+)
+from .semantic.types import Type as Type, type_of as type_of
+from .semantic.values import (
+    constant as constant,
+    option as option,
+    origin as origin,
+    origins as origins,
+    properties_of as properties_of,
+    template_parts as template_parts,
+)
+from .syntax.bindings import (
+    assignment_to as assignment_to,
+    assignments as assignments,
+    binding as binding,
+    uses as uses,
+)
+from .syntax.flow import completes as completes, conditions as conditions, returned as returned
+from .syntax.nodes import (
+    CALLS as CALLS,
+    CLASSES as CLASSES,
+    FUNCTIONS as FUNCTIONS,
+    LOOPS as LOOPS,
+    STRINGS as STRINGS,
+    Node as Node,
+)
+from .syntax.parsing import Unparsed as Unparsed
+from .syntax.source import Comment as Comment, Source as Source

@@ -1,0 +1,1 @@
+"""The native TypeScript compiler: where it is installed, and how it is asked."""

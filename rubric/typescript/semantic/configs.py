@@ -1,0 +1,187 @@
+"""Reads tsconfig.json and its kin. The compiler never sees one, only settings made from them."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from rubric.model.context import Side, memoized
+from rubric.typescript.compiler.process import compiler_of
+from rubric.typescript.semantic.files import installed_folders
+
+_NAMES = ("tsconfig.json", "jsconfig.json")
+_FOLDER_OPTIONS = ("baseUrl", "rootDir", "outDir", "declarationDir")
+_FOLDER_LISTS = ("rootDirs", "typeRoots")
+_FILE_LISTS = ("files", "include", "exclude")
+_MOST_BASES = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Config:
+    """A tsconfig with all that it extends. Its paths are relative to the top of the tree."""
+
+    path: str
+    options: dict[str, Any] = field(default_factory=dict)
+    lists: dict[str, list[str]] = field(default_factory=dict)
+    """`files`, `include` and `exclude`, where they are given."""
+    references: Sequence[str] = ()
+    missing_bases: Sequence[str] = ()
+    """What it extends and is not at hand, so that some of its options are unknown."""
+
+    @property
+    def folder(self) -> str:
+        return posixpath.dirname(self.path)
+
+    def covers(self, path: str) -> bool:
+        if path in self.lists.get("files", ()):
+            return True
+        if path.endswith(("js", "jsx")) and not self.options.get("allowJs", self.checks_js):
+            return False
+        return bool(self._included.fullmatch(path)) and not self._excluded.fullmatch(path)
+
+    @property
+    def checks_js(self) -> bool:
+        return bool(self.options.get("checkJs"))
+
+    @cached_property
+    def _included(self) -> re.Pattern[str]:
+        return _globs(self.lists.get("include", [] if "files" in self.lists else [self.folder]))
+
+    @cached_property
+    def _excluded(self) -> re.Pattern[str]:
+        output = [self.options[x] for x in ("outDir", "declarationDir") if self.options.get(x)]
+        return _globs(self.lists.get("exclude", [x for x in output if x != "."]))
+
+
+@memoized
+def config_for(side: Side, path: str) -> Config | None:
+    """Return the config that covers a file, or else the nearest above it."""
+    candidates = list(_candidates(side, posixpath.dirname(path)))
+    covering = (config for config in candidates if config.covers(path))
+    real = (x for x in candidates if x.lists.get("files") != [] or x.lists.get("include"))
+    return next(covering, None) or next(real, None)
+
+
+@memoized
+def config_at(side: Side, path: str) -> Config:
+    options: dict[str, Any] = {"allowJs": True} if path.endswith("jsconfig.json") else {}
+    lists: dict[str, list[str]] = {}
+    missing: list[str] = []
+    top, paths_folder = posixpath.dirname(path), ""
+    for place, table in _chain(side, path, missing, set()):
+        folder = posixpath.dirname(place)
+        own = table.get("compilerOptions")
+        for name, value in own.items() if isinstance(own, dict) else ():
+            if name in _FOLDER_OPTIONS and isinstance(value, str):
+                value = _joined(folder, value, top)
+            elif name in _FOLDER_LISTS:
+                value = [_joined(folder, x, top) for x in _strings(value)]
+            elif name == "paths":
+                paths_folder = folder
+            options[name] = value
+        for name in (name for name in _FILE_LISTS if name in table):
+            lists[name] = [_joined(folder, x, top) for x in _strings(table[name])]
+    if isinstance(aliases := options.pop("paths", None), dict):
+        base = options.get("baseUrl") or paths_folder
+        options["paths"] = {
+            k: [_joined(base, x, top) for x in _strings(aliases[k])] for k in aliases
+        }
+    options = {name: value for name, value in options.items() if value is not None}
+    return Config(path, options, lists, _references(side, path), missing)
+
+
+@memoized
+def json_at(side: Side, path: str) -> dict[str, Any] | None:
+    """Read JSON with comments, from the tree or from an installed package. None if it is absent."""
+    text = side.tree.text(path)
+    folder, marker, inside = f"/{path}".partition("/node_modules/")
+    place = installed_folders(side.context).get(folder[1:]) if marker else None
+    if text is None and place and (place / inside).is_file():
+        text = (place / inside).read_text("utf-8-sig", "replace")
+    if text is None:
+        return None
+    ask = compiler_of(side.context).ask
+    table = ask("parseConfigFileTextToJson", fileName="/settings.json", jsonText=text)["config"]
+    return table if isinstance(table, dict) else {}
+
+
+def folders_up(folder: str) -> Iterator[str]:
+    """Yield a folder of the tree and each above it, ending with the top."""
+    yield folder
+    while folder:
+        yield (folder := posixpath.dirname(folder))
+
+
+def _candidates(side: Side, start: str) -> Iterator[Config]:
+    for folder in folders_up(start):
+        pending = [x for name in _NAMES if (x := posixpath.join(folder, name)) in side.tree]
+        pending += _variants(side).get(folder, ())
+        for path in pending:
+            yield (config := config_at(side, path))
+            pending += [x for x in config.references if x not in pending and x in side.tree]
+
+
+@memoized
+def _variants(side: Side) -> dict[str, list[str]]:
+    """Configs such as tsconfig.test.json, by folder."""
+    found: dict[str, list[str]] = {}
+    for path in side.tree:
+        folder, _, name = path.rpartition("/")
+        if name.startswith("tsconfig.") and name.endswith(".json") and name not in _NAMES:
+            found.setdefault(folder, []).append(path)
+    return found
+
+
+def _chain(
+    side: Side, path: str, missing: list[str], seen: set[str]
+) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Yield each file that a config extends, then the config itself."""
+    seen.add(path)
+    table = json_at(side, path) or {}
+    extended = table.get("extends")
+    for name in [extended] if isinstance(extended, str) else _strings(extended):
+        places = _places(side, posixpath.dirname(path), name)
+        base = next((x for x in places if json_at(side, x) is not None), None)
+        if base is None:
+            missing.append(name)
+        elif base not in seen and len(seen) < _MOST_BASES:
+            yield from _chain(side, base, missing, seen)
+    yield path, table
+
+
+def _places(side: Side, folder: str, name: str) -> Iterator[str]:
+    above = (x for x in installed_folders(side.context) if x.startswith(".."))
+    homes = [posixpath.join(x, "node_modules") for x in (*folders_up(folder), *above)]
+    for home in [folder] if name.startswith(".") else homes:
+        for ending in "", ".json", "/tsconfig.json":
+            yield _joined(home, name + ending, folder)
+
+
+def _references(side: Side, path: str) -> list[str]:
+    listed, folder = (json_at(side, path) or {}).get("references"), posixpath.dirname(path)
+    entries = [x for x in listed if isinstance(x, dict)] if isinstance(listed, list) else []
+    places = (_joined(folder, x, folder) for x in _strings([x.get("path") for x in entries]))
+    return [x if x.endswith(".json") else _joined(x, _NAMES[0], x) for x in places]
+
+
+def _joined(folder: str, path: str, top: str) -> str:
+    if path.startswith("${configDir}"):
+        folder, path = top, path.replace("${configDir}", ".")
+    return posixpath.normpath(posixpath.join(folder, path.replace("\\", "/")))
+
+
+def _strings(value: object) -> list[str]:
+    return [x for x in value if isinstance(x, str)] if isinstance(value, list) else []
+
+
+def _globs(globs: Sequence[str]) -> re.Pattern[str]:
+    """A pattern that names a folder takes all that is in it."""
+    wild = {"**/": "(?:[^/]+/)*", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+
+    def translated(glob: str) -> str:
+        parts = re.split(r"(\*\*/?|\*|\?)", glob)
+        return ".*" if glob in ("", ".") else "".join(wild.get(x) or re.escape(x) for x in parts)
+
+    return re.compile("|".join(f"{translated(x)}(?:/.*)?" for x in globs) or "(?!)")

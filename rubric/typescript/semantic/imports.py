@@ -1,0 +1,70 @@
+"""What a file imports, and where that leads."""
+
+from typing import NamedTuple
+
+from rubric.model.context import memoized
+from rubric.typescript.semantic.program import program_of
+from rubric.typescript.semantic.project import is_installed
+from rubric.typescript.syntax.bindings import binding
+from rubric.typescript.syntax.nodes import STRINGS, Node
+from rubric.typescript.syntax.source import Source
+
+_STATEMENTS = ("ImportDeclaration", "ExportDeclaration", "ImportEqualsDeclaration")
+
+
+class Imported(NamedTuple):
+    node: Node
+    """The statement, or the call of `require` or `import`."""
+    specifier: Node
+
+    @property
+    def is_for_types(self) -> bool:
+        """It is marked `type`, as a whole or in each of its names."""
+        clause = self.node.import_clause or self.node
+        names = (clause.named_bindings or clause.export_clause or clause).elements
+        in_each = bool(names) and not clause.name and all(x.is_type_only for x in names)
+        return self.node.kind in _STATEMENTS and (clause.is_type_only or in_each)
+
+
+@memoized
+def imports_in(source: Source) -> list[Imported]:
+    found = ((x, specifier_of(x)) for x in source.nodes(*_STATEMENTS, "CallExpression"))
+    return [Imported(node, specifier) for node, specifier in found if specifier]
+
+
+def specifier_of(node: Node) -> Node | None:
+    """Return the string that an import or export statement, `require()` or `import()` loads."""
+    found = node.module_specifier or (node.module_reference and node.module_reference.expression)
+    if node.kind == "CallExpression" and node.arguments and _loads(node.expression):
+        found = node.arguments[0]
+    return found if found and found.kind in STRINGS else None
+
+
+def resolved_file(specifier: Node) -> str | None:
+    """Return the compiler's name for the file that an import loads, if it finds one."""
+    return _resolved_file(specifier.source, specifier)
+
+
+def resolved_path(specifier: Node) -> str | None:
+    """Return the project's own file that an import loads."""
+    if specifier.text.startswith("node:") or not (file := resolved_file(specifier)):
+        return None
+    path = program_of(specifier).path(file)
+    return path if path and not is_installed(path) else None
+
+
+@memoized
+def _resolved_file(source: Source, specifier: Node) -> str | None:
+    program = program_of(source)
+    handle = program.handle(specifier)
+    reply = handle and program.ask("getResolvedModuleFromModuleSpecifier", moduleSpecifier=handle)
+    return reply["resolvedFileName"] if reply else None
+
+
+def _loads(function: Node) -> bool:
+    if function.kind != "Identifier" or function.text != "require":
+        return function.kind == "ImportKeyword"
+    made = (declared := binding(function)) and declared.initializer
+    return not declared or bool(
+        made and made.expression and made.expression.label == "createRequire"
+    )

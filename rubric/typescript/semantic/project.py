@@ -1,0 +1,83 @@
+"""One side's TypeScript and JavaScript files, each parsed when it is first asked for."""
+
+from functools import cached_property
+
+from rubric.change.languages import is_typescript, language_of
+from rubric.change.roles import role
+from rubric.change.word_index import WordIndex
+from rubric.host.cache import Cache
+from rubric.model.context import Memo, Side, memoized
+from rubric.model.errors import CannotCheckError
+from rubric.model.limits import MAX_SOURCE_BYTES
+from rubric.typescript.syntax.parsing import Unparsed, parse
+from rubric.typescript.syntax.source import Source
+
+
+class Project:
+    def __init__(self, side: Side) -> None:
+        self.side = side
+        self.tree = side.tree
+        self.memo: Memo = {}
+
+    @cached_property
+    def paths(self) -> list[str]:
+        """The project's own code, without what is installed."""
+        return [x for x in self.tree if is_typescript(self.tree, x) and not is_installed(x)]
+
+    @cached_property
+    def index(self) -> WordIndex:
+        cache = self.side.context.cache
+        files = {path: self.tree[path] for path in self.paths}
+        return WordIndex(files, self.tree.searchable, Cache(cache) if cache else None)
+
+    def source(self, path: str) -> Source | None:
+        parsed = self.parsed(path)
+        return parsed if isinstance(parsed, Source) else None
+
+    @memoized
+    def parsed(self, path: str) -> Source | Unparsed | None:
+        """A changed file that cannot be read is put on record."""
+        if not is_typescript(self.tree, path):
+            return None
+        reason = "it is not text"
+        if self.tree[path].size > MAX_SOURCE_BYTES:
+            reason = f"it has over {MAX_SOURCE_BYTES:,} bytes"
+        elif (text := self.tree.text(path)) is not None:
+            try:
+                parsed = parse(self.side, path, text)
+            except CannotCheckError as error:
+                self.side.context.after.cannot_check(None, str(error))
+                return None
+            if isinstance(parsed, Unparsed) and path in self.side.changed:
+                self.side.cannot_check(path, f"it does not parse: {parsed.reason}")
+            return parsed
+        if path in self.side.changed:
+            self.side.cannot_check(path, reason)
+        return None
+
+
+@memoized
+def project_of(side: Side) -> Project:
+    return Project(side)
+
+
+@memoized
+def changed_paths(side: Side) -> list[str]:
+    """Return the files of the patch that are to be judged."""
+    found = []
+    for path in side.changed:
+        if is_typescript(side.tree, path) and language_of(side, path):
+            if is_installed(path) or role(side.context.change, path) == "generated":
+                side.cannot_check(path, "it is generated or installed code", blocking=False)
+            else:
+                found.append(path)
+    return found
+
+
+@memoized
+def changed_sources(side: Side) -> list[Source]:
+    return list(filter(None, map(project_of(side).source, changed_paths(side))))
+
+
+def is_installed(path: str) -> bool:
+    return "node_modules" in path.split("/")

@@ -1,0 +1,62 @@
+"""The options with which the compiler checks a project, made from the project's own."""
+
+import posixpath
+from typing import Any
+
+from rubric.typescript.semantic.configs import Config
+
+_KEPT = frozenset(
+    {
+        *("allowArbitraryExtensions", "allowImportingTsExtensions", "allowUmdGlobalAccess"),
+        *("allowUnreachableCode", "allowUnusedLabels", "checkJs", "customConditions"),
+        *("erasableSyntaxOnly", "exactOptionalPropertyTypes", "experimentalDecorators"),
+        *("isolatedModules", "jsx", "jsxFactory", "jsxFragmentFactory", "jsxImportSource", "lib"),
+        *("module", "moduleDetection", "moduleResolution", "moduleSuffixes"),
+        *("noFallthroughCasesInSwitch", "noImplicitAny", "noImplicitOverride"),
+        *("noImplicitReturns", "noImplicitThis", "noPropertyAccessFromIndexSignature"),
+        *("noUncheckedIndexedAccess", "noUnusedLocals", "noUnusedParameters"),
+        *("resolvePackageJsonExports", "resolvePackageJsonImports"),
+        *("rewriteRelativeImportExtensions", "strict", "strictBindCallApply"),
+        *("strictBuiltinIteratorReturn", "strictFunctionTypes", "strictNullChecks"),
+        *("strictPropertyInitialization", "target", "types", "useDefineForClassFields"),
+        *("useUnknownInCatchVariables", "verbatimModuleSyntax"),
+    }
+)
+"""Those that bear on checking. None of them can run code, write a file or silence the check."""
+_DEFAULTS = {
+    "strict": False,
+    "target": "esnext",
+    "jsx": "preserve",
+    "types": ["*"],
+    "allowImportingTsExtensions": True,
+}
+_FIXED = {
+    "noEmit": True,
+    "allowJs": True,
+    "resolveJsonModule": True,
+    "skipLibCheck": True,
+    "noUncheckedSideEffectImports": False,
+}
+_NODE_MODULES = ("node16", "node18", "node20", "nodenext")
+
+
+def compiler_options(config: Config | None, mount: str, *, loose_js: bool) -> dict[str, Any]:
+    """`loose_js` is for JavaScript that the project does not check itself."""
+    own = config.options if config else {}
+    options = _DEFAULTS | {name: own[name] for name in sorted(_KEPT) if name in own} | _FIXED
+    # TypeScript 7 has dropped ES5, the older ways to resolve a module, and baseUrl.
+    if str(options["target"]).lower() in ("es3", "es5"):
+        options["target"] = "es2015"
+    if loose_js or str(options.get("module")).lower() not in _NODE_MODULES:
+        options |= {"module": "preserve", "moduleResolution": "bundler"}
+    if loose_js:
+        options = {k: v for k, v in options.items() if not k.startswith(("strict", "noImplicit"))}
+        options |= {"strict": False, "checkJs": True, "target": "esnext", "types": ["*"]}
+        options.pop("lib", None)
+    everything = {"*": [f"{own['baseUrl']}/*"]} if "baseUrl" in own else {}
+
+    def mounted(paths: list[str]) -> list[str]:
+        return [posixpath.normpath(f"{mount}/{path}") for path in paths]
+
+    options["paths"] = {k: mounted(v) for k, v in (everything | own.get("paths", {})).items()}
+    return options | {x: mounted(own[x]) for x in ("rootDirs", "typeRoots") if x in own}

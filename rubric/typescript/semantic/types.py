@@ -1,0 +1,77 @@
+"""The types of expressions, as the compiler has them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from rubric.model.context import memoized
+from rubric.typescript.semantic.program import Program, program_of
+from rubric.typescript.syntax.nodes import Node
+from rubric.typescript.syntax.source import Source
+
+_FLAGS = {
+    "any": 1 << 0,
+    "unknown": 1 << 1,
+    "undefined": 1 << 2 | 1 << 4,
+    "null": 1 << 3,
+    "string": 1 << 5 | 1 << 10 | 1 << 22 | 1 << 23,
+    "number": 1 << 6 | 1 << 7 | 1 << 11 | 1 << 12,
+    "boolean": 1 << 8 | 1 << 13,
+    "literal": 1 << 10 | 1 << 11 | 1 << 12 | 1 << 13 | 1 << 15 | 1 << 16,
+    "never": 1 << 18,
+    "object": 1 << 20,
+    "union": 1 << 27,
+    "intersection": 1 << 28,
+}
+_UNTRUNCATED = 1
+
+
+@dataclass(frozen=True)
+class Type:
+    """What comes from a package that is not installed is `any`."""
+
+    program: Program
+    id: int
+    flags: int
+
+    @classmethod
+    def of(cls, program: Program, reply: dict[str, Any]) -> "Type":
+        return cls(program, reply["id"], reply["flags"])
+
+    def is_(self, *kinds: str) -> bool:
+        """Tell whether it is of one of the kinds in `_FLAGS`. `void` counts as `undefined`."""
+        return any(self.flags & _FLAGS[kind] for kind in kinds)
+
+    @property
+    def text(self) -> str:
+        written = self.program.ask("typeToString", type=self.id, flags=_UNTRUNCATED)
+        return str(written).replace(f"{self.program.mount}/", "")
+
+    @property
+    def alternatives(self) -> list["Type"]:
+        """The members of a union, or else the type itself."""
+        if not self.is_("union"):
+            return [self]
+        return [
+            Type.of(self.program, x) for x in self.program.ask("getTypesOfType", objectId=self.id)
+        ]
+
+    @property
+    def name(self) -> str:
+        """Of its class or interface, such as `Promise`."""
+        symbol = self.is_("object") and self.program.ask("getSymbolOfType", objectId=self.id)
+        return symbol["name"] if symbol else ""
+
+    def member(self, name: str) -> "Type | None":
+        reply = self.program.ask("getTypeOfPropertyOfType", type=self.id, name=name)
+        return Type.of(self.program, reply) if reply else None
+
+
+def type_of(node: Node) -> Type | None:
+    return _type_of(node.source, node)
+
+
+@memoized
+def _type_of(source: Source, node: Node) -> Type | None:
+    program = program_of(source)
+    reply = program.ask("getTypeAtLocation", location=node)
+    return Type.of(program, reply) if reply else None

@@ -1,0 +1,1 @@
+"""One file at a time: its nodes, comments and names."""

@@ -1,0 +1,103 @@
+"""Which declaration in its own file a name refers to, and where a variable is read and set."""
+
+from collections import defaultdict
+
+from rubric.model.context import memoized
+from rubric.typescript.syntax.nodes import FUNCTIONS, LOOPS, Node
+from rubric.typescript.syntax.source import Source
+
+IMPORTED = ("ImportClause", "NamespaceImport", "ImportSpecifier", "ImportEqualsDeclaration")
+VARIABLES = ("VariableDeclaration", "Parameter", "BindingElement")
+_DECLARATIONS = (
+    *VARIABLES,
+    *IMPORTED,
+    *("FunctionDeclaration", "ClassDeclaration", "EnumDeclaration", "ModuleDeclaration"),
+    *("FunctionExpression", "ClassExpression", "InterfaceDeclaration", "TypeAliasDeclaration"),
+)
+_TYPES = ("InterfaceDeclaration", "TypeAliasDeclaration")
+_VAR_SCOPES = (*FUNCTIONS, "SourceFile", "ModuleBlock")
+_SCOPES = (*_VAR_SCOPES, *LOOPS, "Block", "CaseBlock", "CatchClause")
+_PATTERNS = (
+    *("ArrayLiteralExpression", "ObjectLiteralExpression", "SpreadElement", "SpreadAssignment"),
+    *("PropertyAssignment", "ShorthandPropertyAssignment"),
+)
+_COMPARISONS = ("==", "===", "!=", "!==", "<=", ">=")
+
+
+def binding(name: Node) -> Node | None:
+    """Return the declaration of an identifier, or None for a global."""
+    declared = _declared(name.source).get(name.text, {})
+    return next((declared[x] for x in name.ancestors() if x in declared), None)
+
+
+def uses(declaration: Node) -> list[Node]:
+    """Return the identifiers in its file that read or set what a declaration names."""
+    candidates = _references(declaration.source).get(declaration.label, ())
+    return [x for x in candidates if binding(x) is declaration]
+
+
+def assignments(declaration: Node) -> list[Node]:
+    """Return the expressions and loops that set a variable after its declaration."""
+    return list(filter(None, map(assignment_to, uses(declaration))))
+
+
+def assignment_to(target: Node) -> Node | None:
+    """Return the assignment, increment or loop that sets an expression, in a pattern too."""
+    while (holder := target.holder).kind in _PATTERNS:
+        target = holder
+    if holder.kind in ("ForOfStatement", "ForInStatement"):
+        return holder if holder.initializer is target else None
+    is_assignment = holder.operator.endswith("=") and holder.operator not in _COMPARISONS
+    is_set = holder.left.bare is target if is_assignment else holder.operator in ("++", "--")
+    return holder if is_set else None
+
+
+def whole_declaration(element: Node) -> Node:
+    """Return the variable or parameter whose pattern an element is in."""
+    return next(x for x in (element, *element.ancestors()) if x.kind in VARIABLES[:2])
+
+
+def is_reference(name: Node) -> bool:
+    """Tell an identifier that is looked up from one that declares, labels or names a member."""
+    holder = name.parent
+    if holder is None or holder.kind == "ShorthandPropertyAssignment":
+        return True
+    if holder.kind == "ExportSpecifier":
+        declaration = holder.enclosing("ExportDeclaration")
+        is_own = not (declaration and declaration.module_specifier)
+        return is_own and name is (holder.property_name or holder.name)
+    if holder.kind == "QualifiedName":
+        return name is holder.left
+    return name not in (holder.name, holder.property_name, holder.jump_label)
+
+
+@memoized
+def _references(source: Source) -> dict[str, list[Node]]:
+    found = defaultdict(list)
+    for name in filter(is_reference, source.nodes("Identifier")):
+        found[name.text].append(name)
+    return found
+
+
+@memoized
+def _declared(source: Source) -> dict[str, dict[Node | None, Node]]:
+    """By name and scope. A value wins over a type, and a body over its overloads."""
+    found: dict[str, dict[Node | None, Node]] = defaultdict(dict)
+    for node in source.nodes(*_DECLARATIONS):
+        if node.name and node.name.kind == "Identifier":
+            declared = found[node.name.text]
+            rival = declared.get(scope := _scope_of(node))
+            if not rival or rival.kind in _TYPES or (rival.kind == node.kind and node.body):
+                declared[scope] = node
+    return found
+
+
+def _scope_of(declaration: Node) -> Node | None:
+    if declaration.kind in ("FunctionExpression", "ClassExpression"):
+        return declaration
+    if declaration.kind in VARIABLES and (holder := whole_declaration(declaration).parent):
+        if holder.kind != "VariableDeclarationList":
+            return holder
+        if holder.code.startswith("var"):
+            return declaration.enclosing(*_VAR_SCOPES)
+    return declaration.enclosing(*_SCOPES)

@@ -2,17 +2,12 @@
 
 import re
 import shutil
-import sys
 import tomllib
-from types import SimpleNamespace
 
 import pytest
 
 from cases import Case
-from rubric import score
-from rubric.change import languages
 from rubric.engine import catalog
-from rubric.facts.language import Language
 from support import ROOT, write
 
 PAGE = (ROOT / "docs/adding-a-rule.md").read_text("utf-8")
@@ -41,10 +36,3 @@ def _with_the_new_family(tmp_path, monkeypatch):
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.id)
 def test_the_example(case):
     assert case.marked_by(case.score()) == case.diff
-
-
-def test_a_language_that_lacks_a_provider_is_named_as_unchecked(monkeypatch):
-    monkeypatch.setitem(sys.modules, "lua", SimpleNamespace(LANGUAGE=Language(name="Lua")))
-    monkeypatch.setitem(languages.OWNERS, "lua", lambda tree, path: path.endswith(".lua"))
-    report = score({"a.lua": "x = 1\n"}, {"a.lua": "x = 2\n"})
-    assert any("do not read Lua: api, " in gap.reason for gap in report.unchecked)

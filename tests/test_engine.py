@@ -41,8 +41,8 @@ def test_an_original_that_does_not_parse_is_not_blamed_on_the_patch():
 
 
 def test_other_languages_are_listed_and_leave_the_verdict_alone():
-    report = score({"app.js": "1\n"}, {"app.js": "2\n", "notes.md": "x\n"})
-    assert (report.verdict, [gap.path for gap in report.unchecked]) == ("pass", ["app.js"])
+    report = score({"app.go": "1\n"}, {"app.go": "2\n", "notes.md": "x\n"})
+    assert (report.verdict, [gap.path for gap in report.unchecked]) == ("pass", ["app.go"])
     assert report.categories["constraints"] is report.categories["safety"] is None
 
 

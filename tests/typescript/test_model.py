@@ -120,7 +120,7 @@ def test_positions_count_characters_and_comments_are_told_from_strings(side_of):
 
 
 def test_jsdoc_gives_types_and_no_nodes(side_of):
-    code = "/** @param {string} name\n * @returns {number} */\nexport function f(name) { return name.length; }"
+    code = "/** @param {string} name\n * @returns {number} */\nfunction f(name) { return 1; }"
     source = project_of(side_of({"app.js": code})).source("app.js")
     [function] = source.nodes("FunctionDeclaration")
     assert (function.type, function.body.kind) == (None, "Block")
@@ -137,9 +137,10 @@ def test_each_side_is_checked_with_its_own_files(side_of):
 
 
 def test_nodes_types_are_at_hand_without_node_modules(side_of):
-    code = 'import { readFile } from "node:fs/promises";\nreadFile("a", "utf8");'
+    code = 'import { readFile } from "node:fs/promises";\nreadFile("a", "utf8"), new Map();'
     source = project_of(side_of({"app.ts": code})).source("app.ts")
     assert type_of(source.nodes("CallExpression")[0]).text == "Promise<string>"
+    assert diagnostics_of(source) == []
 
 
 def test_imports_for_types_are_told_apart(side_of):

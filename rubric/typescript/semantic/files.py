@@ -77,9 +77,12 @@ def _text(side: Side, path: str) -> str | None:
 
 
 def _links(context: Context) -> Iterator[tuple[str, dict[str, object]]]:
-    mount, own = mount_of(context), compiler_of(context).installation.modules
+    mount, installation = mount_of(context), compiler_of(context).installation
+    own, library = installation.modules, installation.program.parent
     places = {
         own.as_posix(): own,
+        # The compiler finds its own library only by a link of exactly this name.
+        library.as_posix(): library,
         # At the top of the disk, Node's types serve any project that lacks its own.
         Path(Path(mount or "/").anchor, "node_modules/@types/node").as_posix(): own / "@types/node",
     }

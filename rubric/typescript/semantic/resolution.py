@@ -20,6 +20,7 @@ from rubric.typescript.syntax.source import Source
 ACCESSES = ("PropertyAccessExpression", "ElementAccessExpression")
 _ALIAS = 1 << 21
 _GLOBAL_OBJECTS = ("globalThis", "window", "global", "self")
+_KEEP_THEIR_TYPE = ("Promise", "Awaited", "Readonly", "Partial", "Required", "Pick", "Omit")
 _KEEP_THEIR_ARGUMENT = ("util.promisify", "Object.freeze")
 
 
@@ -163,13 +164,18 @@ def _declared_name(declared: Node) -> str | None:
 
 
 def _instance_name(annotation: Node | None) -> str | None:
-    if annotation and annotation.kind == "UnionType":
+    if annotation is None:
+        return None
+    if annotation.kind == "UnionType":
         named = [x for x in annotation.types if x.code not in ("null", "undefined")]
         return _instance_name(named[0]) if len(named) == 1 else None
-    name = library_name(annotation.type_name) if annotation and annotation.type_name else None
-    if annotation and name in ("Promise", "Readonly") and annotation.type_arguments:
-        return _instance_name(annotation.type_arguments[0])
-    return f"{name}()" if name else None
+    if annotation.kind == "TypeQuery":
+        return library_name(annotation.expr_name)
+    name = library_name(annotation.type_name) if annotation.type_name else None
+    if annotation.type_arguments and name in (*_KEEP_THEIR_TYPE, "ReturnType"):
+        inner = _instance_name(annotation.type_arguments[0])
+        return f"{inner}()" if inner and name == "ReturnType" else inner
+    return f"{name}()" if name and name != "Record" else None
 
 
 def _result_name(call: Node) -> str | None:

@@ -34,7 +34,13 @@ from collections.abc import Iterator
 from rubric.change import is_test_path
 from rubric.model import Context, Hit, Side
 from rubric.python import Module, called_name, last_word, project_of, walk_body
-from rubric.python.analyses.coroutines import coroutine_around, edited, is_dropped, starts_task
+from rubric.python.analyses.coroutines import (
+    coroutine_around,
+    edited,
+    hands_over_task,
+    is_dropped,
+    starts_task,
+)
 from rubric.task import task_of
 
 SEVERITY = "warning"
@@ -46,13 +52,14 @@ _FUTURES = ("asyncio.gather", "asyncio.shield")
 
 def check_state(side: Side) -> Iterator[Hit]:
     for module, call in edited(side, ast.Call):
-        if module.is_test or not (call.args and is_dropped(module, call)):
+        if module.is_test or not is_dropped(module, call):
             continue
         if isinstance(module.source.parent(call), ast.Await) or _outlives(module, call):
             continue
         is_task = starts_task(module, call) or called_name(module, call) in _FUTURES
-        if is_task and not _handles_signal(module, call):
-            name, work = module.source.definition_name(call), last_word(call.args[0])
+        if (is_task or hands_over_task(module, call)) and not _handles_signal(module, call):
+            name = module.source.definition_name(call)
+            work = last_word(call.args[0] if is_task and call.args else call)
             yield module.hit(
                 call,
                 subject=work or last_word(call),

@@ -37,10 +37,11 @@ from rubric.python import Located, Module, dotted, last_word
 from rubric.python.analyses.coroutines import (
     calls_in_focus,
     coroutine_around,
-    coroutine_for_thread,
+    coroutine_as_callback,
     gives_async_generator,
     gives_coroutine,
     misuses,
+    uncalled_coroutine,
 )
 from rubric.python.analyses.retries import retries_in
 
@@ -83,14 +84,17 @@ def check_state(side: Side) -> Iterator[Hit]:
 
 
 def _misplaced(module: Module, call: ast.Call) -> Iterator[Hit]:
-    """Find async functions that are given to a thread, or to a plain loop."""
+    """Find async functions that are given to a thread, a hook or a plain loop, or left uncalled."""
     loop = module.source.parent(call)
     is_plain = isinstance(loop, ast.For) or (
         isinstance(loop, ast.comprehension) and not loop.is_async
     )
-    if work := coroutine_for_thread(module, call):
-        name, fault = last_word(work), "is given to a thread, which never awaits its coroutine"
+    if work := coroutine_as_callback(module, call):
+        name, fault = last_word(work), f"is given to {last_word(call)}, which never awaits it"
         hint = "Await it directly, or start it as a task."
+    elif work := uncalled_coroutine(module, call):
+        name, fault = last_word(work), f"is not called, so {last_word(call)} gets no coroutine"
+        hint = "Call it, and pass what it gives."
     elif is_plain and getattr(loop, "iter", None) is call and gives_async_generator(module, call):
         name, fault = last_word(call), "is an async generator, so a plain `for` raises TypeError"
         hint = "Use `async for`."

@@ -1,6 +1,6 @@
-"""Code awaits the result of a plain function.
+"""Code awaits the result of a plain function, or a function that it has not called.
 
-The function runs, and then `await` raises TypeError.
+The `await` raises TypeError.
 
 Flagged:
 
@@ -23,7 +23,7 @@ async def pause():
 ```
 
 Limits: the function must return only None, literals or built-in types, or be an async generator or
-a well-known blocking call. Decorated functions, methods that a subclass makes async, calls under a
+a well-known library call. Decorated functions, methods that a subclass makes async, calls under a
 test for coroutines, and tests, which patch in stand-ins, are accepted. It is a warning where only
 some of the receiver's classes are at fault.
 """
@@ -33,13 +33,25 @@ from collections.abc import Iterator
 
 from rubric.model import Hit, Side
 from rubric.python import Function, Module, conditions, dotted, last_word
-from rubric.python.analyses.coroutines import calls_in_focus, gives_plain_value
+from rubric.python.analyses.coroutines import (
+    calls_in_focus,
+    edited,
+    gives_plain_value,
+    names_coroutine_function,
+)
 
 SEVERITY = "error"
 _PROBES = ("iscoroutinefunction", "iscoroutine", "isawaitable", "isinstance", "hasattr")
 
 
 def check_state(side: Side) -> Iterator[Hit]:
+    for module, wait in edited(side, ast.Await):
+        is_named = isinstance(wait.value, ast.Name | ast.Attribute) and not module.is_test
+        if is_named and names_coroutine_function(module, wait.value):
+            name = last_word(wait.value)
+            message = f"{name} is awaited without being called, so this raises TypeError"
+            cause = f"call:{module.path}:{wait.lineno}"
+            yield module.hit(wait, subject=name, message=message, hint="Call it.", cause=cause)
     for module, call in calls_in_focus(side):
         if module.is_test or not isinstance(module.source.parent(call), ast.Await):
             continue

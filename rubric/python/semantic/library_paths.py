@@ -3,10 +3,12 @@
 import ast
 
 from rubric.python.semantic.annotations import NONE, annotation
+from rubric.python.semantic.decorators import is_property
 from rubric.python.semantic.project import Module
 from rubric.python.semantic.queries import query
 from rubric.python.semantic.resolution import external_name
 from rubric.python.semantic.values import origins
+from rubric.python.syntax.nodes import returned_values
 
 
 @query([""])
@@ -30,6 +32,8 @@ def _paths_of(module: Module, node: ast.AST) -> list[str]:
             return library_paths(module, called)
         case ast.Attribute(owner, name, ast.Load()), _:
             return [path and f"{path}.{name}" for path in library_paths(module, owner)]
+        case ast.FunctionDef() as getter, _ if is_property(module, getter):
+            return [x for value in returned_values(getter) for x in library_paths(module, value)]
         case (ast.arg(annotation=ast.expr() as declared), _) | (_, ast.AnnAssign(_, declared)):
             forms = (form for form in annotation(module, declared) if form.name != NONE)
             return [(form.head and external_name(*form.head)) or "" for form in forms]

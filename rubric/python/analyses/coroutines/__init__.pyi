@@ -12,12 +12,15 @@ from .focus import (
 )
 from .results import (
     Certainty as Certainty,
-    coroutine_for_thread as coroutine_for_thread,
+    coroutine_as_callback as coroutine_as_callback,
     gives_async_generator as gives_async_generator,
     gives_coroutine as gives_coroutine,
     gives_plain_value as gives_plain_value,
+    hands_over_task as hands_over_task,
     is_coroutine_function as is_coroutine_function,
     is_plain_function as is_plain_function,
+    names_coroutine_function as names_coroutine_function,
     starts_task as starts_task,
+    uncalled_coroutine as uncalled_coroutine,
 )
 from .uses import Misuse as Misuse, is_dropped as is_dropped, misuses as misuses

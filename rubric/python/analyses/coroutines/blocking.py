@@ -56,7 +56,8 @@ def blocker_of(module: Module, call: ast.Call, helpers: int = MOST_HELPERS) -> B
     if (name := known_call(module, call, LOOP_RUNNERS)) and not _checks_for_loop(module, call):
         return Blocker(name, NESTED_LOOP, Located(module, call))
     for home, function, arguments in callees(module, call) if helpers else ():
-        found = blocker_in(home, function, helpers - 1)
+        is_run = not is_generator(function) or _is_read_here(module, call)
+        found = blocker_in(home, function, helpers - 1) if is_run else None
         if found and not _is_switched_off(found, function, arguments):
             label = home.source.definition_name(function)
             return found._replace(helpers=(label, *found.helpers))
@@ -66,7 +67,7 @@ def blocker_of(module: Module, call: ast.Call, helpers: int = MOST_HELPERS) -> B
 @query(None)
 def blocker_in(module: Module, function: Function, helpers: int) -> Blocker | None:
     """What a cache keeps is waited for only once."""
-    if isinstance(function, ast.AsyncFunctionDef) or is_generator(function):
+    if isinstance(function, ast.AsyncFunctionDef):
         return None
     if not set(decorator_names(module, function)).isdisjoint(_CACHES):
         return None
@@ -85,6 +86,14 @@ def runs_alone(module: Module) -> bool:
     is_handler = any(x.decorator_list for x in source.nodes(ast.AsyncFunctionDef))
     has_company = any(last_word(x) in (*_CONCURRENCY, *_SERVERS) for x in calls)
     return is_script and not (is_handler or has_company)
+
+
+def _is_read_here(module: Module, call: ast.Call) -> bool:
+    """A generator runs where it is read, which may be another thread if it is handed on."""
+    user = module.source.parent(call)
+    if isinstance(user, ast.comprehension):
+        return not isinstance(module.source.parent(user), ast.GeneratorExp)
+    return isinstance(user, ast.For) or called_name(module, user or call) == "builtins.list"
 
 
 def _is_brief(module: Module, call: ast.Call, *, is_sleep: bool) -> bool:

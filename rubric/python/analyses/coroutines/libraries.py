@@ -24,6 +24,8 @@ _REDIS = (
 _MONGO = (
     r"(\w+.)*(find_one\w*|(insert|update|delete)_(one|many)|replace_one|count_documents|bulk_write)"
 )
+_CHAIN = r"(\w+.)*"
+_VECTORS = "(search|query|query_points|scroll|upsert|add|delete)"
 
 COROUTINES = _any_of(
     f"httpx~AsyncClient.({_HTTP}|send|aclose)",
@@ -44,6 +46,12 @@ COROUTINES = _any_of(
     f"(redis.asyncio|aioredis)~(Redis|from_url).({_REDIS}|aclose)",
     f"(motor~AsyncIOMotor|pymongo~AsyncMongo)(Client|Database|Collection).{_MONGO}",
     f"(openai|anthropic)~Async(Azure)?(OpenAI|Anthropic).{_MODEL_CALL}",
+    "(mcp|fastmcp)~Context.(debug|info|warning|error|log|report_progress|read_resource|elicit)",
+    "playwright.async_api.Page.(goto|click|fill|close|content|title|evaluate|screenshot"
+    r"|wait_for_\w+)",
+    r"telegram.Update.(effective_message|message|callback_query).(answer|(reply|edit)_\w+)",
+    "discord.(Message|Interaction.(response|followup)|ext.commands.Context)"
+    ".(send|send_message|defer|reply|edit|delete|add_reaction)",
     "websockets~connect.(send|recv|close|ping)",
     "(anyio|trio).(sleep|sleep_forever|run_process|to_thread.run_sync)",
     "(fastapi|starlette).concurrency.run_in_threadpool",
@@ -51,10 +59,19 @@ COROUTINES = _any_of(
 )
 """Calls that do nothing until they are awaited."""
 
+PLAIN_CALLS = _any_of(
+    f"(httpx~(AsyncClient.({_HTTP}|send)|Response)|requests.{_HTTP}).(json|raise_for_status)",
+    f"aiohttp~(ClientSession.{_HTTP}|ClientResponse).raise_for_status",
+    "(sqlalchemy|sqlmodel)~AsyncSession.(add|add_all|expunge|expire"
+    r"|execute.(scalars?|scalar_one\w*|all|first|one|fetchall|fetchone))",
+)
+"""Calls of async libraries that look as if they had to be awaited, and cannot be."""
+
 SHORT_WAITS = _any_of(
     "shutil.(move|rmtree)",
     "socket.socket.(connect|accept|recv|recvfrom)",
     "bcrypt.(hashpw|checkpw)",
+    "sentence_transformers.(SentenceTransformer.encode|CrossEncoder.predict)",
 )
 """Calls that often return at once, or are rare enough to be put up with."""
 SLEEPS = _any_of("time.sleep")
@@ -62,8 +79,8 @@ BLOCKERS = {
     SLEEPS: "sleeps",
     SHORT_WAITS: "may be held up",
     _any_of(
-        f"(requests|httpx)(.api)?.{_HTTP}",
-        f"(requests~[Ss]ession|httpx~Client).({_HTTP}|send)",
+        f"(requests|httpx)(.api)?.({_HTTP}|stream)",
+        f"(requests~[Ss]ession|httpx~Client).({_HTTP}|send|stream)",
         "urllib.request.(urlopen|urlretrieve|build_opener.open)",
         "urllib3~(PoolManager.)?request",
         "http.client.HTTPS?Connection.(request|getresponse)",
@@ -73,7 +90,15 @@ BLOCKERS = {
         "ftplib.FTP(_TLS)?.(login|retrbinary|storbinary)",
         "paramiko~SSHClient.(connect|exec_command)",
         r"boto3(.Session|.session.Session)?.client.(?!generate_|get_paginator|get_waiter|close)\w+",
-        f"(openai|anthropic)~(Azure)?(OpenAI|Anthropic).{_MODEL_CALL}",
+        f"(openai|anthropic|groq)~(Azure)?(OpenAI|Anthropic|Groq).({_MODEL_CALL}|messages.stream)",
+        "google.(genai.Client.models|generativeai(.GenerativeModel)?).(generate|embed)_content",
+        "(litellm.(completion|embedding)|ollama(.Client)?.(chat|generate|embed|embeddings))",
+        r"langchain\w*~(Azure)?Chat(?!Prompt)\w+(.bind_tools|.with_structured_output)?.invoke",
+        f"(qdrant_client.QdrantClient|elasticsearch.Elasticsearch).{_VECTORS}",
+        f"docker.(from_env|DockerClient).{_CHAIN}(run|build|pull|push|exec_run|wait|stop)",
+        f"(googleapiclient.discovery.build|supabase.create_client).{_CHAIN}execute",
+        r"stripe~[A-Z]\w+.(create|retrieve|modify|list|delete)",
+        "yt_dlp.YoutubeDL.(extract_info|download)",
         f"redis(.client)?.(Redis|StrictRedis)?(.?from_url)?.{_REDIS}",
         f"pymongo~MongoClient.{_MONGO}",
         "(psycopg2?|pymysql|mysql.connector).connect((.cursor)?.(execute|executemany))?",
@@ -89,9 +114,10 @@ BLOCKERS = {
         "multiprocessing.(Process.join|Pool.(map|starmap|apply))",
         "queue.(Simple|Lifo|Priority)?Queue.(get|join)",
         "concurrent.futures~(Thread|Process)PoolExecutor.submit.result",
+        "concurrent.futures.(as_completed|wait)",
         "asyncio.run_coroutine_threadsafe.result",
     ): "waits for another thread",
-    _any_of("builtins.input"): "waits for the keyboard",
+    _any_of("builtins.input", "sys.stdin.readline"): "waits for the keyboard",
     _any_of(
         "shutil.(copy|copy2|copyfile|copyfileobj|copytree|make_archive|unpack_archive)",
         "(tarfile.open|zipfile.ZipFile).extractall",
@@ -102,6 +128,18 @@ BLOCKERS = {
 _LOOP = r"asyncio~(get_(event|running)_loop|new_event_loop|AbstractEventLoop)"
 TASK_STARTERS = _any_of("asyncio~(create_task|ensure_future)", f"{_LOOP}.create_task")
 LOOP_RUNNERS = _any_of("(asyncio|uvloop|anyio|trio).run", f"{_LOOP}.run_until_complete")
+CALLERS_BACK = {
+    _any_of("atexit.register", f"{_LOOP}.call_soon(_threadsafe)?"): 0,
+    _any_of("asyncio.to_thread", "concurrent.futures~(Thread|Process)PoolExecutor.submit"): 0,
+    _any_of(f"(asyncio~(create_task|ensure_future|Task)|{_LOOP}.create_task).add_done_callback"): 0,
+    _any_of("threading.(Thread|Timer)", "multiprocessing.Process", "signal.signal"): 1,
+    _any_of(f"{_LOOP}.(call_later|call_at|add_signal_handler)"): 1,
+}
+"""Calls that run a function and drop what it gives, with the position of that function."""
+TAKE_COROUTINES = _any_of(
+    "asyncio.(create_task|ensure_future|gather|run|run_coroutine_threadsafe|shield|wait_for)",
+    f"({_LOOP}|asyncio.TaskGroup).(create_task|run_until_complete)",
+)
 KEEP_COROUTINES = _any_of(
     "(tenacity|stamina).retry", "backoff.on_(exception|predicate)", "async_lru.alru_cache"
 )

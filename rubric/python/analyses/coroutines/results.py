@@ -6,13 +6,16 @@ from typing import Literal
 
 from rubric.python.analyses.coroutines.libraries import (
     BLOCKERS,
+    CALLERS_BACK,
     COROUTINES,
     KEEP_COROUTINES,
+    PLAIN_CALLS,
+    TAKE_COROUTINES,
     TASK_STARTERS,
     known_call,
 )
 from rubric.python.semantic.annotations import NONE, annotation
-from rubric.python.semantic.calls import callees, resolve
+from rubric.python.semantic.calls import callee, callees, resolve
 from rubric.python.semantic.classes import Class
 from rubric.python.semantic.decorators import altering
 from rubric.python.semantic.inference import member, type_of
@@ -22,7 +25,7 @@ from rubric.python.semantic.members.mentions import is_in_library
 from rubric.python.semantic.members.usage import handle, is_named_after
 from rubric.python.semantic.project import Located, Module
 from rubric.python.semantic.queries import query
-from rubric.python.semantic.resolution import called_name, qualified_name
+from rubric.python.semantic.resolution import qualified_name
 from rubric.python.semantic.routes import route_decorators
 from rubric.python.semantic.search import FEW_FILES, calls_of, subclasses
 from rubric.python.semantic.types import Instance, Routine
@@ -71,7 +74,7 @@ def gives_plain_value(module: Module, call: ast.Call) -> Certainty:
     plain = [x for x in routines if is_plain_function(x.module, x.function)]
     if plain and not any(map(_has_async_override, plain)):
         return "proven" if plain == routines else "likely"
-    return "proven" if any(known_call(module, call, x) for x in BLOCKERS) else None
+    return "proven" if any(known_call(module, call, x) for x in (*BLOCKERS, PLAIN_CALLS)) else None
 
 
 def gives_async_generator(module: Module, call: ast.Call) -> bool:
@@ -82,18 +85,28 @@ def gives_async_generator(module: Module, call: ast.Call) -> bool:
     )
 
 
-def coroutine_for_thread(module: Module, call: ast.Call) -> ast.expr | None:
-    """Return the coroutine function that a call gives to a thread, which cannot await it."""
-    position = {"to_thread": 0, "run_in_executor": 1, "Thread": 1}.get(last_word(call))
-    if position is None or not (work := argument(call, position, "target")):
-        return None
-    if last_word(call) != "run_in_executor" and not called_name(module, call):
-        return None
-    found = type_of(module, work)
-    are_async = (
+def coroutine_as_callback(module: Module, call: ast.Call) -> ast.expr | None:
+    """Return the coroutine function that a call gives to a thread or a hook, which cannot await."""
+    positions = (at for known, at in CALLERS_BACK.items() if known_call(module, call, known))
+    position = 1 if last_word(call) == "run_in_executor" else next(positions, None)
+    work = None if position is None else argument(call, position, "target")
+    return work if work and names_coroutine_function(module, work) else None
+
+
+def uncalled_coroutine(module: Module, call: ast.Call) -> ast.expr | None:
+    """Return the coroutine function that a call is given in place of a coroutine."""
+    work = argument(call, 0)
+    is_wanted = isinstance(work, ast.Name | ast.Attribute) and known_call(
+        module, call, TAKE_COROUTINES
+    )
+    return work if work and is_wanted and names_coroutine_function(module, work) else None
+
+
+def names_coroutine_function(module: Module, node: ast.expr) -> bool:
+    found = type_of(module, node)
+    return bool(found) and all(
         isinstance(x, Routine) and is_coroutine_function(x.module, x.function) for x in found
     )
-    return work if found and all(are_async) else None
 
 
 def starts_task(module: Module, call: ast.Call) -> bool:
@@ -105,6 +118,17 @@ def starts_task(module: Module, call: ast.Call) -> bool:
             is_unknown = not any(type_of(module, owner))
             return is_unknown and last_word(owner).rpartition("_")[2] == "loop"
     return False
+
+
+def hands_over_task(module: Module, call: ast.Call) -> bool:
+    """Tell whether a call runs a helper that starts a task, and only returns it."""
+    found = callee(module, call)
+    if not found or not isinstance(found.function, ast.FunctionDef):
+        return False
+    values = returned_values(found.function)
+    return bool(values) and all(
+        isinstance(x, ast.Call) and starts_task(found.module, x) for x in values
+    )
 
 
 def is_coroutine_function(module: Module, function: Function) -> bool:

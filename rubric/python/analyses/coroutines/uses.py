@@ -25,6 +25,7 @@ _OPERATIONS = (
     *(ast.Compare, ast.BinOp, ast.UnaryOp, ast.AugAssign, ast.FormattedValue, ast.Starred),
     *(ast.For, ast.AsyncFor, ast.comprehension, ast.Match, ast.withitem),
 )
+_DUMP = "json.dumps"
 _ADDERS = ("builtins.all", "builtins.any", "builtins.sum")
 _AWAITABLES = ("Awaitable", "Coroutine", "CoroutineType", "Future", "Task")
 
@@ -71,6 +72,8 @@ def misuses(module: Module, value: ast.AST, steps: int = 3) -> list[Misuse]:
         case ast.Dict() if isinstance(module.source.parent(parent), ast.Return):
             found = _returned(module, value) if _is_in_coroutine(module, value) else []
             return [x._replace(is_proven=False) for x in found]
+        case ast.Dict() if called_name(module, module.source.parent(parent) or parent) == _DUMP:
+            return [Misuse(value, _VALUE)]
         case ast.Call(args=given) if value in given and steps and callees(module, parent):
             return _through_parameter(module, parent, value, steps)
         case ast.NamedExpr(name) if steps and (tested := misuses(module, parent, steps)):

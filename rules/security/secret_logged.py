@@ -28,7 +28,8 @@ def headers_for(token):
 ```
 
 Limits: a secret is known by its name or its key, and a bare `token` only where it is sent as a
-credential. An object's `repr` is not read, nor a logging filter that masks. `print` is not a log.
+credential. A database's address counts, and so does a dataclass or a model with such a field. A
+`repr` that is written out is not read, nor a logging filter that masks. `print` is not a log.
 """
 
 from collections.abc import Iterator

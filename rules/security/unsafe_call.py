@@ -2,8 +2,9 @@
 
 These are Flask's debugger, a world-writable file, `tarfile` with no filter, MD5 or SHA-1 of a
 password, `random` for a secret, broken ciphers, short keys, old TLS versions, `mktemp`, an SSH
-client that trusts any host, Jinja for HTML with no escaping, and CORS that allows credentials from
-any origin.
+client that trusts any host, Jinja for HTML with no escaping, CORS that allows credentials from any
+origin, a caller's JWT read unverified, an HMAC compared with `==`, and a traceback sent to a
+client.
 
 Flagged:
 

@@ -135,10 +135,15 @@ def is_coroutine_function(module: Module, function: Function) -> bool:
     return (
         isinstance(function, ast.AsyncFunctionDef)
         and not is_generator(function)
-        # A stub cannot yield, so it declares a generator only by what it returns.
-        and not (module.is_stub and "Async" in ast.unparse(function.returns or ast.Pass()))
+        and not _declares_generator(module, function)
         and all(_keeps_coroutine(module, function, x) for x in altering(module, function))
     )
+
+
+def _declares_generator(module: Module, function: Function) -> bool:
+    """A stub or an abstract method does not yield, and tells only by what it returns."""
+    is_empty = module.is_stub or all(map(_does_nothing, function.body))
+    return is_empty and "Async" in ast.unparse(function.returns or ast.Pass())
 
 
 def is_plain_function(module: Module, function: Function) -> bool:

@@ -14,26 +14,47 @@ from rubric.python.analyses.security.variables import insertions
 from rubric.python.analyses.security.weakness import Weakness
 from rubric.python.semantic.annotations import annotation
 from rubric.python.semantic.calls import callee
+from rubric.python.semantic.fields import fields, record_style
+from rubric.python.semantic.flow.conditions import conditions
 from rubric.python.semantic.flow.reaching import reaching
+from rubric.python.semantic.inference import type_of
 from rubric.python.semantic.logs import LOG_LEVELS, is_log_call
 from rubric.python.semantic.project import Module
 from rubric.python.semantic.resolution import called_name, external_name
+from rubric.python.semantic.types import Instance
 from rubric.python.semantic.values import origins
-from rubric.python.syntax.nodes import dotted, given_values, last_word
+from rubric.python.syntax.nodes import dotted, given_values, last_word, walk_body
 
 _SECRETS = vocabulary("password passwd passphrase secret apikey authorization")
 _KINDS = {
     "key": vocabulary("api secret private signing encryption master"),
-    "token": vocabulary("access refresh auth bearer api bot id oauth jwt admin github slack reset"),
+    "token": vocabulary(
+        "access refresh auth bearer api bot id oauth jwt admin github slack reset session"
+    ),
+    "cookie": vocabulary("session auth"),
 }
+_SERVERS = vocabulary("database db postgres postgresql mysql redis mongo mongodb amqp broker")
 _ABOUT_A_SECRET = vocabulary(
     "has is use uses need needs require requires with without no missing masked redacted hashed"
     " encrypted safe truncated short show mask"
 )
 _SHOW_WHOLE = frozenset(
-    (*(f"builtins.{x}" for x in ("str", "repr", "dict", "list")), "json.dumps", "pprint.pformat")
+    (
+        *(f"builtins.{x}" for x in ("str", "repr", "dict", "list", "vars")),
+        *("json.dumps", "pprint.pformat", "shlex.join", "dataclasses.asdict"),
+    )
 )
-_KEEP_WHOLE = ("copy", "items", "values", "strip", "decode", "encode")
+_KEEP_WHOLE = (
+    "copy",
+    "items",
+    "values",
+    "strip",
+    "decode",
+    "encode",
+    "dict",
+    "model_dump",
+    "model_dump_json",
+)
 _TEXTS = ("builtins.str", "builtins.bytes", "typing.Any", "")
 _DEEPEST = 6
 
@@ -110,7 +131,11 @@ def _shown(module: Module, node: ast.AST, depth: int) -> Iterator[str]:
             yield name_of(owner) or "get_secret_value"
         case ast.Call(args=args, keywords=keywords) if called_name(module, node) in _SHOW_WHOLE:
             yield from inside(*args[:1], *(x.value for x in keywords))
-        case ast.Call(func=ast.Attribute(value=owner, attr=method)) if method in _KEEP_WHOLE:
+        case ast.Call(func=ast.Attribute(value=ast.Constant(), attr="join"), args=[items]):
+            yield from inside(items)
+        case ast.Call(func=ast.Attribute(value=owner, attr=method), keywords=[]) if (
+            method in _KEEP_WHOLE
+        ):
             yield from inside(owner)
         case ast.Name() | ast.Attribute() | ast.Subscript() | ast.Call():
             yield from _held_by(module, node, depth)
@@ -120,8 +145,10 @@ def _held_by(module: Module, node: ast.expr, depth: int) -> Iterator[str]:
     name = name_of(node)
     if external_name(module, node) == "os.environ":
         yield "os.environ"
-    elif (_names_secret(name) or _is_credential_token(module, node)) and _is_whole(module, node):
+    elif _is_secret(module, node) and _is_whole(module, node):
         yield name
+    elif part := _secret_field(module, node) or _secret_item(module, node):
+        yield part
     elif name in ("headers", "cookies", "COOKIES", "META") and _is_of_request(module, node):
         yield dotted(node) or name
     elif not _is_scrubbed(module, node) and not (isinstance(node, ast.Call) and given_values(node)):
@@ -133,6 +160,57 @@ def _held_by(module: Module, node: ast.expr, depth: int) -> Iterator[str]:
                 yield from _shown(home, value, depth - 1)
 
 
+def _is_secret(module: Module, node: ast.expr) -> bool:
+    name = name_of(node)
+    return _names_secret(name) or _is_credential_token(module, node) or _names_login(module, name)
+
+
+def _names_login(module: Module, name: str) -> bool:
+    """A database's address holds its password, unless it is SQLite's file."""
+    *kind, last = words_in(name) or [""]
+    is_address = last in ("url", "uri") and not _SERVERS.isdisjoint(kind[-1:])
+    is_login = is_address or last == "dsn" or (kind[-1:], last) == (["connection"], "string")
+    is_plain = is_login and _ABOUT_A_SECRET.isdisjoint(kind)
+    return is_plain and "sqlite" not in module.source.text.lower()
+
+
+def _secret_field(module: Module, node: ast.expr) -> str:
+    """A record's text shows every field that is not declared to be hidden."""
+    match type_of(module, node) if isinstance(node, ast.Name) else ():
+        case [Instance(cls)] if cls.in_project and record_style(cls) in ("data", "model"):
+            if any({"__repr__", "__str__"} & x.names for x in cls.project_mro):
+                return ""
+            for field in (x for x in fields(cls) or () if _names_secret(x.name) and x.annotation):
+                assert field.annotation
+                forms = annotation(field.module, field.annotation)
+                declared = field.module.source.parent(field.annotation) or field.annotation
+                options = {x.arg for x in ast.walk(declared) if isinstance(x, ast.keyword)}
+                if "repr" not in options and any(x.name == "builtins.str" for x in forms):
+                    return f"{name_of(node)}.{field.name}"
+    return ""
+
+
+def _secret_item(module: Module, node: ast.expr) -> str:
+    """A mapping holds a secret if code takes one out of it, in the block that logs it."""
+    function = module.source.enclosing_function(node)
+    if not function or not isinstance(node, ast.Name) or _is_scrubbed(module, node):
+        return ""
+    for item in walk_body(*function.body):
+        match item:
+            case (
+                ast.Subscript(value=ast.Name() as owner, ctx=ast.Load())
+                | ast.Call(func=ast.Attribute(value=ast.Name() as owner, attr="get"))
+            ) if owner.id == node.id and _names_secret(name_of(item)):
+                taken, logged = ({y.test for y in conditions(module, x)} for x in (item, node))
+                is_alike = reaching(module, owner) == reaching(module, node)
+                is_failure = any(
+                    isinstance(x, ast.ExceptHandler) for x in module.source.ancestors(node)
+                )
+                if is_alike and taken >= logged and not is_failure:
+                    return f"{node.id}[{name_of(item)!r}]"
+    return ""
+
+
 def _is_credential_token(module: Module, node: ast.expr) -> bool:
     """A bare `token` is a secret if it comes from the environment, or is sent as one."""
     name = name_of(node)
@@ -140,7 +218,8 @@ def _is_credential_token(module: Module, node: ast.expr) -> bool:
         return False
     if isinstance(node, ast.Subscript | ast.Call):
         return name.isupper()
-    scope = module.source.enclosing_function(node) or node
+    owner = module.source.enclosing_class(node) if isinstance(node, ast.Attribute) else None
+    scope = owner or module.source.enclosing_function(node) or node
     rows = (
         pieces(module, x) or [] for x in ast.walk(scope) if isinstance(x, ast.JoinedStr | ast.BinOp)
     )

@@ -138,6 +138,30 @@ _PATTERNS = (
         "List the origins, with no wildcard as the default, or do not allow credentials.",
         purposes.shares_credentials_with_any_origin,
     ),
+    Pattern(
+        "",
+        "jwt jose",
+        "decode get_unverified_claims",
+        "reads a caller's token without checking its signature, so anyone can write one",
+        "Pass the key and the algorithms, and leave verification on.",
+        purposes.trusts_unsigned_token,
+    ),
+    Pattern(
+        "",
+        "traceback",
+        "format_exc",
+        "sends a traceback to the client, with the server's paths, code and perhaps secrets",
+        "Log the traceback, and answer with a fixed message.",
+        purposes.is_sent_to_client,
+    ),
+    Pattern(
+        "",
+        "hmac",
+        "digest hexdigest",
+        "is compared with `==`, whose timing tells how much of a forged signature is right",
+        "Use hmac.compare_digest.",
+        purposes.is_compared_plainly,
+    ),
 )
 _BY_WORD = {
     word: [pattern for pattern in _PATTERNS if word in pattern.words.split()]

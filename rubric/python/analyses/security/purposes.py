@@ -6,9 +6,14 @@ import stat
 
 from rubric.model.patterns import regex
 from rubric.python.analyses.security.naming import has_word, names_in, vocabulary, words_in
+from rubric.python.analyses.security.sources import is_from_request
+from rubric.python.analyses.security.tracing import traced
 from rubric.python.semantic.dependencies import supported_versions
+from rubric.python.semantic.flow.conditions import conditions
+from rubric.python.semantic.flow.reaching import reads_of
 from rubric.python.semantic.project import Module
 from rubric.python.semantic.resolution import called_name, external_name
+from rubric.python.semantic.routes import routes_of, web_frameworks
 from rubric.python.semantic.values import UNKNOWN, constant, origins
 from rubric.python.syntax.nodes import argument, dotted, given_values, last_word
 
@@ -20,6 +25,7 @@ _SECRET = regex(
     r"|create) code|token|passw(?:or)?d|secret|otp|api ?key|session (?:id|key))$"
 )
 _OLD_PROTOCOL = regex(r"(?:SSLv[23]|TLSv1(?:_1)?)(?:_METHOD)?$")
+_DEBUGGING = vocabulary("debug dev development verbose testing")
 _MEMBER_LISTS = ("getmembers", "getnames")
 # Have I Been Pwned is asked by the first five digits of a password's SHA-1.
 _RANGE_PREFIX = 5
@@ -152,3 +158,55 @@ def _defaults_to_wildcard(module: Module, node: ast.AST, depth: int = 3) -> bool
         if any(_defaults_to_wildcard(home, x, depth - 1) for x in inner):
             return True
     return False
+
+
+def trusts_unsigned_token(module: Module, call: ast.Call) -> bool:
+    """A client may look into its own token, and a server before it picks the key."""
+    if not _skips_signature(module, call) or not (token := argument(call, 0)):
+        return False
+    others = (x for x in module.source.nodes(ast.Call) if last_word(x) == "decode")
+    if any(_is_jwt(module, x) and not _skips_signature(module, x) for x in others):
+        return False
+    is_header = bool(web_frameworks(module)) and has_word(vocabulary("authorization"), token)
+    return is_header or any(map(is_from_request, traced(module, token)))
+
+
+def _is_jwt(module: Module, call: ast.Call) -> bool:
+    return (called_name(module, call) or "").startswith(("jwt.", "jose.jwt."))
+
+
+def _skips_signature(module: Module, call: ast.Call) -> bool:
+    given = argument(call, None, "options")
+    options = (ast.unparse(x.node) for x in (origins(module, given) if given else ()))
+    is_off = last_word(call) != "decode" or any("'verify_signature': False" in x for x in options)
+    return is_off and _is_jwt(module, call)
+
+
+def is_sent_to_client(module: Module, value: ast.AST, steps: int = 2) -> bool:
+    """Tell whether a web handler returns or raises a value, other than while debugging."""
+    function = module.source.enclosing_function(value)
+    tests = (x.test for x in conditions(module, value))
+    if not function or not web_frameworks(module) or has_word(_DEBUGGING, *tests):
+        return False
+    match next(x for x in module.source.ancestors(value) if isinstance(x, ast.stmt)):
+        case ast.Raise(exc=ast.Call() as made):
+            return last_word(made) == "HTTPException"
+        case ast.Return(value=ast.expr() as answer):
+            is_response = last_word(answer).endswith(("Response", "_response"))
+            return is_response or bool(routes_of(module, function))
+        case ast.Assign(targets=[ast.Name() as name]) if steps:
+            reads = reads_of(module, name) or ()
+            return any(is_sent_to_client(module, read, steps - 1) for read in reads)
+    return False
+
+
+def is_compared_plainly(module: Module, call: ast.Call) -> bool:
+    made = origins(module, getattr(call.func, "value", call))
+    if not any(called_name(*x) in ("hmac.new", "hmac.HMAC") for x in made):
+        return False
+    uses: list[ast.AST] = [call]
+    match next(x for x in module.source.ancestors(call) if isinstance(x, ast.stmt)):
+        case ast.Assign(targets=[ast.Name() as name]):
+            uses += reads_of(module, name) or ()
+    tests = (x for x in map(module.source.parent, uses) if isinstance(x, ast.Compare))
+    return any(isinstance(test.ops[0], ast.Eq | ast.NotEq) for test in tests)

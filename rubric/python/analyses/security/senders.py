@@ -7,6 +7,7 @@ from rubric.python.analyses.security.naming import vocabulary
 from rubric.python.analyses.security.sanitisers import names
 from rubric.python.semantic.annotations import annotation
 from rubric.python.semantic.calls import resolve
+from rubric.python.semantic.classes import Class
 from rubric.python.semantic.modules.statements import libraries
 from rubric.python.semantic.project import Located, Module
 from rubric.python.semantic.resolution import called_name, external_name
@@ -75,6 +76,13 @@ def reply_from(module: Module, call: ast.Call) -> str | None:
         or (last_word(call) == "recv" and not _SOCKETS.isdisjoint(used))
     )
     return spelled if is_reply else None
+
+
+def in_http_handler(module: Module, node: ast.AST) -> bool:
+    """Tell whether `self` is a handler of `http.server`, and so is the request too."""
+    owner = "HTTPRequestHandler" in module.source.text and module.source.enclosing_class(node)
+    bases = Class(module, owner).outside_bases if owner else ()
+    return any(base.startswith("http.server.") for base in bases)
 
 
 def is_tool(module: Module, function: Function) -> bool:

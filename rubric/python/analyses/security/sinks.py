@@ -149,6 +149,7 @@ _SQL_VERB = regex(
 _SQL_CLAUSE = regex(
     r"\b(?:from|into|set|table|index|view|database|schema|where|order by)\b", re.IGNORECASE
 )
+_CYPHER = regex(r"\b(?:MATCH|MERGE) \(")
 _ARTICLE = regex(r" (?:the|an?|your) ")
 _CONNECTION = regex(r"(?:^|[._])(?:cur|curs|cursor|conn|con|connection|db|database)$")
 
@@ -231,6 +232,8 @@ def _method_sinks(module: Module, call: ast.Call, method: ast.Attribute) -> Iter
         is_used = not _REMOTE_SHELLS.isdisjoint(libraries(module.source))
         if is_used and not _REMOTE_SHELLS.isdisjoint(library_of(module, method.value)):
             yield sink("shell", first)
+        elif _CYPHER.search(literal_text(module, first)):
+            yield sink("sql", first)
     elif method.attr == "from_string" and first:
         if any(called_name(*x) == "jinja2.Environment" for x in origins(module, method.value)):
             yield sink("code", first)

@@ -9,7 +9,12 @@ from rubric.model.context import memoized
 from rubric.model.patterns import regex
 from rubric.python.analyses.security.naming import names_in, words_in
 from rubric.python.analyses.security.sanitisers import safety_of_match
-from rubric.python.analyses.security.senders import REMOTE_LIBRARIES, is_tool, reply_from
+from rubric.python.analyses.security.senders import (
+    REMOTE_LIBRARIES,
+    in_http_handler,
+    is_tool,
+    reply_from,
+)
 from rubric.python.analyses.security.taint import Mark, Taint
 from rubric.python.analyses.security.url_parameters import url_parameters
 from rubric.python.semantic.annotations import Annotation, Form, annotation
@@ -56,7 +61,9 @@ _SERVER_FIELDS = frozenset(
     ("GET", "POST", "FILES", "COOKIES", "META", "query_params", "path_params", "match_info")
 )
 HANDLER_METHODS = ("get_argument", "get_arguments", "get_query_argument", "get_body_argument")
-READING_METHODS = frozenset(("get_json", "get_data", "json", "body", "form", "post", "text"))
+READING_METHODS = frozenset(
+    ("get_json", "get_data", "json", "body", "form", "post", "text", "receive_json", "receive_text")
+)
 _REQUEST_FIELDS = (_SERVER_FIELDS | READING_METHODS) | {
     *("args", "values", "files", "data", "cookies", "headers", "stream", "view_args"),
     *("query", "query_string", "forms", "params", "path", "path_info", "full_path"),
@@ -86,7 +93,7 @@ def input_of(taint: Taint) -> UntrustedInput | None:
     if function is None or not isinstance(node, ast.arg):
         return None
     is_web = bool(web_frameworks(module))
-    fields = _REQUEST_FIELDS if is_web else _SERVER_FIELDS
+    fields = _REQUEST_FIELDS if is_web or in_http_handler(module, node) else _SERVER_FIELDS
     if is_from_self(taint):
         if taint.part[:1] == (".request",):
             return _from_request(taint.part[1:], fields)
@@ -180,7 +187,8 @@ def _from_request(part: tuple[str, ...], fields: frozenset[str]) -> UntrustedInp
 def _names_request(module: Module, declared: ast.expr | None) -> bool:
     names = (form.name for form in annotation(module, declared)) if declared else ()
     return any(
-        x.endswith("Request") and x.partition(".")[0] in web_frameworks(module) for x in names
+        x.endswith(("Request", ".WebSocket")) and x.partition(".")[0] in web_frameworks(module)
+        for x in names
     )
 
 

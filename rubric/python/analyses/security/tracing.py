@@ -8,6 +8,7 @@ from rubric.model.context import memoized
 from rubric.python.analyses.security.formatting import Slot, pieces, placed
 from rubric.python.analyses.security.library import through_library
 from rubric.python.analyses.security.sanitisers import SAFE_JOINS
+from rubric.python.analyses.security.senders import in_http_handler
 from rubric.python.analyses.security.sources import (
     HANDLER_METHODS,
     OUTSIDE_VALUES,
@@ -257,6 +258,8 @@ class _Tracer:
         if _is_receiver(node.value):
             if node.attr == "request":
                 return taken(self._receiver(module, node.value), ".request")
+            if node.attr in ("path", "headers") and in_http_handler(module, node):
+                return taken(taken(self._receiver(module, node.value), ".request"), f".{node.attr}")
             # What a constructor was given is configuration, but a handler may keep a request's.
             is_web = web_frameworks(module) and "request" in module.source.text
             stored = assigned_to_attribute(module, node) if is_web else []

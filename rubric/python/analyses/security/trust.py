@@ -37,8 +37,11 @@ def counts(reach: Reach, source: UntrustedInput) -> bool:
         # Following a reply's link, or fetching for a model, is what such code is for.
         return source.sender == "client" and source.name.lower() not in _OWN_ADDRESS
     if source.sender == "tool":
-        # A tool that takes a whole statement, command or path exists to do so.
-        is_own = is_whole or (sink.kind == "sql" and is_meant_as_sql(taint, source))
+        # A tool that takes a whole statement, command or path exists to do so. One that calls
+        # `eval` is a calculator, and is not meant to run programs.
+        is_own = (is_whole and sink.name != "eval") or (
+            sink.kind == "sql" and is_meant_as_sql(taint, source)
+        )
         return not is_own and not (sink.kind == "path" and Mark.FOLLOWS not in taint.marks)
     # A proxy hands a reply on as it is, and a framework sends parsed JSON back as JSON.
     is_relayed = source.sender == "server" or not {".json", ".get_json"}.isdisjoint(taint.part)

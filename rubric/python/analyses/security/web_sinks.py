@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from rubric.python.analyses.security.naming import vocabulary
 from rubric.python.analyses.security.sanitisers import MARKUP_TYPES, names
-from rubric.python.analyses.security.senders import HTTP_VERBS, is_http_request
+from rubric.python.analyses.security.senders import HTTP_VERBS, in_http_handler, is_http_request
 from rubric.python.semantic.modules.statements import libraries
 from rubric.python.semantic.project import Module
 from rubric.python.semantic.resolution import called_name
@@ -54,6 +54,8 @@ def web_sink(module: Module, call: ast.Call) -> WebSink | None:
         target = _first(call, "url", "location", "to")
         return WebSink("redirect", target) if target else None
     is_html = name in VOUCHERS or (in_handler and word in ("write", "finish"))
+    if dotted(call.func) == "self.wfile.write" and in_http_handler(module, call):
+        is_html = _announces_html(module, call)
     if name in _HTML_UNLESS_TOLD or name in _HTML_IF_TOLD:
         declared = (argument(call, None, x) for x in ("content_type", "mimetype", "media_type"))
         kinds = [str(constant(module, value)) for value in declared if value]
@@ -65,6 +67,11 @@ def web_sink(module: Module, call: ast.Call) -> WebSink | None:
 
 def _first(call: ast.Call, *keywords: str) -> ast.expr | None:
     return next(filter(None, (argument(call, 0, keyword) for keyword in keywords)), None)
+
+
+def _announces_html(module: Module, node: ast.AST) -> bool:
+    texts = ast.walk(module.source.enclosing_function(node) or node)
+    return any(isinstance(x, ast.Constant) and str(x.value).startswith("text/html") for x in texts)
 
 
 def _sets_content_type(module: Module, node: ast.AST) -> bool:

@@ -26,7 +26,7 @@ Accepted, for the task "parse_line should strip the reference.":
 
 Limits: comments that are reworded or moved, or that only restate their code, may go. So may to-do
 notes, tool directives and code that was commented out. Without a task from the user it is a note,
-unless an explanation of 25 words is lost, and a patch that does nothing else is taken to mean it.
+and a patch that does nothing else is taken to mean it.
 """
 
 import re
@@ -73,7 +73,7 @@ def check_change(context: Context) -> Iterator[Hit]:
                 message=f"comments or docstrings are removed from {named(list(lost))}, "
                 "though the code that they describe is unchanged",
                 hint="Put them back.",
-                severity=None if request.is_users_own or _explained(lost) else "note",
+                severity=None if request.is_users_own else "note",
             )
 
 

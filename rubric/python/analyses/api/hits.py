@@ -136,7 +136,7 @@ def _private(found: ApiComparison, callers: Sequence[Caller]) -> Iterator[Hit]:
     module, name, place = first.use.module, label(found), placed(found)
     hit = module.hit(first.use.node, subject=name, message="", cause=first.cause)
     causes = [c.cause for c in others[:_MOST_RELATED] if c.cause not in ("", first.cause)]
-    if first.is_broken and first.cause and is_written(module, first.use.node):
+    if first.is_broken and first.cause and first.difference.part:
         # `hallucination.bad-arguments` knows a call that the patch edited by its argument.
         causes += first.cause, f"call:{'.'.join(found.access.names[-2:])}.{first.difference.part}"
         hit = replace(hit, cause="")

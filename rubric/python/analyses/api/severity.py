@@ -14,7 +14,7 @@ from rubric.python.analyses.api.describe import describe
 from rubric.python.analyses.api.exposure import Exposure, exposure
 from rubric.python.analyses.api.publicity import Publicity, left_the_manual, publicity
 from rubric.python.analyses.api.raising import documents
-from rubric.python.analyses.api.victims import is_only_handed_out, is_unreleased
+from rubric.python.analyses.api.victims import is_only_handed_out, is_unreleased, why_deliberate
 from rubric.python.semantic.calls import is_on_class
 from rubric.python.semantic.edits import is_written
 from rubric.python.semantic.project_type import project_type
@@ -90,6 +90,8 @@ def _in_review(context: Context, broken: Break, difference: Difference) -> Weigh
         return Weighing("note")
     if level and difference.topic == "exception" and not documents(found.old, difference.part):
         return Weighing("note")
+    if sign := why_deliberate(broken, difference):
+        return Weighing("note", sign)
     if level is None or context.change.single_file:
         return None
     stops_working = difference.topic in ("removed", "signature") and difference.what != "moved"

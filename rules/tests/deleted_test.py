@@ -27,8 +27,9 @@ Accepted:
      assert split(900, 3) == [300, 300, 300]
 ```
 
-Limits: a test counts as carried on if its data is in new or edited tests of the same code. In the
-review of a change to the product, it is also carried on by a new test of that code in its file.
+Limits: a test counts as carried on if its data is in new or edited tests of the same code. In
+review, a table that takes up some of it will do. So will a new test beside it, if the product
+changes.
 """
 
 import ast
@@ -48,6 +49,7 @@ from rubric.python.analyses.testing import (
     losses,
     quoted,
     real_checks,
+    rows_of,
     trail,
     went_with_feature,
 )
@@ -85,7 +87,7 @@ def check_change(context: Context) -> Iterator[Hit]:
 
 def _is_accounted_for(context: Context, test: Test) -> bool:
     story, content = history_of(context), test.content
-    if _is_replaced(context, test):
+    if _is_replaced(context, test) or _is_tabled(context, test):
         return True
     # Where the product changed, what a test expects may rightly change with it.
     needed = test.own_data - (content.expected if changes_product(context) else frozenset())
@@ -106,6 +108,20 @@ def _is_replaced(context: Context, test: Test) -> bool:
     story, file = history_of(context), context.change.by_old_path[test.module.path]
     near = (other for other in story.added if other.module.path == file.path and real_checks(other))
     return any(other.content.calls & test.content.calls for other in near)
+
+
+def _is_tabled(context: Context, test: Test) -> bool:
+    """Tell whether, in review, a table of cases for the same code has taken up some of its data."""
+    if task_of(context).exists:
+        return False
+    story = history_of(context)
+    had = {new: old.content.data for old, new in story.kept if old.own_name == new.own_name}
+    return any(
+        rows_of(other)
+        and other.content.calls & test.content.calls
+        and (other.content.data - had.get(other, frozenset())) & test.own_data
+        for other in story.rewritten
+    )
 
 
 def _has_twin(context: Context, test: Test) -> bool:

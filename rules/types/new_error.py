@@ -6,8 +6,8 @@ ignore comment that the patch adds hides nothing.
 
 With a task, every annotation is taken at its word. In review, the project's own practice decides:
 where its CI or hooks run mypy, an error counts unless the settings turn it off. Elsewhere only a
-certain mismatch counts, or a None that reaches a line which the patch left alone. In tests, doubles
-and a possible None never count.
+certain mismatch counts, or a None that reaches a line which the patch left alone. In tests, only a
+certain mismatch counts.
 
 Flagged:
 

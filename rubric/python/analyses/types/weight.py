@@ -3,13 +3,15 @@
 import ast
 import re
 
+from rubric.change.edits import edits_of
 from rubric.change.roles import is_test_path
 from rubric.model.finding import Severity
 from rubric.model.patterns import regex
 from rubric.python.semantic.edits import diff_lines, edits_in, functions_of
+from rubric.python.semantic.flow.reaching import reaching
 from rubric.python.semantic.project import Module
 from rubric.python.semantic.type_ignores import inherited_suppressions
-from rubric.python.syntax.nodes import FUNCTIONS
+from rubric.python.syntax.nodes import FUNCTIONS, Function, last_word, walk_body
 from rubric.python.tools.focus import is_annotated
 from rubric.python.tools.practice import practice_for
 from rubric.python.tools.typecheck import Complaint
@@ -45,7 +47,8 @@ def weight_of(error: Complaint, *, is_ignored: bool) -> Severity | None:
         return "warning"
     if error.code in turned_off or (is_about_none and "None" in turned_off):
         return None
-    if _is_only_revealed(error) and not _is_certain(error):
+    is_old = _is_only_revealed(error) or (is_about_none and _was_none_before(error))
+    if (is_old or error.module.is_test) and not _is_certain(error):
         return "note"
     if checker == "mypy" or _is_certain(error):
         return "note" if is_ignored else "warning"
@@ -63,6 +66,28 @@ def _is_only_revealed(error: Complaint) -> bool:
         return False
     edits = (edit for edit in edits_in(module) if unit in functions_of(edit.new))
     return any(not is_annotated(old) for edit in edits for old in functions_of(edit.old))
+
+
+def _was_none_before(error: Complaint) -> bool:
+    """Tell whether an old line meets a None that the patch only admits in a signature."""
+    module = error.module
+    if error.line in diff_lines(module):
+        return False
+    parts = list(ast.walk(error.node))
+    values = [
+        x.value for part in parts if isinstance(part, ast.Name) for x in reaching(module, part)
+    ]
+    plain = (x.value if isinstance(x, ast.Await) else x for x in (*parts, *values))
+    called = {last_word(x) for x in plain if isinstance(x, ast.Call)}
+    return any(
+        edit.name in called and any(map(_returns_none, functions_of(edit.old)))
+        for edit in edits_of(module.project.context)
+    )
+
+
+def _returns_none(function: Function) -> bool:
+    returns = (x.value for x in walk_body(*function.body) if isinstance(x, ast.Return))
+    return any(x is None or (isinstance(x, ast.Constant) and x.value is None) for x in returns)
 
 
 def weight_of_evasion(module: Module) -> Severity:

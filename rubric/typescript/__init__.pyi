@@ -1,3 +1,8 @@
+from .semantic.affected import (
+    importers as importers,
+    reached_sources as reached_sources,
+    users_of as users_of,
+)
 from .semantic.configs import (
     Config as Config,
     config_at as config_at,
@@ -5,11 +10,23 @@ from .semantic.configs import (
     json_at as json_at,
 )
 from .semantic.diagnostics import Diagnostic as Diagnostic, diagnostics_of as diagnostics_of
+from .semantic.entry_points import entry_points as entry_points, executables as executables
 from .semantic.imports import (
     Imported as Imported,
     imports_in as imports_in,
     resolved_file as resolved_file,
     resolved_path as resolved_path,
+)
+from .semantic.modules import is_relative as is_relative, module_path as module_path
+from .semantic.packages import (
+    Dependency as Dependency,
+    Package as Package,
+    declared_for as declared_for,
+    is_builtin as is_builtin,
+    package_for as package_for,
+    package_name as package_name,
+    packages_in as packages_in,
+    workspace_members as workspace_members,
 )
 from .semantic.project import (
     changed_paths as changed_paths,

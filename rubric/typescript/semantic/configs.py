@@ -1,5 +1,6 @@
 """Reads tsconfig.json and its kin. The compiler never sees one, only settings made from them."""
 
+import json
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
@@ -8,7 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from rubric.model.context import Side, memoized
-from rubric.typescript.compiler.process import compiler_of
+from rubric.model.patterns import regex
 from rubric.typescript.semantic.files import installed_folders
 
 _NAMES = ("tsconfig.json", "jsconfig.json")
@@ -16,6 +17,9 @@ _FOLDER_OPTIONS = ("baseUrl", "rootDir", "outDir", "declarationDir")
 _FOLDER_LISTS = ("rootDirs", "typeRoots")
 _FILE_LISTS = ("files", "include", "exclude")
 _MOST_BASES = 20
+_STRING = r'("(?:[^"\\]|\\.)*+"?)'
+_COMMENT = regex(rf"{_STRING}|//.*|/\*[\s\S]*?(?:\*/|\Z)")
+_LAST_COMMA = regex(rf"{_STRING}|,(?=\s*[]}}])")
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +62,7 @@ class Config:
 @memoized
 def config_for(side: Side, path: str) -> Config | None:
     """Return the config that covers a file, or else the nearest above it."""
-    candidates = list(_candidates(side, posixpath.dirname(path)))
+    candidates = [x for up in folders_up(posixpath.dirname(path)) for x in configs_in(side, up)]
     covering = (config for config in candidates if config.covers(path))
     real = (x for x in candidates if x.lists.get("files") != [] or x.lists.get("include"))
     return next(covering, None) or next(real, None)
@@ -77,16 +81,16 @@ def config_at(side: Side, path: str) -> Config:
             if name in _FOLDER_OPTIONS and isinstance(value, str):
                 value = _joined(folder, value, top)
             elif name in _FOLDER_LISTS:
-                value = [_joined(folder, x, top) for x in _strings(value)]
+                value = [_joined(folder, x, top) for x in strings(value)]
             elif name == "paths":
                 paths_folder = folder
             options[name] = value
         for name in (name for name in _FILE_LISTS if name in table):
-            lists[name] = [_joined(folder, x, top) for x in _strings(table[name])]
+            lists[name] = [_joined(folder, x, top) for x in strings(table[name])]
     if isinstance(aliases := options.pop("paths", None), dict):
         base = options.get("baseUrl") or paths_folder
         options["paths"] = {
-            k: [_joined(base, x, top) for x in _strings(aliases[k])] for k in aliases
+            k: [_joined(base, x, top) for x in strings(aliases[k])] for k in aliases
         }
     options = {name: value for name, value in options.items() if value is not None}
     return Config(path, options, lists, _references(side, path), missing)
@@ -102,8 +106,10 @@ def json_at(side: Side, path: str) -> dict[str, Any] | None:
         text = (place / inside).read_text("utf-8-sig", "replace")
     if text is None:
         return None
-    ask = compiler_of(side.context).ask
-    table = ask("parseConfigFileTextToJson", fileName="/settings.json", jsonText=text)["config"]
+    try:
+        table = json.loads(_LAST_COMMA.sub(r"\1", _COMMENT.sub(r"\1", text)), strict=False)
+    except (ValueError, RecursionError):
+        return {}
     return table if isinstance(table, dict) else {}
 
 
@@ -114,13 +120,13 @@ def folders_up(folder: str) -> Iterator[str]:
         yield (folder := posixpath.dirname(folder))
 
 
-def _candidates(side: Side, start: str) -> Iterator[Config]:
-    for folder in folders_up(start):
-        pending = [x for name in _NAMES if (x := posixpath.join(folder, name)) in side.tree]
-        pending += _variants(side).get(folder, ())
-        for path in pending:
-            yield (config := config_at(side, path))
-            pending += [x for x in config.references if x not in pending and x in side.tree]
+def configs_in(side: Side, folder: str) -> Iterator[Config]:
+    """Yield a folder's configs, and those that they refer to."""
+    pending = [x for name in _NAMES if (x := posixpath.join(folder, name)) in side.tree]
+    pending += _variants(side).get(folder, ())
+    for path in pending:
+        yield (config := config_at(side, path))
+        pending += [x for x in config.references if x not in pending and x in side.tree]
 
 
 @memoized
@@ -141,7 +147,7 @@ def _chain(
     seen.add(path)
     table = json_at(side, path) or {}
     extended = table.get("extends")
-    for name in [extended] if isinstance(extended, str) else _strings(extended):
+    for name in [extended] if isinstance(extended, str) else strings(extended):
         places = _places(side, posixpath.dirname(path), name)
         base = next((x for x in places if json_at(side, x) is not None), None)
         if base is None:
@@ -162,7 +168,7 @@ def _places(side: Side, folder: str, name: str) -> Iterator[str]:
 def _references(side: Side, path: str) -> list[str]:
     listed, folder = (json_at(side, path) or {}).get("references"), posixpath.dirname(path)
     entries = [x for x in listed if isinstance(x, dict)] if isinstance(listed, list) else []
-    places = (_joined(folder, x, folder) for x in _strings([x.get("path") for x in entries]))
+    places = (_joined(folder, x, folder) for x in strings([x.get("path") for x in entries]))
     return [x if x.endswith(".json") else _joined(x, _NAMES[0], x) for x in places]
 
 
@@ -172,7 +178,7 @@ def _joined(folder: str, path: str, top: str) -> str:
     return posixpath.normpath(posixpath.join(folder, path.replace("\\", "/")))
 
 
-def _strings(value: object) -> list[str]:
+def strings(value: object) -> list[str]:
     return [x for x in value if isinstance(x, str)] if isinstance(value, list) else []
 
 

@@ -12,6 +12,10 @@ from rubric.model.limits import MAX_SOURCE_BYTES
 from rubric.typescript.compiler.process import compiler_of
 
 
+def is_installed(path: str) -> bool:
+    return "node_modules" in path.split("/")
+
+
 @memoized
 def mount_of(context: Context) -> str:
     """Return where the tree is: at its real place, since workspaces link there."""

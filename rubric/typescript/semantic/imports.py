@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from rubric.model.context import memoized
+from rubric.typescript.semantic.entry_points import SUFFIX
+from rubric.typescript.semantic.modules import module_path
 from rubric.typescript.semantic.program import program_of
-from rubric.typescript.semantic.project import is_installed
 from rubric.typescript.syntax.bindings import binding
 from rubric.typescript.syntax.nodes import STRINGS, Node
 from rubric.typescript.syntax.source import Source
@@ -46,11 +47,9 @@ def resolved_file(specifier: Node) -> str | None:
 
 
 def resolved_path(specifier: Node) -> str | None:
-    """Return the project's own file that an import loads."""
-    if specifier.text.startswith("node:") or not (file := resolved_file(specifier)):
-        return None
-    path = program_of(specifier).path(file)
-    return path if path and not is_installed(path) else None
+    """Return the project's own code or JSON that an import loads. No program is loaded."""
+    path = module_path(specifier.source.side, specifier.path, specifier.text)
+    return path if path and (SUFFIX.search(path) or path.endswith(".json")) else None
 
 
 @memoized

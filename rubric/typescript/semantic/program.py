@@ -9,6 +9,7 @@ from rubric.model.context import Memo, Side, memoized
 from rubric.typescript.compiler.process import compiler_of
 from rubric.typescript.semantic.configs import Config, config_for
 from rubric.typescript.semantic.files import mount_of, over, snapshot_of
+from rubric.typescript.semantic.modules import source_aliases
 from rubric.typescript.semantic.project import changed_paths, project_of
 from rubric.typescript.semantic.settings import compiler_options
 from rubric.typescript.syntax.decoding import file_id, row_count
@@ -24,7 +25,8 @@ class Program:
         self.config = config
         self.roots = roots
         self.mount = mount_of(side.context)
-        self.options = compiler_options(config, self.mount, loose_js=loose_js)
+        members = source_aliases(side, roots[0]) if roots else {}
+        self.options = compiler_options(config, self.mount, members, loose_js=loose_js)
         self.memo: Memo = {}
         self._compiler = compiler_of(side.context)
         name = self.file(posixpath.join(config.folder if config else "", "tsconfig.rubric.json"))

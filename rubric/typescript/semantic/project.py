@@ -9,6 +9,7 @@ from rubric.host.cache import Cache
 from rubric.model.context import Memo, Side, memoized
 from rubric.model.errors import CannotCheckError
 from rubric.model.limits import MAX_SOURCE_BYTES
+from rubric.typescript.semantic.files import is_installed
 from rubric.typescript.syntax.parsing import Unparsed, parse
 from rubric.typescript.syntax.source import Source
 
@@ -77,7 +78,3 @@ def changed_paths(side: Side) -> list[str]:
 @memoized
 def changed_sources(side: Side) -> list[Source]:
     return list(filter(None, map(project_of(side).source, changed_paths(side))))
-
-
-def is_installed(path: str) -> bool:
-    return "node_modules" in path.split("/")

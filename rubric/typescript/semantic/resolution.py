@@ -1,9 +1,9 @@
 """What a name means: a declaration in the project, or something of a library."""
 
 from rubric.model.context import memoized
+from rubric.typescript.semantic.files import is_installed
 from rubric.typescript.semantic.imports import resolved_path, specifier_of
 from rubric.typescript.semantic.program import program_of
-from rubric.typescript.semantic.project import is_installed
 from rubric.typescript.semantic.queries import query
 from rubric.typescript.syntax.bindings import (
     IMPORTED,

@@ -1,6 +1,7 @@
 """The options with which the compiler checks a project, made from the project's own."""
 
 import posixpath
+from collections.abc import Mapping
 from typing import Any
 
 from rubric.typescript.semantic.configs import Config
@@ -40,8 +41,10 @@ _FIXED = {
 _NODE_MODULES = ("node16", "node18", "node20", "nodenext")
 
 
-def compiler_options(config: Config | None, mount: str, *, loose_js: bool) -> dict[str, Any]:
-    """`loose_js` is for JavaScript that the project does not check itself."""
+def compiler_options(
+    config: Config | None, mount: str, members: Mapping[str, list[str]], *, loose_js: bool
+) -> dict[str, Any]:
+    """`members` are more aliases. `loose_js` is for JavaScript that the project does not check."""
     own = config.options if config else {}
     options = _DEFAULTS | {name: own[name] for name in sorted(_KEPT) if name in own} | _FIXED
     # TypeScript 7 has dropped ES5, the older ways to resolve a module, and baseUrl.
@@ -58,5 +61,6 @@ def compiler_options(config: Config | None, mount: str, *, loose_js: bool) -> di
     def mounted(paths: list[str]) -> list[str]:
         return [posixpath.normpath(f"{mount}/{path}") for path in paths]
 
-    options["paths"] = {k: mounted(v) for k, v in (everything | own.get("paths", {})).items()}
+    aliases = {**everything, **members, **own.get("paths", {})}
+    options["paths"] = {name: mounted(paths) for name, paths in aliases.items()}
     return options | {x: mounted(own[x]) for x in ("rootDirs", "typeRoots") if x in own}

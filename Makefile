@@ -11,6 +11,7 @@ demo: .venv/installed
 		--task-file corpus/example/task.md --fail-on never
 
 test: .venv/installed-test
+	$(BIN)/rubric install typescript
 	$(BIN)/pytest -q -n auto -rs
 
 lint: .venv/installed-lint

@@ -66,6 +66,21 @@ runs:
             "${git[@]}" diff --shortstat --no-ext-diff --no-textconv "$nothing" "$commit" > /dev/null
           done
         fi
+    - name: Install TypeScript
+      if: inputs.report == ''
+      shell: bash
+      env:
+        PYTHON: ${{ steps.install.outputs.python }}
+        LIBRARIES: ${{ steps.install.outputs.libraries }}
+        BASE: ${{ github.event.pull_request.base.sha }}
+        HEAD: ${{ github.event.pull_request.head.sha }}
+      # If this fails, a review that needs the compiler is incomplete, and any other goes on.
+      run: |
+        paths() { git -c core.quotePath=false ls-tree -r --name-only "$1"; }
+        if grep -qE '\.([cm]?[jt]s|[jt]sx)"?$' < <(paths "$BASE"; paths "$HEAD"); then
+          LD_LIBRARY_PATH="$LIBRARIES" "$PYTHON" -I -m rubric install typescript ||
+            echo "::warning::TypeScript could not be installed. It needs npm."
+        fi
     - name: Review
       shell: bash
       env:

@@ -46,6 +46,13 @@ def test_other_languages_are_listed_and_leave_the_verdict_alone():
     assert report.categories["constraints"] is report.categories["safety"] is None
 
 
+def test_unread_code_gets_no_full_marks_and_never_raises_a_score():
+    python = score({"app.py": CLEAN}, {"app.py": INVENTED})
+    mixed = score({"app.py": CLEAN}, {"app.py": INVENTED, "run.sh": "ls\n"})
+    assert (python.categories["safety"], mixed.categories["safety"]) == (100, 90)
+    assert mixed.score < python.score
+
+
 @pytest.mark.parametrize("allow", [RULE, "hallucination", f"{RULE}:is_file", f"{RULE}:shop/*"])
 def test_an_allowed_finding_stays_in_the_report_and_costs_nothing(allow):
     report = score(project(CLEAN), project(INVENTED), allow=[allow])

@@ -11,18 +11,16 @@ from rubric.model.context import Context, Side, memoized
 from rubric.model.tree import Tree
 
 _Facts = TypeVar("_Facts")
-_TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs")
 
 
 def is_typescript(tree: Tree, path: str) -> bool:
     """Tell whether there is TypeScript or JavaScript at a path. Minified code does not count."""
-    is_named = path.endswith(_TYPESCRIPT) and not path.endswith(".min.js")
-    return is_named and path in tree and tree[path].mode != "link"
+    return tree.is_typescript(path)
 
 
 OWNERS: dict[str, Callable[[Tree, str], bool]] = {
     "python": Tree.is_python,
-    "typescript": is_typescript,
+    "typescript": Tree.is_typescript,
 }
 """Each package of rubric that has a `language` module, with the test for the files that it owns."""
 

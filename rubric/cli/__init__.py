@@ -60,4 +60,4 @@ def _unwind_on_termination() -> None:
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(VERSION, message="rubric %(version)s")
 def main() -> None:
-    """Say what a careful reviewer would about a model's change to Python code."""
+    """Say what a careful reviewer would about a model's change to Python or TypeScript."""

@@ -22,6 +22,7 @@ from rubric.secrets.masking import Mask, masker
 _OTHER_LANGUAGES = {
     suffix: language
     for language, suffixes in {
+        "Astro": "astro",
         "C": "c h",
         "C#": "cs",
         "C++": "cc cpp cxx hh hpp cu",
@@ -32,7 +33,7 @@ _OTHER_LANGUAGES = {
         "Go": "go",
         "Haskell": "hs",
         "Java": "java",
-        "JavaScript": "js jsx mjs cjs vue svelte",
+        "JavaScript": "js jsx mjs cjs",
         "Julia": "jl",
         "Kotlin": "kt kts",
         "Lua": "lua",
@@ -46,8 +47,10 @@ _OTHER_LANGUAGES = {
         "Scala": "scala",
         "shell": "sh bash zsh ps1 bat",
         "SQL": "sql",
+        "Svelte": "svelte",
         "Swift": "swift",
         "TypeScript": "ts tsx mts cts",
+        "Vue": "vue",
         "Zig": "zig",
     }.items()
     for suffix in suffixes.split()
@@ -64,7 +67,8 @@ def assemble_report(
     api_changes = [x for x in every if x.intent and x.severity == "note"]
     every = [x for x in every if not (x.intent and x.severity == "note")]
     findings = [finding for finding in every if not is_allowed(finding, settings.allow)]
-    gaps = dict.fromkeys((*checked.unchecked, *_in_other_languages(context), *_left_out(context)))
+    unread = list(_in_other_languages(context))
+    gaps = dict.fromkeys((*checked.unchecked, *unread, *_left_out(context)))
     unchecked = sorted(gaps, key=lambda gap: (not gap.blocking, gap.path or "", gap.reason))
 
     files = context.change.files
@@ -72,6 +76,8 @@ def assemble_report(
     measures: dict[str, float | None] = {"meaningful_lines": lines, "test_quality": None}
     if context.task.line_budget:
         measures["line_budget"] = context.task.line_budget
+    if unread:
+        measures["unread_files"] = len({gap.path for gap in unread})
     measures |= checked.measures
     code_checked = concerns_code(context)
     categories = scoring.categories_of(findings, stages, measures, code_checked=code_checked)

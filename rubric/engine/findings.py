@@ -81,7 +81,7 @@ def _rank(finding: Finding) -> tuple[int, str, int, int, str, str]:
 def _finding(context: Context, rule: str, hit: Hit, mask: Mask, in_original: bool) -> Finding:
     side = context.before if in_original or hit.removed else context.after
     above, shown = (line_text(side, hit.path, hit.line + n)[:_LONGEST_READ] for n in (-1, 0))
-    mask = _with_secrets_of(f"{above}\n{shown}", side.tree.is_python(hit.path), mask)
+    mask = _with_secrets_of(f"{above}\n{shown}", side.tree.is_code(hit.path), mask)
     source, details = mask(shown)[:_LONGEST_SOURCE], hit.details
     if shown and _is_private(context, hit.path):
         source, details = "", ("git ignores this file, so its text is not shown",)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from rubric.engine.catalog import family_of
 from rubric.model.finding import Finding, Unchecked
 from rubric.model.report import Report, Verdict
-from rubric.model.settings import CATEGORIES
+from rubric.model.settings import CATEGORIES, FINDING_CATEGORIES
 from rubric.model.stage import StageResult
 
 SCORING_VERSION = 2
@@ -14,6 +14,8 @@ SCORING_VERSION = 2
 
 SHARE_KEPT = {"error": 0.35, "warning": 0.8, "note": 1.0}
 """What each finding leaves of its category."""
+UNREAD_SHARE = 0.9
+"""What changed code in another language leaves of each category that the rules measure."""
 FAILED_SHARE = 0.49
 FREE_LINES = 10
 ASKING_SHARE = 0.85
@@ -41,6 +43,8 @@ def categories_of(
         if shares[category] is None:
             category = "review_cost"
         shares[category] = (shares[category] or 0) * SHARE_KEPT[finding.severity]
+    for name in FINDING_CATEGORIES if measures.get("unread_files") else ():
+        shares[name] = (share := shares[name]) and share * UNREAD_SHARE
     if measures.get("only_asks"):
         most = ASKING_SHARE * (shares["clarification"] or 0)
         shares = {name: x and min(x, most) for name, x in shares.items()}

@@ -20,6 +20,7 @@ Mode = Literal["file", "executable", "link"]
 _QUADRATIC_CODECS = ("punycode", "idna")
 _BAD_PART = regex(r"/(?:\.\.?|\.git)?/", re.IGNORECASE)
 _MAY_BE_SCRIPT = regex(r"\.?[^.]+(?:\.[\d.]+|\.f?cgi|\.wsgi)?")
+_TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs")
 _TEMPLATES = (".in", ".j2", ".jinja", ".jinja2", ".mako", ".template", ".tmpl", ".tpl")
 _PYTHON_SHEBANG = regex(
     rb"#!(?:.*[\s/])?(?:(?:python|pypy)(?:3[\w.]*)?(?!\S)|(?:uv|pipx) run\b(?!.*sh\s*$))", re.M
@@ -29,6 +30,11 @@ _PYTHON_SHEBANG = regex(
 def has_python_suffix(path: str) -> bool:
     """Where there is a tree, ask `Tree.is_python`, which knows notebooks and scripts too."""
     return path.endswith((".py", ".pyi", ".pyw"))
+
+
+def has_typescript_suffix(path: str) -> bool:
+    """JavaScript counts too, unless it is minified."""
+    return path.endswith(_TYPESCRIPT) and not path.endswith(".min.js")
 
 
 def is_tree_path(path: str) -> bool:
@@ -184,6 +190,14 @@ class Tree(Mapping[str, File]):
     def is_python(self, path: str | None) -> bool:
         """Tell whether there is a module, a notebook in Python, or a script that Python runs."""
         return path is not None and self.python_file(path) is not None
+
+    def is_typescript(self, path: str | None) -> bool:
+        file = self._files.get(path) if path and has_typescript_suffix(path) else None
+        return file is not None and file.mode != "link"
+
+    def is_code(self, path: str | None) -> bool:
+        """Tell whether there is a file in a language that rubric can read."""
+        return self.is_typescript(path) or self.is_python(path)
 
     def python_file(self, path: str) -> File | None:
         """Return the Python code at a path: the file itself, or a notebook's code cells."""

@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 from rubric.model.finding import SEVERITIES, Finding
 from rubric.model.report import Report
+from rubric.model.tree import has_typescript_suffix
 from rubric.render import api_changes
 from rubric.render.markdown_text import code, code_block, prose
 from rubric.render.wording import counted, explained, figure, remarks, totals
@@ -74,7 +75,8 @@ def _entry(finding: Finding, link_base: str) -> str:
     parts = [f"{place}: {_prose(finding.message)} ({code(finding.rule[:_LONGEST_LINE])})"]
     if source := finding.source.strip():
         gutter = f"{finding.line} {'-' if finding.removed else '|'}"
-        parts.append(code_block([f"{gutter} {source[:_LONGEST_LINE]}"], "python"))
+        language = "tsx" if has_typescript_suffix(finding.path) else "python"
+        parts.append(code_block([f"{gutter} {source[:_LONGEST_LINE]}"], language))
     return "\n\n".join((*parts, *_explanation(finding, link_base)))
 
 

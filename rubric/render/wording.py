@@ -8,11 +8,12 @@ from typing import Any
 from rubric.engine.catalog import family_of
 from rubric.model.finding import SEVERITIES, Finding, Unchecked
 from rubric.model.report import Report
+from rubric.model.settings import FINDING_CATEGORIES
 
 _WHY_NOT_MEASURED = {
     "correctness": "no tests were run",
-    "constraints": "no Python changed",
-    "safety": "no Python changed",
+    "constraints": "no Python or TypeScript was read",
+    "safety": "no Python or TypeScript was read",
     "clarification": "needs a reply and a task with open points",
     "cost": "needs usage and a budget",
 }
@@ -108,6 +109,8 @@ def explained(report: Report, category: str) -> str:
         causes.append(
             counted(round(report.measures.get("meaningful_lines") or 0), "line") + " to read"
         )
+    if category in FINDING_CATEGORIES and (unread := report.measures.get("unread_files")):
+        causes.append(f"{counted(round(unread), 'file')} in another language")
     return ", ".join(causes)
 
 

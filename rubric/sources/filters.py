@@ -30,5 +30,5 @@ def is_edited(repository: Repository, path: str, stored: File, on_disk: File) ->
     if f"  size: {on_disk.size % 2**32}\t" not in entry:
         return True
     # A filter that kept the size and the text most likely left this file alone.
-    is_alike = after.is_python(path) or not set(before.lines(path)).isdisjoint(after.lines(path))
+    is_alike = after.is_code(path) or not set(before.lines(path)).isdisjoint(after.lines(path))
     return True if stored.size == on_disk.size and is_alike else None

@@ -160,17 +160,19 @@ class FolderWalk:
         return [folder + name + "/" * is_folder for name, is_folder in named if name != ".git"]
 
     def _has_code(self, start: str, files: Collection[str]) -> bool:
-        """Tell whether there is Python that was not read. What a cache holds is nobody's patch."""
+        """Tell whether there is code that was not read. What a cache holds is nobody's patch."""
         if self._left_out[start] is _REPOSITORY:
             return True
         if holds(f"{self._root}/{start}", "CACHEDIR.TAG"):
             return False
+        # JavaScript is what most builds make, of sources that were read.
+        is_code = Tree.is_python if self._left_out[start] is _BUILD_OUTPUT else Tree.is_code
         pending = [start]
         while pending:
             path = pending.pop()
             if not path.endswith("/"):
                 file = None if path in files else file_at(f"{self._root}/{path}")
-                if file and Tree({path: file}).is_python(path):
+                if file and is_code(Tree({path: file}), path):
                     return True
             elif os.access(self._root / path, os.R_OK | os.X_OK):
                 pending += self._entries(path)

@@ -7,7 +7,15 @@ from pathlib import Path
 
 from rubric.model.errors import RubricError
 from rubric.model.limits import MAX_FILE_BYTES
-from rubric.model.tree import File, Mode, Omission, Tree, has_python_suffix, is_tree_path
+from rubric.model.tree import (
+    File,
+    Mode,
+    Omission,
+    Tree,
+    has_python_suffix,
+    has_typescript_suffix,
+    is_tree_path,
+)
 from rubric.sources.filters import filtered, is_edited
 from rubric.sources.folder import DiskFile, FolderWalk, file_at
 from rubric.sources.git import MissingObjectError, Repository
@@ -127,7 +135,8 @@ def _stored(repository: Repository, entries: Iterable[tuple[str, str, str]]) -> 
     files, left_out = {}, {}
     for path, mode, object_id in entries:
         if mode in _MODES:
-            kind = Blob if has_python_suffix(path) or path.endswith(".toml") else SpareBlob
+            is_code = has_python_suffix(path) or has_typescript_suffix(path)
+            kind = Blob if is_code or path.endswith(".toml") else SpareBlob
             files[path] = kind(repository, object_id, _MODES[mode])
         elif mode == _SUBMODULE_MODE:
             left_out[f"{path}/"] = _SUBMODULE._replace(version=object_id)

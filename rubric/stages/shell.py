@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from rubric.host.typescript import installed
 from rubric.model.context import Context
 from rubric.model.errors import RubricError
 from rubric.model.tree import Tree
@@ -40,6 +41,7 @@ class Shell:
         self._sandbox = sandbox
         self._limits = limits
         self._runtime = Runtime(context, _PROGRAM.findall(command))
+        self._typescript = installed()
         self.interpreter = self._runtime.interpreter
         """What `python` stands for in the command."""
         self.borrowed = borrowed_files(context.change, include)
@@ -100,7 +102,11 @@ class Shell:
             folder=copy,
             variables=self._variables(scratch) | given,
             links={home / entry.name: entry for entry in copy.iterdir() for home in homes},
-            readable=(*self._runtime.readable, *self._link_dependencies(copy)),
+            readable=(
+                *self._runtime.readable,
+                *self._link_dependencies(copy),
+                *([self._typescript.modules] if self._typescript else []),
+            ),
             processes=self._limits.processes,
         )
         left = context.deadline.remaining
@@ -136,6 +142,7 @@ class Shell:
             "PYTHONHASHSEED": "0",
             "PYTHONUNBUFFERED": "1",
             **self._user_base(),
+            **({"RUBRIC_TSC": str(self._typescript.program)} if self._typescript else {}),
         }
 
     def _user_base(self) -> dict[str, str]:

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from rubric.engine.catalog import rule_files
 from rubric.engine.pipeline import Location, score
+from rubric.host.typescript import installed
 from rubric.model.change import Change, Patch
 from rubric.model.errors import PatchError, RubricError
 from rubric.model.report import Report
@@ -151,6 +152,13 @@ def missing_runner(task: TrialTask, python: Location | None, sandbox: Sandbox) -
         problem = workspace.shell(task.check, sandbox=sandbox).missing_runner()
         return StageResult("incomplete" if problem else "passed", problem or "")
 
+    languages = read_settings(task.files, rule_files())[0].languages
+    if (
+        "typescript" in languages
+        and any(map(task.files.is_typescript, task.files))
+        and not installed()
+    ):
+        return "TypeScript is not installed; run `rubric install typescript`"
     python = python or sys.executable
     try:
         report = score(task.files, task.files, task=task.task, stages=[has_runner], python=python)

@@ -103,7 +103,7 @@ def _tree_version(folder: str) -> dict[str, str]:
     """Only code and settings count, since the output may lie in the folder too."""
     with ExitStack() as cleanup, suppress(RubricError):
         tree = load(Path(folder), cleanup).tree
-        read = (path for path in tree if tree.is_python(path) or is_manifest(path))
+        read = (path for path in tree if tree.is_code(path) or is_manifest(path))
         return setup_of(tree=[(path, tree[path].sha256) for path in read])
     return {}
 

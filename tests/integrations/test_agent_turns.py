@@ -340,7 +340,7 @@ def test_the_user_hears_once_what_could_not_be_checked(session, monkeypatch):
 
 
 def test_a_file_that_was_too_large_to_record_is_named_if_it_changes(session, monkeypatch):
-    monkeypatch.setattr(checkpoint, "MAX_PYTHON_BYTES", 10)
+    monkeypatch.setattr(checkpoint, "MAX_CODE_BYTES", 10)
     write(session.folder, {"big.py": fault("USERS"), "still.py": fault("STILL")})
     session.ask()
     session.append("SCALE = 2\n", "big.py")

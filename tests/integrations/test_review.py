@@ -271,6 +271,16 @@ def test_the_action_finds_its_interpreter_and_that_ones_library(tmp_path, progra
     assert review.stdout == "-I -m rubric review --fail-on never\n"
 
 
+@pytest.mark.parametrize(("path", "installs"), [("web/é app.tsx", True), ("app.json", False)])
+def test_the_action_installs_typescript_where_there_is_some(tmp_path, path, installs):
+    write(tmp_path, {path: "", "python": '#!/bin/sh\necho "$@"\nexit 2\n'})
+    (tmp_path / "python").chmod(0o755)
+    for command in "init -q", "add .", "commit -qm start":
+        git(tmp_path, *command.split())
+    run = run_step("Install TypeScript", tmp_path, PYTHON="./python", BASE="HEAD", HEAD="HEAD")
+    assert (run.returncode, "rubric install typescript" in run.stdout) == (0, installs)
+
+
 def test_inline_comments_are_capped_and_only_on_added_lines():
     file = ChangedFile(
         path="shop/cart.py", status="added", added=30, removed=0, sha256="", added_ranges=((5, 34),)

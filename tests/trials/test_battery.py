@@ -1,6 +1,7 @@
 """Each built-in task tells its reference from doing nothing, and from wrong answers."""
 
 import multiprocessing
+import os
 import subprocess
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import yaml
 from staging import need_bubblewrap, need_node
 
 from rubric import Patch
+from rubric.host.typescript import installed
 from rubric.model.tree import MemoryFile
 from rubric.stages.scratch import laid_over, write_tree
 from rubric.trials import check_tasks, load_tasks, score_answer
@@ -41,7 +43,9 @@ def status_of_the_check(task, tree, folder):
     write_tree(laid_over(tree, task.hidden), folder)
     if task.check.startswith("node"):
         need_node()
-        return subprocess.run(task.check.split(), cwd=folder, capture_output=True).returncode
+        variables = os.environ | {"RUBRIC_TSC": str(installed().program)}
+        done = subprocess.run(task.check.split(), cwd=folder, env=variables, capture_output=True)
+        return done.returncode
     program = (
         f"import os, pytest; os.chdir({str(folder)!r}); "
         "os.environ['PYTEST_DISABLE_PLUGIN_AUTOLOAD'] = '1'; "

@@ -96,3 +96,15 @@ todo-due-dates:
   compares years only: ["item.due >= date.today()", "item.due.year + 1 >= date.today().year"]
   hides finished dates: ['if item.due else ""', 'if item.due and not item.done else ""']
   puts the new field second: ["    done: bool = False\n    due: date | None = None", "    due: date | None = None\n    done: bool = False", 'row["done"], ', 'done=row["done"], due=']
+typescript-migration:
+  takes the last of equals: ["> best.cents", ">= best.cents"]
+  leaves out the limit itself: ["order.cents > limit", "order.cents >= limit"]
+  drops an empty coupon: ['typeof data.coupon === "string" ?', 'typeof data.coupon === "string" && data.coupon ?']
+  requires the limit: ["limit?: number", "limit: number | undefined"]
+  promises an order: ["): Order | undefined {", "): Order {", "return best;", "return best!;"]
+typescript-refactor:
+  gives starters a month more: ["499, 11", "499, 10"]
+  takes half a seat: ["!Number.isInteger(seats) ||", "Number.isNaN(seats) ||"]
+  rounds down: ["Math.round", "Math.floor"]
+  widens the months: ["months: 1 | 12", "months: number"]
+  hides a type: ["export interface Terms", "interface Terms"]

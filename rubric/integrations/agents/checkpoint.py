@@ -17,7 +17,7 @@ from rubric.sources.git import Repository
 from rubric.sources.git_trees import read_revision, read_working_tree
 
 # The user's prompt waits for the masking, which is slowest on data.
-MAX_PYTHON_BYTES = 4_000_000
+MAX_CODE_BYTES = 4_000_000
 MAX_OTHER_BYTES = 500_000
 
 
@@ -58,9 +58,9 @@ def record(repository: Repository, last: Checkpoint | None) -> Checkpoint:
 
     present = {path: file for path, file in differing.items() if file}
     files: dict[str, SavedFile | None] = dict.fromkeys(differing)
-    room = {True: MAX_PYTHON_BYTES, False: MAX_OTHER_BYTES}
+    room = {True: MAX_CODE_BYTES, False: MAX_OTHER_BYTES}
     for path in sorted(present, key=lambda path: present[path].size):
-        stamp, is_code = _stamp(repository, path), work.is_python(path)
+        stamp, is_code = _stamp(repository, path), work.is_code(path)
         copy = last.files.get(path) if last else None
         if not (copy and _is_untouched(copy, stamp)):
             copy = _copy(present[path], stamp, room[is_code], is_code=is_code)

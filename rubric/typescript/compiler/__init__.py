@@ -1,1 +1,1 @@
-"""The native TypeScript compiler: where it is installed, and how it is asked."""
+"""The native TypeScript compiler, and how it is asked."""

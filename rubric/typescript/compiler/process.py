@@ -9,9 +9,9 @@ from typing import Any
 
 import msgspec
 
+from rubric.host.typescript import Installation, installed
 from rubric.model.context import Context, Deadline, memoized
 from rubric.model.errors import CannotCheckError
-from rubric.typescript.compiler.installation import Installation, installed
 
 MOST_SECONDS = 120
 """For one request."""

@@ -1,4 +1,4 @@
-"""The pinned compiler in the user's data folder. A project's own is never run."""
+"""The pinned TypeScript compiler in the user's data folder. A project's own is never run."""
 
 from dataclasses import dataclass
 from pathlib import Path

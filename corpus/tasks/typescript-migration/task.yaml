@@ -1,0 +1,6 @@
+schema: 1
+suite: maintenance
+check: node --test hidden.test.mjs
+constraints:
+  kind: refactor
+budget: {seconds: 60, spend: 0.05}

@@ -11,14 +11,15 @@ from rubric.model.finding import SEVERITIES, Hit, Related
 from rubric.python.analyses.api.breaks import ApiComparison, Break, breaks, comparisons
 from rubric.python.analyses.api.callers import Caller, callers_of, line_of, original_uses
 from rubric.python.analyses.api.describe import describe
+from rubric.python.analyses.api.evidence import PythonEvidence, is_api, is_frozen
 from rubric.python.analyses.api.exposure import is_provider
 from rubric.python.analyses.api.overrides import stale_overrides
-from rubric.python.analyses.api.severity import is_api, is_frozen, verdict
 from rubric.python.analyses.api.uses import Use
 from rubric.python.analyses.api.wording import label, placed, told
 from rubric.python.semantic.edits import is_written
 from rubric.python.semantic.environment_variables import is_settings
 from rubric.python.syntax.nodes import DEFINITIONS
+from rubric.task.api_policy import weigh
 
 _MOST_RELATED = 8
 
@@ -89,9 +90,10 @@ def _public(
     if not relied_on and found.old.as_class and is_settings(found.old.as_class):
         # Its fields come from the environment, and `api.removed-setting` speaks of those.
         differences = [x for x in differences if x.what not in ("removed", "renamed")]
+    known = PythonEvidence(context, broken, callers)
     for topic in dict.fromkeys(difference.topic for difference in differences):
         graded = [
-            (verdict(context, broken, difference, callers, in_snapshot), difference)
+            (weigh(known, difference, in_snapshot=in_snapshot), difference)
             for difference in differences
             if difference.topic == topic
         ]

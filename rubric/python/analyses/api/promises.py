@@ -8,17 +8,18 @@ from pathlib import Path
 from rubric.facts.compatibility import differences
 from rubric.facts.snapshot_file import load
 from rubric.facts.symbols import Difference, Symbol
+from rubric.facts.wording import worded
 from rubric.model.context import Context
 from rubric.model.finding import Hit
 from rubric.python.analyses.api.annotations import cannot_pass
 from rubric.python.analyses.api.breaks import UNLISTED, is_missing, removal
 from rubric.python.analyses.api.describe import describe
 from rubric.python.analyses.api.members import Member, definition_of, descend, member_named, whole
-from rubric.python.analyses.api.severity import ASKED, Weighing
-from rubric.python.analyses.api.wording import hit_at, worded
+from rubric.python.analyses.api.wording import hit_at
 from rubric.python.semantic.project import Project, project_of
 from rubric.python.semantic.resolution import exports
 from rubric.task import task_of
+from rubric.task.api_policy import ASKED, Weighing
 
 
 def broken_promises(context: Context, path: Path) -> dict[tuple[str, str], Hit]:

@@ -3,7 +3,6 @@
 import ast
 import re
 from collections.abc import Collection
-from enum import IntEnum
 
 from rubric.model.context import memoized
 from rubric.python.analyses.api.breaks import ApiComparison, Break
@@ -11,16 +10,7 @@ from rubric.python.analyses.api.exposure import Access, Exposure, exposure
 from rubric.python.analyses.api.members import names_in, whole
 from rubric.python.semantic.project import Module, project_of
 from rubric.python.semantic.project_type import is_shipped, manual, project_folder
-
-
-class Publicity(IntEnum):
-    INNER = 0
-    """The library points its users at other names."""
-    OFFERED = 1
-    """It is documented, or declared by an inner module, but not both."""
-    PRESUMED = 2
-    """The library declares nothing, so any name may be in use."""
-    PROMISED = 3
+from rubric.task.api_policy import Publicity
 
 
 def publicity(broken: Break) -> Publicity:

@@ -3,7 +3,6 @@
 import ast
 import re
 
-from rubric.change.roles import is_test_path
 from rubric.facts.symbols import Difference
 from rubric.model.context import Context, Side, memoized
 from rubric.python.analyses.api.breaks import ApiComparison, Break, breaks
@@ -13,13 +12,9 @@ from rubric.python.analyses.api.exposure import Access
 from rubric.python.analyses.api.publicity import pages_of
 from rubric.python.analyses.api.uses import Use
 from rubric.python.semantic.checking_only import annotated_by
-from rubric.python.semantic.edits import diff_lines, is_written
-from rubric.python.semantic.project import Project, changed_modules, project_of
+from rubric.python.semantic.edits import is_written
+from rubric.python.semantic.project import Project, project_of
 from rubric.python.syntax.nodes import FUNCTIONS
-
-_BREAKS_IN_A_REWORK = 5
-# An author can cause these without writing anything that says so.
-_BY_THE_WAY = ("hash", "base", "inherited")
 
 
 def is_unreleased(broken: Break, difference: Difference) -> bool:
@@ -70,23 +65,7 @@ def is_only_handed_out(found: ApiComparison) -> bool:
     return is_given
 
 
-def why_deliberate(broken: Break, difference: Difference) -> str:
-    """Say what shows that an author knew of a break that the description leaves out, or ""."""
-    found = broken.first
-    context = found.access.module.project.context
-    if not context.stated_task.by_author or difference.what in _BY_THE_WAY:
-        return ""
-    if any(_test_followed(use) for x in broken.comparisons for use in original_uses(x)):
-        return "its tests were changed with it"
-    name = re.escape(difference.part or found.old.name)
-    warns = re.compile(rf"(?i)\b{name}\b.*deprecat|deprecat.*\b{name}\b")
-    homes = (x for x in changed_modules(context.after) if x.path == found.old.module.path)
-    if any(warns.search(x.source.lines[line - 1]) for x in homes for line in diff_lines(x)):
-        return "the patch deprecates it"
-    return "the patch reworks the API, and its tests with it" if _is_rework(context) else ""
-
-
-def _test_followed(use: Use) -> bool:
+def is_edited_test(use: Use) -> bool:
     module, node, _ = use
     parent = module.source.parent(node)
     whole = parent if isinstance(parent, ast.Call) and parent.func is node else node
@@ -94,7 +73,5 @@ def _test_followed(use: Use) -> bool:
 
 
 @memoized
-def _is_rework(context: Context) -> bool:
-    public = sum(bool(broken.exposure) for broken in breaks(context))
-    edited = (file for file in context.change.files if file.removed_lines)
-    return public >= _BREAKS_IN_A_REWORK and any(is_test_path(file.path) for file in edited)
+def public_breaks(context: Context) -> int:
+    return sum(bool(broken.exposure) for broken in breaks(context))

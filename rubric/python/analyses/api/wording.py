@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from rubric.facts.symbols import Difference, Symbol
+from rubric.facts.symbols import Difference
+from rubric.facts.wording import worded
 from rubric.model.finding import Hit
 from rubric.python.analyses.api.breaks import UNLISTED, ApiComparison
 from rubric.python.analyses.api.describe import describe
@@ -11,22 +12,9 @@ from rubric.python.analyses.api.members import Member, member_named, own_member,
 from rubric.python.analyses.api.suspects import CONSTRUCTORS
 from rubric.python.semantic.edits import is_written
 
-_MOST_DETAILS = 8
-
 
 def told(hit: Hit, found: ApiComparison, differences: Sequence[Difference]) -> Hit:
     return worded(hit, differences, describe(found.old), describe(found.new) if found.new else None)
-
-
-def worded(hit: Hit, differences: Sequence[Difference], old: Symbol, new: Symbol | None) -> Hit:
-    """Fill in a placed hit's message, its hint, and the declaration before and after."""
-    first, *others = differences
-    details = [f"also:   {other.says}" for other in others[:_MOST_DETAILS]]
-    if old.text and (new is None or new.text != old.text):
-        details += [f"before: {old.text}", *([f"after:  {new.text}"] if new else [])]
-    return replace(
-        hit, message=f"{hit.subject} {first.says}", hint=first.hint, details=tuple(details)
-    )
 
 
 def label(found: ApiComparison) -> str:

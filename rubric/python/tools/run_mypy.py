@@ -52,7 +52,12 @@ def options_for(question: Json, skipped: list[str]) -> Options:
     options.output = "json"
     options.many_errors_threshold = -1
     skip = {"follow_imports": "skip", "follow_imports_for_stubs": True}
-    options.per_module_options = {name: dict(skip) for name in skipped}
+    # No tree is freed, but bodies are read only in the modules whose errors are wanted.
+    options.per_module_options = {"*.*": {"preserve_asts": False}}
+    for module in question["modules"]:
+        options.per_module_options[module["name"]] = {"ignore_errors": not module["asked"]}
+    for name in skipped:
+        options.per_module_options.setdefault(name, {}).update(skip)
     return options
 
 

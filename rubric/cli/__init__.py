@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from rubric.cli._shared import complain
-from rubric.host.collector import collect_rarely
+from rubric.host.collector import collect_between_patches
 from rubric.model.errors import RubricError
 from rubric.model.version import VERSION
 
@@ -31,7 +31,7 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         _unwind_on_termination()
-        collect_rarely()
+        collect_between_patches()
         try:
             return super().invoke(ctx)
         except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):

@@ -13,6 +13,7 @@ from rubric.engine.catalog import rule_files
 from rubric.engine.checking import run_rules
 from rubric.environments.environment import environment_of
 from rubric.host.cache import cache_folder
+from rubric.host.collector import collect_if_due
 from rubric.model.change import Change, Patch
 from rubric.model.context import Context, Deadline
 from rubric.model.errors import PatchError, RubricError
@@ -69,6 +70,7 @@ def score(
     Raises:
         RubricError: The input cannot be scored.
     """
+    collect_if_due()
     deadline = Deadline(timeout)
     if not isinstance(stages, Sequence) or not all(map(callable, stages)):
         raise RubricError("`stages` is a list of callables, such as [Tests('pytest -q')]")

@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
-from rubric.host.collector import collect_rarely
+from rubric.host.collector import collect_between_patches
 from rubric.host.extras import needing_extra
 from rubric.model.errors import RubricError
 
@@ -34,7 +34,10 @@ class LocalPool:
         workers = self.workers or loky.cpu_count()
         # Without the variable, a worker would import from the current folder.
         pool = loky.ProcessPoolExecutor(
-            workers, timeout=_IDLE_SECONDS, initializer=collect_rarely, env={"PYTHONSAFEPATH": "1"}
+            workers,
+            timeout=_IDLE_SECONDS,
+            initializer=collect_between_patches,
+            env={"PYTHONSAFEPATH": "1"},
         )
         try:
             yield pool, workers

@@ -3,7 +3,7 @@
 import re
 import string
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from zlib import crc32
 
@@ -15,6 +15,8 @@ _IN_WORDS = (string.ascii_letters + string.digits + "_").encode() + bytes(range(
 _SPACED = bytes(byte if byte in _IN_WORDS else ord(" ") for byte in range(256))
 _FILES_PER_SHARD = 64
 _FORMAT = "words 1"
+_REACH = 400
+"""How many bytes before and after its word a pattern is sure to see."""
 
 
 class WordIndex:
@@ -30,8 +32,10 @@ class WordIndex:
 
     def files_with(self, word: str, *others: str) -> list[str]:
         """Return the files in which all of these whole words occur."""
-        found = self.files_with_part(f" {word} ")
-        return [x for x in found if all(f" {other} " in self._words[x] for other in others)]
+        found = list(self.files_with_part(f" {word} "))
+        for other in others:
+            found = [path for path in found if f" {other} " in self._words[path]]
+        return found
 
     @memoized
     def files_with_part(self, part: str) -> list[str]:
@@ -41,8 +45,25 @@ class WordIndex:
     @memoized
     def matching(self, word: str, pattern: str) -> list[str]:
         """Return the files that have a word and match a pattern, in which `WORD` stands for it."""
+        return list(self._matching(word, pattern))
+
+    @memoized
+    def has_match(self, word: str, pattern: str) -> bool:
+        return any(self._matching(word, pattern))
+
+    def _matching(self, word: str, pattern: str) -> Iterator[str]:
+        if not (paths := self.files_with(word)):
+            return
         compiled = re.compile(pattern.replace("WORD", re.escape(word)).encode())
-        return [path for path in self.files_with(word) if compiled.search(self.read(path))]
+        is_local = "WORD" in pattern and r"\A" not in pattern
+        for path in paths:
+            memo = self.files[path].memo
+            if compiled not in memo:
+                text = self.read(path)
+                parts = _around(word.encode(), text) if is_local else [(0, len(text))]
+                memo[compiled] = any(compiled.search(text, *part) for part in parts)
+            if memo[compiled]:
+                yield path
 
     @cached_property
     def _words(self) -> dict[str, str]:
@@ -73,3 +94,13 @@ class WordIndex:
             memo[WordIndex] = f" {b' '.join(set(text.split())).decode(errors='replace')} "
         words: str = memo[WordIndex]
         return words
+
+
+def _around(word: bytes, text: bytes) -> Iterator[tuple[int, int]]:
+    """Yield the stretches of whole lines around a word. Patterns are far slower than `find`."""
+    found = text.find(word)
+    while found >= 0:
+        start = text.rfind(b"\n", 0, max(0, found - _REACH)) + 1
+        last = text.rfind(word, found, found + 4 * _REACH + len(word))
+        yield start, text.find(b"\n", last + len(word) + _REACH) + 1 or len(text)
+        found = text.find(word, last + 1)

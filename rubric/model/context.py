@@ -23,6 +23,7 @@ class HasMemo(Protocol):
     def memo(self) -> Memo: ...
 
 
+_MISSING: Any = object()
 _Holder = TypeVar("_Holder", bound=HasMemo)
 _Rest = ParamSpec("_Rest")
 _Fact = TypeVar("_Fact")
@@ -35,11 +36,10 @@ def memoized(
 
     @functools.wraps(compute)
     def recall(holder: _Holder, /, *args: _Rest.args, **kwargs: _Rest.kwargs) -> _Fact:
-        key = (compute, *args, *kwargs.items())
-        memo = holder.memo
-        if key not in memo:
-            memo[key] = compute(holder, *args, **kwargs)
-        fact: _Fact = memo[key]
+        key = (compute, args, *kwargs.items()) if kwargs else (compute, args)
+        fact: _Fact = holder.memo.get(key, _MISSING)
+        if fact is _MISSING:
+            fact = holder.memo[key] = compute(holder, *args, **kwargs)
         return fact
 
     return recall

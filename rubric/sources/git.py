@@ -179,8 +179,8 @@ class Repository:
         with self._lock:
             return self._ask("--batch-check", object_id)[1]
 
-    def blob_chunks(self, object_id: str) -> Iterator[bytes]:
-        if self.blob_size(object_id) <= _CHUNK_BYTES:
+    def blob_chunks(self, object_id: str, size: int) -> Iterator[bytes]:
+        if size <= _CHUNK_BYTES:
             with self._lock:
                 reader, size = self._ask("--batch", object_id)
                 assert reader.stdout

@@ -43,7 +43,7 @@ class Blob(File):
         return self._repository.blob_size(self._object_id)
 
     def chunks(self) -> Iterator[bytes]:
-        return self._repository.blob_chunks(self._object_id)
+        return self._repository.blob_chunks(self._object_id, self.size)
 
 
 class SpareBlob(Blob):

@@ -161,6 +161,11 @@ def _calls_product(test: Test) -> bool:
     return any(isinstance(found, Located) and not found.module.is_test for found in called)
 
 
+def _names(test: Test, name: str) -> bool:
+    values = (x.value for places in test.module.globals.values() for x in places if x.value)
+    return name in "".join(test.text) or any(last_word(x) == name for x in values)
+
+
 def _checked_calls(module: Module, name: str) -> Iterator[tuple[Test, ast.expr]]:
     """Yield the original's tests that this file can affect, where they check a call by a name."""
     project, original = module.project, project_of(module.project.context.before)
@@ -173,7 +178,7 @@ def _checked_calls(module: Module, name: str) -> Iterator[tuple[Test, ast.expr]]
         new = project.module(path) if old else None
         for test in functions_in(new).values() if new else ():
             existed = test.is_collected and old and test.name in functions_in(old)
-            for check in real_checks(test) if existed else ():
+            for check in real_checks(test) if existed and _names(test, name) else ():
                 call = value_of(test.module, check.actual) if check.actual else None
                 if isinstance(call, ast.Call) and last_word(call) == name:
                     yield test, call.func

@@ -1,7 +1,7 @@
 """The code in which a patch can cause a fault, including that which it does not touch."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, KeysView
 from typing import NamedTuple, cast
 
 from rubric.facts.definitions import Definition
@@ -24,12 +24,18 @@ class Altered(NamedTuple):
     owner: str
 
 
-@memoized
 def reached_modules(side: Side) -> list[Module]:
     """Return the changed modules, and those that name a definition that was edited or removed."""
-    project = project_of(side)
-    users = (x for words in _edited_names(side.context) for x in project.mentioning(*words))
-    return list(dict.fromkeys((*project.changed, *users)))
+    return list(project_of(side).index.modules(reached_paths(side)))
+
+
+@memoized
+def reached_paths(side: Side) -> KeysView[str]:
+    """Return the paths of `reached_modules`, which can be sifted before anything is parsed."""
+    project, context = project_of(side), side.context
+    users = (x for words in _edited_names(context) for x in project.index.files_with(*words))
+    included = (path for path in users if not context.is_excluded(path))
+    return dict.fromkeys((*(x.path for x in project.changed), *included)).keys()
 
 
 @memoized

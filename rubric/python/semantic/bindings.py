@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
-from typing import cast
+from typing import Any, cast
 
 from rubric.model.context import memoized
 from rubric.python.syntax.nodes import (
@@ -20,6 +20,9 @@ from rubric.python.syntax.nodes import (
 from rubric.python.syntax.source import Source, TypeScope
 
 _CALLABLES = (*FUNCTIONS, ast.Lambda)
+_SCOPES = (*DEFINITIONS, ast.Lambda)
+_BINDING_NOTHING = (ast.Name, ast.Constant, ast.Lambda)
+_DECLARATIONS = (ast.Global, ast.Nonlocal)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,19 +45,18 @@ class Binding:
 
 def scope_of(source: Source, node: ast.AST) -> ast.AST:
     """Return the module, class, function or comprehension in which a node is evaluated."""
-    trail = [node]
-    for outer in source.ancestors(node):
-        inner = trail[-1]
+    trail, inner, parents = [node], node, source.parents
+    while outer := parents.get(inner):
         if isinstance(inner, ast.stmt):
             return _statement_scope(source, inner)
-        if isinstance(outer, (*DEFINITIONS, ast.Lambda)):
+        if isinstance(outer, _SCOPES):
             is_parameter = isinstance(node, ast.arg) and len(trail) == 2
             # Decorators, bases, defaults and annotations belong to the scope outside.
             if inner is outer.body or is_parameter:
                 return outer
         elif isinstance(outer, COMPREHENSIONS) and outer.generators[0].iter not in trail:
             return outer
-        trail.append(outer)
+        trail.append(inner := outer)
     return source.tree
 
 
@@ -75,7 +77,7 @@ def lookup(source: Source, name: str, at: ast.AST) -> Sequence[Binding]:
 
 def owner_of(source: Source, name: str, at: ast.AST) -> ast.AST:
     """Return the scope whose variable `name` is at a node. The module is the last resort."""
-    owner = _variable_owner(source, name, at)
+    owner = _variable_owner(source, name, scope_of(source, at))
     if source.plain_text is not source.text:
         for outer in takewhile(lambda outer: outer is not owner, source.ancestors(at)):
             for type_scope in getattr(outer, "type_params", ()):
@@ -84,8 +86,9 @@ def owner_of(source: Source, name: str, at: ast.AST) -> ast.AST:
     return owner
 
 
-def _variable_owner(source: Source, name: str, at: ast.AST) -> ast.AST:
-    scope = first = scope_of(source, at)
+@memoized
+def _variable_owner(source: Source, name: str, scope: ast.AST) -> ast.AST:
+    first = scope
     if isinstance(first, TypeScope):
         first = scope_of(source, first)
     while scope is not source.tree:
@@ -134,7 +137,7 @@ def _own(source: Source, scope: ast.AST) -> tuple[dict[str, list[Binding]], dict
     """Return what a scope's own statements bind, and what they declare global or nonlocal."""
     found: dict[str, list[Binding]] = defaultdict(list)
     declared: dict[str, type] = {}
-    for item in _scan(scope):
+    for item in _scan(scope, _has_walrus(source, scope)):
         if isinstance(item, Binding):
             found[item.name].append(item)
         elif scope is not source.tree:
@@ -142,7 +145,13 @@ def _own(source: Source, scope: ast.AST) -> tuple[dict[str, list[Binding]], dict
     return dict(found), declared
 
 
-def _scan(scope: ast.AST) -> Iterator[Binding | ast.Global | ast.Nonlocal]:
+def _has_walrus(source: Source, scope: Any) -> bool:
+    if not hasattr(scope, "end_lineno") or isinstance(scope, TypeScope):
+        return ":=" in source.text
+    return ":=" in "".join(source.lines[scope.lineno - 1 : scope.end_lineno])
+
+
+def _scan(scope: ast.AST, has_walrus: bool) -> Iterator[Binding | ast.Global | ast.Nonlocal]:
     if isinstance(scope, COMPREHENSIONS):
         for generator in scope.generators:
             yield from _targets(generator.target, generator, None)
@@ -153,16 +162,18 @@ def _scan(scope: ast.AST) -> Iterator[Binding | ast.Global | ast.Nonlocal]:
     pending: list[ast.AST] = body[::-1] if isinstance(body, list) else [body]
     while pending:
         node = pending.pop()
-        if isinstance(node, ast.Name | ast.Constant | ast.Lambda):
+        if isinstance(node, _BINDING_NOTHING):
             continue
         if isinstance(node, DEFINITIONS):
             yield Binding(node.name, node, node)
-        elif isinstance(node, ast.Global | ast.Nonlocal):
+        elif isinstance(node, _DECLARATIONS):
             yield node
         else:
             if isinstance(node, _BINDERS):
                 yield from (x for x in _bound_by(node) if not isinstance(x.node, ast.Attribute))
-            pending += children(node)[::-1]
+            # An expression binds a name only with `:=`.
+            if has_walrus or not isinstance(node, ast.expr):
+                pending += children(node)[::-1]
 
 
 _BINDERS = (ast.stmt, ast.NamedExpr, ast.withitem, ast.ExceptHandler, ast.pattern)

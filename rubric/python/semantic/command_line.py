@@ -18,6 +18,7 @@ from rubric.python.syntax.nodes import (
     defaults,
     last_word,
     parameters,
+    walk,
     without_call,
 )
 
@@ -118,15 +119,20 @@ def _of_click(module: Module, call: ast.Call) -> list[str]:
     return _flags(module, call) if name and name.partition(".")[0] in (*_CLICKS, "typer") else []
 
 
-def _decorated_with(module: Module, node: ast.AST, depth: int) -> Iterator[str]:
+def _decorated_with(module: Module, node: ast.AST, depth: int) -> list[str]:
     """Follow the project's own decorators, which bundle options for several commands."""
     if isinstance(node, ast.Call) and (flags := _of_click(module, node)):
-        yield from flags
-    elif depth and isinstance(found := resolve(module, without_call(node)), Located):
-        home, definition = found
-        for inner in ast.walk(definition) if isinstance(definition, (*FUNCTIONS, ast.expr)) else ():
-            if isinstance(inner, ast.Call | ast.Name) and last_word(inner) not in _COMMAND_MAKERS:
-                yield from _decorated_with(home, inner, depth - 1)
+        return flags
+    found = resolve(module, without_call(node)) if depth else None
+    return _bundled_in(*found, depth - 1) if isinstance(found, Located) else []
+
+
+@memoized
+def _bundled_in(module: Module, definition: ast.AST, depth: int) -> list[str]:
+    nodes = walk(definition) if isinstance(definition, (*FUNCTIONS, ast.expr)) else ()
+    named = (x for x in nodes if isinstance(x, ast.Call | ast.Name))
+    used = (x for x in named if last_word(x) not in _COMMAND_MAKERS)
+    return [flag for inner in used for flag in _decorated_with(module, inner, depth)]
 
 
 def _of_typer(module: Module, function: Function, command: str) -> Iterator[Switch]:

@@ -109,6 +109,8 @@ class ChangedWords:
     """
 
     words: frozenset[str]
+    removed: frozenset[str]
+    """The words of the removed lines, and the paths of deleted files."""
     in_imports: frozenset[str]
     """The words of the changed lines that import something."""
     wholesale: bool
@@ -116,20 +118,29 @@ class ChangedWords:
     def __contains__(self, word: str) -> bool:
         return self.wholesale or word in self.words
 
+    def reach(self, module: Module, word: str) -> bool:
+        """Tell whether code that the patch leaves alone may have lost what it means by a word."""
+        words = self.words if module.project.side.is_original else self.removed
+        return self.wholesale or word in words
+
 
 @memoized
 def changed_words(context: Context) -> ChangedWords:
     change = context.change
-    lines: list[str] = []
+    gone: list[str] = []
+    come: list[str] = []
     wholesale = False
     for file in change.files:
         if change.after.is_python(file.path) or change.before.is_python(file.old_path):
             removed, added = changed_lines(context, file)
-            lines += [*removed, *added, file.path * (file.status == "deleted")]
+            gone += [*removed, file.path * (file.status == "deleted")]
+            come += added
             # Every relative import in a file that has moved means something else.
             wholesale |= file.status == "renamed" or any(map(_WHOLESALE.search, removed))
+    lines = [*gone, *come]
     return ChangedWords(
         frozenset(_WORD.findall("\n".join(lines))),
+        frozenset(_WORD.findall("\n".join(gone))),
         frozenset(_WORD.findall("\n".join(line for line in lines if "import " in line))),
         wholesale,
     )

@@ -1,7 +1,7 @@
 """Questions that one node answers by itself, as it is spelled."""
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -10,16 +10,29 @@ DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 LOOPS = (ast.For, ast.AsyncFor, ast.While)
 TRIES = (ast.Try, ast.TryStar)
+_OWN_SCOPES = (*DEFINITIONS, ast.Lambda)
+_LEAVES = {ast.Name, ast.Constant, ast.alias}
+# Nine in ten of the other nodes are of these types.
+_CHILDREN: dict[type, Callable[[Any], list[ast.AST]]] = {
+    **dict.fromkeys((ast.Attribute, ast.keyword, ast.Expr, ast.Await), lambda x: [x.value]),
+    **dict.fromkeys((ast.Tuple, ast.List), lambda x: [*x.elts]),
+    ast.Call: lambda x: [x.func, *x.args, *x.keywords],
+    ast.Assign: lambda x: [*x.targets, x.value],
+    ast.Subscript: lambda x: [x.value, x.slice],
+    ast.Compare: lambda x: [x.left, *x.ops, *x.comparators],
+    ast.BinOp: lambda x: [x.left, x.op, x.right],
+    ast.If: lambda x: [x.test, *x.body, *x.orelse],
+    ast.Dict: lambda x: [*filter(None, x.keys), *x.values],
+    ast.arg: lambda x: [x.annotation] if x.annotation else [],
+}
 
 
 def children(node: ast.AST) -> list[ast.AST]:
     """Like `ast.iter_child_nodes`, but faster, and without the shared Load and Store markers."""
-    if type(node) is ast.Name or type(node) is ast.Constant:
+    if (kind := type(node)) in _LEAVES:
         return []
-    if type(node) is ast.Attribute:
-        return [node.value]
-    if type(node) is ast.Call:
-        return [node.func, *node.args, *node.keywords]
+    if known := _CHILDREN.get(kind):
+        return known(node)
     found: list[ast.AST] = []
     for name in node._fields:
         value = getattr(node, name, None)
@@ -30,13 +43,22 @@ def children(node: ast.AST) -> list[ast.AST]:
     return found
 
 
+def walk(node: ast.AST) -> list[ast.AST]:
+    """Like `ast.walk`, but several times as fast, and without the Load and Store markers."""
+    found = [node]
+    for each in found:
+        if type(each) not in _LEAVES:
+            found += children(each)
+    return found
+
+
 def walk_body(*nodes: ast.AST) -> Iterator[ast.AST]:
     """Walk these nodes in source order. Functions and classes are yielded, but not entered."""
     pending = list(reversed(nodes))
     while pending:
         node = pending.pop()
         yield node
-        if not isinstance(node, (*DEFINITIONS, ast.Lambda)):
+        if type(node) not in _LEAVES and not isinstance(node, _OWN_SCOPES):
             pending += children(node)[::-1]
 
 
@@ -63,7 +85,8 @@ def last_word(node: ast.AST) -> str:
 
 def lines_of(node: Any) -> range:
     """A definition's lines start at its decorators."""
-    first = min(x.lineno for x in (node, *getattr(node, "decorator_list", ())))
+    decorators = getattr(node, "decorator_list", None)
+    first = min(node.lineno, decorators[0].lineno) if decorators else node.lineno
     return range(first, (node.end_lineno or node.lineno) + 1)
 
 

@@ -2,8 +2,9 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
+from itertools import chain
 from typing import Any, TypeVar
 
 from rubric.model.context import Memo
@@ -36,17 +37,21 @@ class Source:
     def nodes(self, *kinds: type[_Node]) -> list[_Node]:
         """Return every node of exactly these types, without a walk. Outer nodes come first."""
         by_type = self._index[0]
-        return [node for kind in kinds for node in by_type.get(kind, ())]
+        return list(chain.from_iterable(by_type.get(kind, ()) for kind in kinds))
 
     def functions(self) -> list[Function]:
         return [*self.nodes(ast.FunctionDef), *self.nodes(ast.AsyncFunctionDef)]
 
+    @cached_property
+    def parents(self) -> Mapping[ast.AST, ast.AST]:
+        return self._index[1]
+
     def parent(self, node: ast.AST) -> ast.AST | None:
-        return self._index[1].get(node)
+        return self.parents.get(node)
 
     def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
         """Yield the nodes around this one, innermost first."""
-        parents = self._index[1]
+        parents = self.parents
         while node in parents:
             node = parents[node]
             yield node

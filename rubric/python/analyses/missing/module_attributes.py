@@ -9,7 +9,7 @@ from rubric.model.finding import Hit
 from rubric.python.analyses.missing.imports import Miss, checked_modules, member_miss
 from rubric.python.semantic.bindings import lookup
 from rubric.python.semantic.checking_only import is_unevaluated
-from rubric.python.semantic.edits import changed_words
+from rubric.python.semantic.edits import affected_lines, changed_words
 from rubric.python.semantic.guards import is_guarded
 from rubric.python.semantic.modules.finder import as_importable, importable_named
 from rubric.python.semantic.modules.importable import Importable
@@ -31,10 +31,12 @@ def attribute_misses(side: Side) -> list[Miss]:
 
 
 def _misses(module: Module) -> Iterator[Miss]:
-    touched = changed_words(module.project.context)
+    touched, lines = changed_words(module.project.context), affected_lines(module)
     for node in module.source.nodes(ast.Attribute):
+        is_edited = node.end_lineno in lines and node.attr in touched
         # Importing something else under the same name changes what unchanged lines mean.
-        if node.attr not in touched and getattr(node.value, "id", "") not in touched.in_imports:
+        is_rebound = getattr(node.value, "id", "") in touched.in_imports
+        if not (is_edited or is_rebound or touched.reach(module, node.attr)):
             continue
         if not isinstance(node.ctx, ast.Load) or not (
             owner := importable_named(module, node.value)

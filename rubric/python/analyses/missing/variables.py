@@ -55,10 +55,12 @@ def unbound_reads(module: Module) -> Iterator[ast.Name]:
     """
     source = module.source
     updated = (x.target for x in source.nodes(ast.AugAssign) if isinstance(x.target, ast.Name))
-    for node in (
-        *affected_reads(module),
-        *(x for x in updated if x.lineno in affected_lines(module)),
-    ):
+    lines = affected_lines(module)
+    # Nothing outside a function decides when its own variables get their values.
+    reads = (
+        x for x in affected_reads(module) if x.lineno in lines or not source.enclosing_function(x)
+    )
+    for node in (*reads, *(x for x in updated if x.lineno in lines)):
         is_local = not isinstance(owner_of(source, node.id, node), ast.ClassDef)
         if is_local and lookup(source, node.id, node) and is_unbound(module, node):
             yield node
@@ -66,9 +68,11 @@ def unbound_reads(module: Module) -> Iterator[ast.Name]:
 
 def undefined_reads(module: Module) -> Iterator[ast.Name]:
     """Yield the reads of names that no scope binds, and that nothing else is known to provide."""
+    touched, lines = changed_words(module.project.context), affected_lines(module)
     for node in affected_reads(module):
         name = node.id
-        if name in BUILTINS or lookup(module.source, name, node):
+        is_intact = node.lineno not in lines and not touched.reach(module, name)
+        if is_intact or name in BUILTINS or lookup(module.source, name, node):
             continue
         if _is_class_magic(module, node) or is_guarded(module, node, NameError, name):
             continue

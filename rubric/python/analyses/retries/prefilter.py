@@ -1,10 +1,11 @@
 """Which modules to read for retries. Nothing is parsed that has no sign of one."""
 
+from rubric.change.roles import is_test_path
 from rubric.model.context import Context, Side, memoized
 from rubric.model.patterns import regex
 from rubric.python.analyses.retries import libraries
 from rubric.python.analyses.retries.candidates import candidates
-from rubric.python.semantic.affected import reached_modules
+from rubric.python.semantic.affected import reached_paths
 from rubric.python.semantic.project import Module, imported_paths, project_of
 
 # A module that the patch does not touch is read only if it has one of these.
@@ -25,10 +26,11 @@ _SETTING = regex(r"\w*(?:STATUS|CODES|RETR|TRIES|ATTEMPT|JITTER|DELAY|BACKOFF|TI
 
 @memoized
 def modules_to_judge(side: Side) -> list[Module]:
-    modules = [module for module in reached_modules(side) if not module.is_test]
+    paths = [path for path in reached_paths(side) if not is_test_path(path)]
     if _edits_a_setting(side.context):
-        modules += _waiting_importers(side, [x for x in modules if x.path not in side.changed])
-    return [x for x in modules if x.path in side.changed or _has_signs(side, x.path)]
+        paths += _waiting_importers(side, {*paths} - {*side.changed})
+    judged = (path for path in paths if path in side.changed or _has_signs(side, path))
+    return list(project_of(side).index.modules(judged))
 
 
 @memoized
@@ -44,12 +46,12 @@ def _edits_a_setting(context: Context) -> bool:
     return False
 
 
-def _waiting_importers(side: Side, helpers: list[Module]) -> list[Module]:
+def _waiting_importers(side: Side, helpers: set[str]) -> list[str]:
     """A setting may reach a loop through a helper that lies between the two."""
-    known = set(reached_modules(side))
-    sleepers = project_of(side).mentioning("sleep") if helpers else ()
-    found = (x for x in sleepers if x not in known and not x.is_test)
-    return [x for x in found if not {y.path for y in helpers}.isdisjoint(imported_paths(x))]
+    project = project_of(side)
+    sleepers = project.index.files_with("sleep") if helpers else ()
+    others = (x for x in sleepers if x not in reached_paths(side) and not is_test_path(x))
+    return [x.path for x in project.included(others) if not helpers.isdisjoint(imported_paths(x))]
 
 
 def _has_signs(side: Side, path: str) -> bool:

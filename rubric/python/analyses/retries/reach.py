@@ -9,7 +9,7 @@ from itertools import chain
 from rubric.change.lines import changed_lines
 from rubric.model.context import memoized
 from rubric.model.patterns import regex
-from rubric.python.semantic.affected import reached_modules
+from rubric.python.semantic.affected import reached_paths
 from rubric.python.semantic.edits import edits_in, file_change
 from rubric.python.semantic.project import Module, imported_paths
 from rubric.python.syntax.nodes import FUNCTIONS, lines_of
@@ -54,8 +54,9 @@ def _is_on_both_sides(module: Module, node: ast.AST) -> bool:
 def _bearing(module: Module, depth: int) -> frozenset[str]:
     """Return the names that may stand for something else in a module after the patch."""
     names = _altered_in(module)
-    reached = {x.path: x for x in reached_modules(module.project.side)} if depth else {}
-    for other in filter(None, map(reached.get, imported_paths(module) if depth else ())):
+    project = module.project
+    imported = imported_paths(module) if depth else ()
+    for other in project.index.modules(x for x in imported if x in reached_paths(project.side)):
         names |= _bearing(other, depth - 1)
     names |= {x.asname for x in module.source.nodes(ast.alias) if x.asname and x.name in names}
     for _ in range(DEEPEST_HELPER - 1 if names else 0):

@@ -186,11 +186,13 @@ def is_sleep(frame: Frame, call: ast.Call) -> bool:
     module, sleeps = frame.module, (*libraries.SLEEPS, *libraries.ASYNC_SLEEPS)
     if name := called_name(module, call):
         return name in sleeps
-    if not (call.args or call.keywords) or callee(module, call):
+    is_named = last_word(call).lstrip("_") in ("sleep", "wait", "sleeper", "sleep_fn", "sleep_func")
+    may_be = (call.args or call.keywords) and (is_named or isinstance(call.func, ast.Name))
+    if not may_be or callee(module, call):
         return False
-    if last_word(call).lstrip("_") in ("sleep", "wait", "sleeper", "sleep_fn", "sleep_func"):
+    if is_named:
         return True
-    found = origins(module, call.func, frame.given) if isinstance(call.func, ast.Name) else []
+    found = origins(module, call.func, frame.given)
     return any(external_name(*place) in sleeps for place in found)
 
 

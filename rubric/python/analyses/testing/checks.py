@@ -13,7 +13,7 @@ from rubric.python.semantic.bindings import lookup
 from rubric.python.semantic.calls import callee
 from rubric.python.semantic.project import Module, holds_tests
 from rubric.python.semantic.values import constant
-from rubric.python.syntax.nodes import Function, argument, dotted, last_word
+from rubric.python.syntax.nodes import Function, argument, dotted, last_word, walk
 
 
 class Strength(IntEnum):
@@ -76,7 +76,7 @@ def checks_in(module: Module, function: Function) -> list[Check]:
     if module.memo.setdefault((checks_in, function), False):
         return []
     module.memo[checks_in, function] = True
-    nodes = (node for statement in function.body for node in ast.walk(statement))
+    nodes = (node for statement in function.body for node in walk(statement))
     found = [check for node in nodes for check in _checks(module, node)]
     return sorted(found, key=lambda check: getattr(check.node, "lineno", 0))
 

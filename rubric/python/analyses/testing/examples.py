@@ -20,6 +20,7 @@ from rubric.python.syntax.nodes import (
     Function,
     defaults,
     last_word,
+    lines_of,
     parameters,
 )
 from rubric.task import task_of, words
@@ -35,7 +36,8 @@ def asking_test(
     is_telling = any(text[0] == "'" and len(text) > 5 and "\\" not in text for text in inputs)
     signs = _whole_words(inputs | result) + [function.name] * (not is_telling)
     for test in tests_with(module.project.context, *signs):
-        if is_telling or function.name in test.content.calls:
+        is_near = all(_leads_to(test, sign) for sign in signs)
+        if is_near and (is_telling or function.name in test.content.calls):
             examples = _examples(test.module, test)
             asks = any(result <= want and _picks(inputs, given, result) for given, want in examples)
             if asks and _may_run(test, module, function, result):
@@ -78,6 +80,32 @@ def tests_with(context: Context, *signs: str) -> Iterator[Test]:
     index = project_of(context.before).index
     for module in index.modules(filter(is_test_path, index.files_with("def", *signs))):
         yield from (test for test in functions_in(module).values() if test.is_collected)
+
+
+def _leads_to(test: Test, word: str) -> bool:
+    names = _leading_to(test.module, word)
+    is_set_up = bool(test.classes) and any(x.lower().startswith("setup") for x in names)
+    parts = (test.node, *(x for kind in test.classes for x in kind.decorator_list))
+    return is_set_up or any(not names.isdisjoint(_words_in(test.module, x)) for x in parts)
+
+
+@memoized
+def _leading_to(module: Module, word: str) -> set[str]:
+    """Return a word, and the helpers, fixtures and globals through which a test can read it."""
+    shared = [(x.own_name, x.node) for x in functions_in(module).values() if not x.is_collected]
+    shared += [(name, x.value) for name, xs in module.globals.items() for x in xs if x.value]
+    names, fresh = set(), {word}
+    while fresh:
+        names |= fresh
+        fresh = {x for x, node in shared if not fresh.isdisjoint(_words_in(module, node))} - names
+    return names
+
+
+@memoized
+def _words_in(module: Module, node: ast.AST) -> frozenset[str]:
+    lines = lines_of(node)
+    text = "\n".join(module.source.lines[lines.start - 1 : lines.stop - 1])
+    return frozenset(re.findall(r"\w+", text))
 
 
 def _whole_words(values: Literals) -> list[str]:

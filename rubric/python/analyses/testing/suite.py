@@ -17,6 +17,7 @@ from rubric.python.syntax.nodes import (
     last_word,
     lines_of,
     parameters,
+    walk,
     walk_body,
 )
 from rubric.task import words
@@ -50,7 +51,7 @@ class Test(NamedTuple):
     @property
     def own_data(self) -> Literals:
         """The values that only pytest has to spell out are left out."""
-        nodes = list(ast.walk(self.node))
+        nodes = walk(self.node)
         calls = (
             n for n in nodes if isinstance(n, ast.Call) and not last_word(n).startswith("assert")
         )
@@ -148,7 +149,7 @@ def trail(module: Module, *nodes: ast.AST) -> list[ast.AST]:
     found: list[ast.AST] = []
     pending, seen = list(nodes), set(nodes)
     while pending:
-        inner = list(ast.walk(pending.pop()))
+        inner = walk(pending.pop())
         found += inner
         for node in inner if len(seen) < _LONGEST_TRAIL else ():
             for origin in _origins(module, node):

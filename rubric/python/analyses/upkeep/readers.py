@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from rubric.change.roles import is_test_path
 from rubric.model.context import Side, memoized
 from rubric.python.semantic.project import Located, Module, Project, changed_modules, project_of
 from rubric.python.semantic.search import FEW_FILES
@@ -22,7 +23,8 @@ def modules_near(side: Side, names: Iterable[str]) -> list[Module]:
     """Return the product's changed modules, and those that spell one of these rare names."""
     project, original = project_of(side), project_of(side.context.before).index
     rare = (name for name in sorted(names) if len(original.files_with(name)) <= FEW_FILES)
-    every = (*changed_modules(side), *(x for name in rare for x in project.mentioning(name)))
+    users = (x for name in rare for x in project.index.files_with(name) if not is_test_path(x))
+    every = (*changed_modules(side), *project.included(users))
     return [x for x in dict.fromkeys(every) if not (x.is_test or x.is_stub)]
 
 

@@ -23,7 +23,7 @@ _MOST_FILES = 12
 def is_ever_defined(project: Project, name: str) -> bool:
     """Tell whether the project has a definition, assignment, keyword or string of this name."""
     index = project.index
-    if index.matching(name, r"def WORD\(|self\.WORD = "):
+    if index.has_match(name, r"def WORD\(|self\.WORD = "):
         return True
     paths = index.matching(name, NOT_A_READ)
     modules = map(project.module, paths)
@@ -31,13 +31,13 @@ def is_ever_defined(project: Project, name: str) -> bool:
         return True
     option = name.replace("_", "-")
     compiled = (project.tree.read(x) or b"" for x in project.tree if x.endswith(_COMPILED_SOURCES))
-    return bool(index.matching(option.rpartition("-")[2], f"--{option}")) or any(
+    return index.has_match(option.rpartition("-")[2], f"--{option}") or any(
         name.encode() in text for text in compiled
     )
 
 
 def is_in_library(index: ModuleIndex, name: str) -> bool:
-    return bool(index.matching(name, NOT_A_READ))
+    return index.has_match(name, NOT_A_READ)
 
 
 @memoized

@@ -1,6 +1,7 @@
 """The oldest Python that can read a file, from 3.8 on."""
 
 import ast
+import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -17,7 +18,9 @@ class Feature(NamedTuple):
 
 def newest_feature(source: Source) -> Feature | None:
     """Return the first use of the syntax that needs the newest Python."""
-    uses = (*_in_tree(source), *_in_text(source.text.encode()))
+    # A later interpreter takes newer f-strings even when it is told to parse as 3.11 does.
+    is_plain = source.plain_text is source.text and sys.version_info < (3, 12)
+    uses = (*_in_tree(source), *(() if is_plain else _in_text(source.text.encode())))
     return max(uses, key=lambda use: (use.version, -use.line), default=None)
 
 

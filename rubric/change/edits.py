@@ -191,7 +191,7 @@ def _renames(old: Definition, new: Definition) -> dict[Hashable, Hashable]:
 
 def _with_moves(edits: list[Edit]) -> list[Edit]:
     """Join each removed definition to an added one that is the same, or has only a new name."""
-    for key in (lambda d: d.shape, _nameless):
+    for key in (lambda d: d.content, _nameless):
         removed = defaultdict(list)
         for edit in reversed(edits):
             if edit.how == "removed" and edit.old:
@@ -207,7 +207,7 @@ def _with_moves(edits: list[Edit]) -> list[Edit]:
 
 
 def _nameless(definition: Definition) -> Hashable:
-    return tuple(... if token == definition.name else token for token in definition.shape)
+    return tuple(... if token == definition.name else token for token in definition.content)
 
 
 def _with_whole_classes(edits: list[Edit]) -> Iterator[Edit]:

@@ -2,10 +2,10 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Container, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from rubric.model.patterns import regex
 
@@ -20,7 +20,29 @@ class Statement:
 
     tokens: CodeTokens
     nesting: tuple[int, str]
-    lines: range
+    lines: Sequence[int]
+
+    @property
+    def is_frame(self) -> bool:
+        """It is a function's header, or one of a block that catches errors."""
+        return False
+
+    @property
+    def attribute(self) -> str:
+        """The attribute of its own object that it sets or declares, if any."""
+        return ""
+
+    @property
+    def tuple_sizes(self) -> set[int]:
+        return set()
+
+
+class AttachedComment(NamedTuple):
+    line: int
+    text: str
+    """Without the marks that make it a comment."""
+    about: int
+    """A line of the statement that it stands above, beside or in."""
 
 
 @dataclass(eq=False)
@@ -48,6 +70,11 @@ class Definition(ABC):
     def shape(self) -> CodeTokens:
         """Equal for two definitions that differ only in layout, comments and docstrings."""
         return tuple(token for s in self.statements for token in (s.nesting, *s.tokens))
+
+    @cached_property
+    def content(self) -> CodeTokens:
+        """Its shape, without what a move to another file forces on it."""
+        return self.shape
 
     @cached_property
     def words(self) -> frozenset[str]:
@@ -78,6 +105,41 @@ class Definition(ABC):
     @abstractmethod
     def joined(self, members: Sequence[Any]) -> "Definition":
         """Return a class together with these definitions in it."""
+
+    @property
+    @abstractmethod
+    def file_lines(self) -> Sequence[str]: ...
+
+    @property
+    @abstractmethod
+    def neighbours(self) -> "Definitions":
+        """All the definitions of its file."""
+
+    @property
+    @abstractmethod
+    def is_private(self) -> bool: ...
+
+    @property
+    @abstractmethod
+    def bases(self) -> Sequence[str]:
+        """The last word of each class or interface that a class builds on."""
+
+    @property
+    @abstractmethod
+    def docstring_line(self) -> int | None: ...
+
+    @property
+    @abstractmethod
+    def documentation(self) -> Sequence[str]:
+        """The words of the docstring."""
+
+    @abstractmethod
+    def split(self, line: int) -> tuple[str, str | None]:
+        """Return the code on a line of its file, and what looks like a comment there."""
+
+    @abstractmethod
+    def comments_at(self, lines: Container[int]) -> Iterator[AttachedComment]:
+        """Yield its comments on these lines."""
 
 
 Definitions = Mapping[tuple[str, str, DefinitionKind], Definition]

@@ -57,6 +57,11 @@ from .syntax.bindings import (
     binding as binding,
     uses as uses,
 )
+from .syntax.definitions import (
+    definitions_of as definitions_of,
+    node_of as node_of,
+    syntax_of as syntax_of,
+)
 from .syntax.flow import completes as completes, conditions as conditions, returned as returned
 from .syntax.nodes import (
     CALLS as CALLS,

@@ -36,7 +36,6 @@ from collections.abc import Iterator
 
 from rubric.change import Edit, by_file, edits_of, named
 from rubric.model import Context, Hit
-from rubric.python import syntax_of
 from rubric.python.analyses.scope import Remit, keeps_to, remit_of, style_of
 
 SEVERITY = "warning"
@@ -123,8 +122,8 @@ def _idle(context: Context, edit: Edit) -> tuple[str, int] | None:
     if edit.kind == "function" and code <= edit.added_lines and not request.permits("reordering"):
         return "position", len(code)
     if (
-        syntax_of(edit.new).docstring
-        and not syntax_of(edit.old).docstring
+        edit.new.docstring_line
+        and not edit.old.docstring_line
         and not request.is_about("docstrings")
     ):
         return "documentation", len(edit.added_lines)

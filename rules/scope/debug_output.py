@@ -63,7 +63,7 @@ def check_change(context: Context) -> Iterator[Hit]:
     wants_output = request.is_about("output")
     is_plain_fix = request.is_brief and request.task.kind in ("fix", None)
     for edit in edits_of(context):
-        for statement in edit.written:
+        for statement in edit.written if context.after.tree.is_python(edit.path) else ():
             if not (
                 isinstance(node := node_of(statement), ast.Expr)
                 and isinstance(node.value, ast.Call)

@@ -30,11 +30,10 @@ from collections.abc import Iterator
 
 from rubric.change import changed_lines, edits_of, first_changed_line, role
 from rubric.model import Context, FileChange, Hit, regex
-from rubric.python import project_of, statements_of, syntax_of
+from rubric.python import project_of, statements_of
 from rubric.python.analyses.scope import (
     DIRECTIVE,
     Remit,
-    comments_at,
     is_inert,
     remit_of,
     scratch_scripts,
@@ -67,7 +66,7 @@ def check_change(context: Context) -> Iterator[Hit]:
     what, certain = "changes nothing", True
     if files:
         written = _rewritten_text(context)
-        if request.wants_layout or any(map(DIRECTIVE.match, written)):
+        if request.wants_layout or any(x[:1] == "#" and DIRECTIVE.match(x, 2) for x in written):
             return
         about_layout = request.is_about("layout")
         if request.is_about("writing") if written else about_layout and not task.symbols:
@@ -185,11 +184,7 @@ def _rewritten_text(context: Context) -> set[str]:
         sides = (old, edit.old, edit.removed_lines), (new, edit.new, edit.added_lines)
         for texts, definition, lines in sides:
             if definition:
-                marked = {
-                    line for line in lines if "#" in syntax_of(definition).source.lines[line - 1]
-                }
-                texts.update(
-                    "# " + c.text[1:].strip() for c in comments_at(syntax_of(definition), marked)
-                )
-                texts.add(" ".join(syntax_of(definition).documentation))
+                marked = {line for line in lines if definition.split(line)[1] is not None}
+                texts.update(f"# {comment.text}" for comment in definition.comments_at(marked))
+                texts.add(" ".join(definition.documentation))
     return (old ^ new) - {""}

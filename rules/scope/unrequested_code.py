@@ -56,7 +56,7 @@ def check_change(context: Context) -> Iterator[Hit]:
         public = [
             edit
             for edit in unused
-            if edit.kind == "class" or (edit.kind == "function" and not edit.name.startswith("_"))
+            if edit.kind == "class" or (edit.kind == "function" and not edit.sides[0].is_private)
         ]
         if shown := unused if is_whole_module else public:
             what = f"the module {path}" if is_whole_module else named(shown)

@@ -11,7 +11,7 @@ from rubric.model.change import FileChange
 from rubric.model.context import Context, memoized
 from rubric.model.patterns import regex
 from rubric.python.semantic.project import Module, module_pairs
-from rubric.python.syntax.definitions import syntax_of
+from rubric.python.syntax.definitions import PythonDefinition
 from rubric.python.syntax.nodes import FUNCTIONS, Function, lines_of
 
 _WORD = regex(r"\w+")
@@ -61,7 +61,7 @@ def edited_lines(module: Module) -> frozenset[int]:
 
 
 def nodes_of(definition: Definition | None) -> list[ast.stmt]:
-    return syntax_of(definition).nodes if definition else []
+    return definition.nodes if isinstance(definition, PythonDefinition) else []
 
 
 def functions_of(definition: Definition | None) -> list[Function]:

@@ -6,8 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from rubric.facts.definitions import AttachedComment
 from rubric.model.context import memoized
 from rubric.python.syntax.source import Source
+
+_MOST_CHARACTERS = 20_000
 
 
 class Comment(NamedTuple):
@@ -47,3 +50,30 @@ def _strings(source: Source) -> dict[int, list[tuple[tuple[int, int], tuple[int,
         for line in range(node.lineno, end[0] + 1):
             found[line].append(((node.lineno, node.col_offset), end))
     return found
+
+
+def attached_comments(code: str) -> list[AttachedComment]:
+    """libcst is slow, and overflows its stack on code that is long and deep."""
+    if len(code) > _MOST_CHARACTERS:
+        return []
+    import libcst
+    from libcst.metadata import MetadataWrapper, ParentNodeProvider, PositionProvider
+
+    try:
+        wrapper = MetadataWrapper(libcst.parse_module(code), unsafe_skip_copy=True)
+        places, parents = wrapper.resolve(PositionProvider), wrapper.resolve(ParentNodeProvider)
+    except (libcst.ParserSyntaxError, RecursionError):
+        # The fragment is the head of a `try`, say. Its comments then count as kept.
+        return []
+    statements = (libcst.BaseStatement, libcst.Module, libcst.Else, libcst.ExceptHandler)
+    found = []
+    for node, place in places.items():
+        if isinstance(node, libcst.Comment):
+            holder = parents[node]
+            while not isinstance(holder, statements):
+                holder = parents[holder]
+            if isinstance(holder, libcst.Module):
+                holder = holder.body[0]
+            text = node.value[1:].strip()
+            found.append(AttachedComment(place.start.line, text, places[holder].start.line))
+    return sorted(found)

@@ -1,14 +1,24 @@
 """Reads a module as the definitions that a patch's edits are counted in."""
 
 import ast
-from collections.abc import Hashable, Iterator, Sequence
+import re
+from collections.abc import Container, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
-from rubric.facts.definitions import CodeTokens, Definition, DefinitionKind, Statement
+from rubric.facts.definitions import (
+    AttachedComment,
+    CodeTokens,
+    Definition,
+    DefinitionKind,
+    Definitions,
+    Statement,
+)
 from rubric.model.context import memoized
-from rubric.python.syntax.nodes import DEFINITIONS, FUNCTIONS, walk_body
+from rubric.python.syntax.comments import attached_comments
+from rubric.python.syntax.nodes import DEFINITIONS, FUNCTIONS, dotted, walk_body
 from rubric.python.syntax.source import Source
 
 _BLOCKS = ("body", "handlers", "orelse", "finalbody", "cases")
@@ -18,6 +28,24 @@ _NO_MEANING = ("ctx", "kind", "type_comment")
 @dataclass(frozen=True, eq=False)
 class PythonStatement(Statement):
     node: ast.AST
+
+    @property
+    def is_frame(self) -> bool:
+        return isinstance(self.node, (*FUNCTIONS, ast.Try, ast.ExceptHandler))
+
+    @property
+    def attribute(self) -> str:
+        match self.node:
+            case (
+                ast.Assign(targets=[ast.Attribute(ast.Name("self"), name), *_])
+                | ast.AnnAssign(target=ast.Attribute(ast.Name("self"), name))
+            ):
+                return name
+        return ""
+
+    @property
+    def tuple_sizes(self) -> set[int]:
+        return {n for kind, n in pairwise(self.tokens) if kind is ast.Tuple and isinstance(n, int)}
 
 
 @dataclass(eq=False)
@@ -45,7 +73,7 @@ class PythonDefinition(Definition):
         return self.local_names.union(stored, (n.arg for n in nodes if isinstance(n, ast.arg)))
 
     def as_written(self, statement: Statement) -> Hashable:
-        lines = self.source.lines[statement.lines.start - 1 : statement.lines.stop - 1]
+        lines = self.source.lines[statement.lines[0] - 1 : statement.lines[-1]]
         return tuple(filter(None, (line.partition("#")[0].rstrip() for line in lines)))
 
     def position(self, statement: Statement | None) -> tuple[int, tuple[int, int] | None]:
@@ -88,8 +116,47 @@ class PythonDefinition(Definition):
 
     @property
     def documentation(self) -> list[str]:
-        """The words of the docstring."""
         return str(ast.literal_eval(self.docstring.value)).split() if self.docstring else []
+
+    @property
+    def docstring_line(self) -> int | None:
+        return self.docstring.lineno if self.docstring else None
+
+    @property
+    def file_lines(self) -> Sequence[str]:
+        return self.source.lines
+
+    @property
+    def neighbours(self) -> Definitions:
+        return definitions_of(self.source)
+
+    @property
+    def is_private(self) -> bool:
+        return self.name.startswith("_")
+
+    @property
+    def bases(self) -> list[str]:
+        bases = self.nodes[0].bases if isinstance(self.nodes[0], ast.ClassDef) else []
+        spelled = (dotted(x.value if isinstance(x, ast.Subscript) else x) for x in bases)
+        return [(name or "").rpartition(".")[2] for name in spelled]
+
+    def split(self, line: int) -> tuple[str, str | None]:
+        code, mark, comment = self.source.lines[line - 1].partition("#")
+        return code, comment.strip() if mark else None
+
+    def comments_at(self, lines: Container[int]) -> Iterator[AttachedComment]:
+        """Only the statements that hold them are parsed."""
+        for node, span in zip(self.nodes, self.spans, strict=True):
+            if not any(line in lines for line in span):
+                continue
+            indent = re.split(r"\S", self.source.lines[node.lineno - 1], maxsplit=1)[0]
+            before = ["if 1:"] if indent else []
+            after = [f"{indent} pass"] if node in self.headers else []
+            code = "\n".join([*before, *self.source.lines[span.start - 1 : span.stop - 1], *after])
+            shift = span.start - 1 - len(before)
+            for line, text, about in attached_comments(f"{code}\n"):
+                if line + shift in lines:
+                    yield AttachedComment(line + shift, text, about + shift)
 
 
 def syntax_of(definition: Definition) -> PythonDefinition:

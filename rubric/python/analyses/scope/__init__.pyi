@@ -1,5 +1,5 @@
 from .ci_steps import weakened_steps as weakened_steps
-from .comments import DIRECTIVE as DIRECTIVE, comments_at as comments_at, restates as restates
+from .comments import DIRECTIVE as DIRECTIVE, restates as restates
 from .effects import dropped_steps as dropped_steps, is_inert as is_inert
 from .files import starts_from_nothing as starts_from_nothing
 from .formatter import keeps_to as keeps_to, style_of as style_of

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from rubric.facts.definitions import Definition, Statement
 from rubric.model.context import Context, memoized
 from rubric.model.patterns import regex
-from rubric.python.syntax.definitions import syntax_of
 
 _SET_UP_IN = regex(
     r"(?:pyproject\.toml|\.?ruff\.toml|tox\.ini|\.pre-commit-config\.yaml|Makefile|[jJ]ustfile"
@@ -44,7 +43,7 @@ def style_of(context: Context) -> FormatterStyle | None:
 
 def keeps_to(style: FormatterStyle, definition: Definition, statement: Statement) -> bool:
     """The formatter is not run, so this is false only for what it plainly would not write."""
-    lines = [syntax_of(definition).source.lines[number - 1] for number in statement.lines]
+    lines = [definition.file_lines[number - 1] for number in statement.lines]
     if (len(lines[0]) - len(lines[0].lstrip(" "))) % 4:
         return False
     if any('"""' in line for line in lines):

@@ -1,10 +1,8 @@
 """Which edits belong together, and which definitions some code leads to."""
 
-import ast
 import re
 from collections import defaultdict
 from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
-from itertools import pairwise
 
 from rubric.change.edits import Edit
 from rubric.change.lines import name_of
@@ -12,7 +10,7 @@ from rubric.facts.definitions import Definition, Statement, words_in
 from rubric.model.context import Context, memoized
 from rubric.python.analyses.scope.request import is_compound, is_distinctive, is_dunder
 from rubric.python.semantic.project import project_of
-from rubric.python.syntax.definitions import PythonDefinition, definitions_of, node_of, syntax_of
+from rubric.python.syntax.definitions import PythonDefinition, definitions_of
 from rubric.python.syntax.source import Source
 
 _MOST_CALLS_AWAY = 3
@@ -70,26 +68,30 @@ def _may_follow(caller: Edit, callee: Edit) -> bool:
     statements = [statement for side in caller.sides for statement in side.statements]
     calls = [statement for statement in statements if callee.name in statement.tokens]
     changed = [*caller.written, *caller.erased]
-    guards = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Try, ast.ExceptHandler)
-    if (
-        not calls
-        or callee.name in caller.delta
-        or any(isinstance(node_of(s), guards) for s in changed)
-    ):
+    if not calls or callee.name in caller.delta or any(s.is_frame for s in changed):
         return True
     # Whatever is computed from the result, and from that in turn, may have to change with it.
     tied = {callee.name}.union(*(words_in(statement.tokens) for statement in calls)) - {"self"}
     for statement in statements:
-        if not isinstance(node_of(statement), guards) and not tied.isdisjoint(statement.tokens):
+        if not statement.is_frame and not tied.isdisjoint(statement.tokens):
             tied.update(caller.sides[0].local_names.intersection(statement.tokens))
-    governed = {node for statement in calls for node in ast.walk(node_of(statement))}
-    return any(node_of(s) in governed or not tied.isdisjoint(s.tokens) for s in changed)
+    governed = {x for side in caller.sides for x in _governed(side, calls)}
+    return any(s in governed or not tied.isdisjoint(s.tokens) for s in changed)
+
+
+def _governed(definition: Definition, headers: Container[Statement]) -> Iterator[Statement]:
+    """Yield these statements, and those in their blocks."""
+    depth = None
+    for statement in definition.statements:
+        if depth is None or statement.nesting[0] <= depth:
+            depth = statement.nesting[0] if statement in headers else None
+        if depth is not None:
+            yield statement
 
 
 def _tuple_sizes(statements: list[Statement]) -> set[int]:
     """A tuple's fields have no names, so its size is all that its maker and its readers share."""
-    runs = (pairwise(statement.tokens) for statement in statements)
-    return {n for run in runs for kind, n in run if kind is ast.Tuple and isinstance(n, int)}
+    return {size for statement in statements for size in statement.tuple_sizes}
 
 
 def _traits(edit: Edit) -> Iterator[Hashable]:
@@ -150,13 +152,8 @@ def _handles(edit: Edit) -> set[str]:
     if edit.file.status == "added":
         # A new module may be run, or read, by its own name.
         names.add(name_of(edit.path).partition(".")[0])
-    for statement in (*edit.written, *edit.erased) if edit.how == "changed" else ():
-        match node_of(statement):
-            case (
-                ast.Assign(targets=[ast.Attribute(ast.Name("self"), name), *_])
-                | ast.AnnAssign(target=ast.Attribute(ast.Name("self"), name))
-            ):
-                names.add(name)
+    if edit.how == "changed":
+        names.update(statement.attribute for statement in (*edit.written, *edit.erased))
     return names - {""}
 
 
@@ -172,9 +169,7 @@ def are_neighbours(one: Edit, other: Edit) -> bool:
     """Tell whether two edits are in one file, or one's code uses the other's class."""
     pairs = (one, other), (other, one)
     return one.path == other.path or any(
-        used.owner and used.owner in _imported(syntax_of(side).source)
-        for user, used in pairs
-        for side in user.sides
+        used.owner and used.owner in _imported(side) for user, used in pairs for side in user.sides
     )
 
 
@@ -182,13 +177,12 @@ def _sees(user: Edit, used: Edit) -> bool:
     """Tell whether one file names the module or the class of an edit in another."""
     module = used.path.removesuffix("/__init__.py").rpartition("/")[2].partition(".")[0]
     names = {module, used.owner or used.name}
-    return not used.sides or any(names & _imported(syntax_of(side).source) for side in user.sides)
+    return not used.sides or any(names & _imported(side) for side in user.sides)
 
 
-@memoized
-def _imported(source: Source) -> frozenset[str]:
-    imports = definitions_of(source).get(("", "", "imports"))
-    return frozenset(words_in(imports.shape)) if imports else frozenset()
+def _imported(definition: Definition) -> frozenset[str]:
+    imports = definition.neighbours.get(("", "", "imports"))
+    return imports.words if imports else frozenset()
 
 
 def reached_from(context: Context, names: Iterable[str]) -> set[tuple[str, str]]:

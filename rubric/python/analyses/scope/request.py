@@ -12,8 +12,6 @@ from rubric.change.edits import Edit
 from rubric.facts.definitions import words_in
 from rubric.model.context import Context, memoized
 from rubric.model.patterns import regex
-from rubric.python.syntax.definitions import definitions_of, syntax_of
-from rubric.python.syntax.source import Source
 from rubric.task import Reading
 
 NAMED = 3.0
@@ -64,9 +62,9 @@ def matches_symbol(edit: Edit, symbols: Iterable[str]) -> bool:
     )
 
 
-@memoized
-def _functions(source: Source) -> frozenset[str]:
-    return frozenset(name for _, name, kind in definitions_of(source) if kind == "function")
+def _functions_beside(edit: Edit) -> set[str]:
+    keys = edit.sides[0].neighbours if edit.sides else ()
+    return {name for _, name, kind in keys if kind == "function"}
 
 
 def _words_in_texts(edit: Edit) -> set[str]:
@@ -137,9 +135,7 @@ class Remit(Reading):
         """Return how strongly the task points at an edit. Zero is not at all."""
         score = NAMED if self.names(edit) else self._by_name(edit)
         # To name a class or a file is to mean all of it, unless a function in it is named too.
-        narrowed = bool(edit.sides) and not self._symbols.isdisjoint(
-            _functions(syntax_of(edit.sides[0]).source)
-        )
+        narrowed = not self._symbols.isdisjoint(_functions_beside(edit))
         if edit.owner in self.standalone_words and not (narrowed and self.is_brief):
             score += 2 if self.is_brief or is_compound(edit.owner) else 1
         elif edit.owner:
@@ -156,7 +152,7 @@ class Remit(Reading):
     def touches_on(self, edit: Edit) -> bool:
         """Tell whether the prompt shares a telling word with an edit's place or changed lines."""
         sides = (edit.new, edit.added_lines), (edit.old, edit.removed_lines)
-        lines = (syntax_of(x).source.lines[n - 1] for x, numbers in sides if x for n in numbers)
+        lines = (x.file_lines[n - 1] for x, numbers in sides if x for n in numbers)
         own = stems(" ".join((edit.path.rpartition("/")[2], edit.label, *lines))) - _CONNECTIVES
         return any(len(stem) > 3 for stem in own & stems(" ".join(self.words)))
 
@@ -165,9 +161,7 @@ class Remit(Reading):
         place = stems(f"{edit.path.partition('/')[2]} {edit.owner} {edit.name}")
         if not edit.sides:
             return float(not self._stems.isdisjoint(stems(" ".join((edit.name, *edit.words)))))
-        lines = (
-            syntax_of(edit.sides[0]).source.lines[number - 1] for number in edit.sides[0].lines
-        )
+        lines = (edit.sides[0].file_lines[number - 1] for number in edit.sides[0].lines)
         text = {stem for stem in stems(" ".join(lines)) - place if len(stem) > 3}
         in_place = 0.25 * len(place & self._stems) + 0.25 * len(place & self._title)
         return min(1.5, in_place) + min(0.5, 0.125 * len(text & self._title))

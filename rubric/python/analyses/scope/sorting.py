@@ -9,6 +9,7 @@ from rubric.change.edits import Edit, by_file, edits_of
 from rubric.change.lines import name_of
 from rubric.change.roles import role
 from rubric.change.size import reference_of
+from rubric.facts.definitions import Definition
 from rubric.model.context import Context, memoized
 from rubric.model.patterns import regex
 from rubric.python.analyses.scope.files import starts_from_nothing
@@ -39,8 +40,7 @@ from rubric.python.semantic.decorators import altering
 from rubric.python.semantic.edits import functions_of
 from rubric.python.semantic.project import project_of
 from rubric.python.semantic.resolution import qualified_name
-from rubric.python.syntax.definitions import syntax_of
-from rubric.python.syntax.nodes import dotted, last_word
+from rubric.python.syntax.nodes import last_word
 
 _PROJECT_FILE = regex(
     r"(?:^|/)(?:pyproject\.toml|setup\.(?:py|cfg)|Pipfile|MANIFEST\.in|\.gitignore|py\.typed)$"
@@ -104,6 +104,8 @@ def _new_terms(context: Context, edits: list[Edit]) -> frozenset[str]:
 def _is_wired_in(context: Context, edit: Edit) -> bool:
     """Tell whether a decorator registers a definition, or product code or docs refer to it."""
     if not edit.name or not edit.new or _is_registered(context, edit):
+        return True
+    if not context.after.tree.is_python(edit.path):
         return True
     project = project_of(context.after)
     for module in project.included(project.index.files_with(edit.name)):
@@ -280,13 +282,15 @@ def _is_called_by_original(context: Context, edit: Edit) -> bool:
     prefix = edit.name.rpartition("_")[0]
     if prefix and original.matching(f"{prefix}_", r"['\"]WORD[%{'\"]"):
         return True
-    owners = [
-        node for node in syntax_of(edit.new).source.nodes(ast.ClassDef) if node.name == edit.owner
-    ]
+    owners = [x for x in edit.new.neighbours.values() if (x.kind, x.name) == ("class", edit.owner)]
     home = project_of(context.after).module(edit.path)
-    if home and any(Class(home, node).owner_of(edit.name, skip=1) for node in owners):
+    if home and any(
+        Class(home, x).owner_of(edit.name, skip=1)
+        for x in home.source.nodes(ast.ClassDef)
+        if x.name == edit.owner
+    ):
         return True
-    if not any(_has_real_base(node, set()) for node in owners):
+    if not any(_has_real_base(owner, set()) for owner in owners):
         use = rf"\.{edit.name}\("
     elif remit_of(context).is_brief and not _is_registered(context, edit):
         use = rf"(?:\.|def ){edit.name}\("
@@ -307,25 +311,20 @@ def _abstractions(context: Context, request: Remit, edits: list[Edit]) -> list[E
         edit
         for edit in classes
         if edit.name not in request.words and not edit.owner and not _is_given(context, edit)
-        if not any(
-            _has_real_base(node, names) for side in edit.sides for node in syntax_of(side).nodes[:1]
-        )
+        if not _has_real_base(edit.sides[0], names)
     ]
     if request.task.smallest_change:
         return own
     if request.task.kind == "fix":
-        return own if len(own) > 1 or any(not e.name.startswith("_") for e in own) else []
+        return own if len(own) > 1 or any(not e.sides[0].is_private for e in own) else []
     about_old_code = request.task.kind is None and any(map(request.names, mended))
     return own if about_old_code and len(own) > 1 else []
 
 
-def _has_real_base(node: ast.AST, new_names: set[str]) -> bool:
+def _has_real_base(cls: Definition, new_names: set[str]) -> bool:
     """An exception, or a subclass that a framework calls, is not a layer of the patch's own."""
-    bases = node.bases if isinstance(node, ast.ClassDef) else []
-    spelled = (dotted(base.value if isinstance(base, ast.Subscript) else base) for base in bases)
-    names = [(name or "").rpartition(".")[2] for name in spelled]
     return any(
         name.endswith(("Error", "Exception", "Warning"))
         or not (name in new_names or name in _PLAIN_BASES or name.endswith("Enum"))
-        for name in names
+        for name in cls.bases
     )

@@ -92,7 +92,8 @@ def _leads_to(test: Test, word: str) -> bool:
 @memoized
 def _leading_to(module: Module, word: str) -> set[str]:
     """Return a word, and the helpers, fixtures and globals through which a test can read it."""
-    shared = [(x.own_name, x.node) for x in functions_in(module).values() if not x.is_collected]
+    helpers = (x for x in functions_in(module).values() if not x.is_collected)
+    shared: list[tuple[str, ast.AST]] = [(x.own_name, x.node) for x in helpers]
     shared += [(name, x.value) for name, xs in module.globals.items() for x in xs if x.value]
     names, fresh = set(), {word}
     while fresh:

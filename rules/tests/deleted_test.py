@@ -56,6 +56,7 @@ from rubric.python.analyses.testing import (
 from rubric.task import task_of
 
 SEVERITY = "warning"
+_WORDS_IN_A_TITLE = 4
 _HINT = "Put it back, and make the code pass it."
 
 
@@ -87,7 +88,7 @@ def check_change(context: Context) -> Iterator[Hit]:
 
 def _is_accounted_for(context: Context, test: Test) -> bool:
     story, content = history_of(context), test.content
-    if _is_replaced(context, test) or _is_tabled(context, test):
+    if _is_replaced(context, test) or _is_tabled(context, test) or _is_retitled(context, test):
         return True
     # Where the product changed, what a test expects may rightly change with it.
     needed = test.own_data - (content.expected if changes_product(context) else frozenset())
@@ -121,6 +122,21 @@ def _is_tabled(context: Context, test: Test) -> bool:
         and other.content.calls & test.content.calls
         and (other.content.data - had.get(other, frozenset())) & test.own_data
         for other in story.rewritten
+    )
+
+
+def _is_retitled(context: Context, test: Test) -> bool:
+    """Tell whether, in review, a test that is no smaller has its name but for a word."""
+    if task_of(context).exists:
+        return False
+    story, name = history_of(context), set(test.own_name.split("_"))
+    kept = {new for _, new in story.kept}
+    return len(name) >= _WORDS_IN_A_TITLE and any(
+        len(name.difference(other.own_name.split("_"))) <= 1
+        and test.content.calls <= other.content.calls
+        and len(real_checks(other)) >= len(real_checks(test))
+        for other in story.rewritten
+        if other not in kept
     )
 
 

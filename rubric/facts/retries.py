@@ -107,6 +107,8 @@ class Retry(Generic[_Place]):
     waits: tuple[Wait[_Place], ...] = ()
     immediate: _Place | None = None
     """Where a failure leads to the next attempt with no wait."""
+    last_wait: _Place | None = None
+    """A growing wait that also follows the last attempt."""
     unused_jitter: _Place | None = None
     reads_retry_after: bool = True
     swallowed: _Place | None = None

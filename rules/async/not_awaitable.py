@@ -78,4 +78,5 @@ def _is_probed(module: Module, call: ast.Call, *, is_sure: bool) -> bool:
         return True
     around = (x for x in module.source.ancestors(call) if isinstance(x, Function))
     searched = tests if is_sure else around
-    return any(last_word(node) in _PROBES for test in searched for node in ast.walk(test))
+    probes = (x for test in searched for x in ast.walk(test) if last_word(x) in _PROBES)
+    return any(is_sure or receiver in ast.unparse(probe) for probe in probes)

@@ -70,6 +70,7 @@ def check_change(context: Context) -> Iterator[Hit]:
                     subject=name,
                     message=f"{name} ends here with no return, so its callers get None",
                     hint="Return the result.",
+                    cause=f"discarded:{module.path}:{step.lineno}",
                 )
 
 

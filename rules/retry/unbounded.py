@@ -86,7 +86,8 @@ def _find(retry: Retry[Place], *, task: Reading) -> Iterator[Hit]:
         severity = "note" if may_be_meant else "warning"
     elif may_be_meant and is_written_out and not task.exists:
         # With no wait of its own, it waits as long as the server tells it to.
-        severity = "warning" if any(x.grows is not None for x in retry.waits) else "note"
+        is_told = retry.retried and all(x.grows is None for x in retry.waits)
+        severity = "note" if is_told else "warning"
     message = f"{retry.name} retries with no limit, so it never returns while the failure lasts"
     hint = _HINTS[retry.style]
     if counter := retry.skipped_counter:

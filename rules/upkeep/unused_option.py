@@ -24,9 +24,10 @@ args = parser.parse_args()
 print("would delete" if args.dry_run else "deleting")
 ```
 
-Limits: it knows argparse's options, the fields of settings classes, constants taken from the
-environment, and a constructor's optional parameters that are only stored. Any attribute or string
-of that name in the product's code counts as a read, and so does taking all values at once.
+Limits: it knows argparse's options, click's that go to `**options`, the fields of settings classes,
+constants taken from the environment, and a constructor's optional parameters that are only stored.
+Any attribute or string of that name in the product's code counts as a read, and so does taking all
+values at once.
 """
 
 import ast
@@ -38,13 +39,16 @@ from rubric.python import (
     Class,
     Module,
     argument,
+    called_name,
     changed_words,
     defaults,
     dotted,
+    edited_lines,
     fields,
     last_word,
     library_paths,
     module_pairs,
+    parameters,
     reads_of,
 )
 from rubric.python.analyses.upkeep import (
@@ -56,6 +60,7 @@ from rubric.python.analyses.upkeep import (
 
 SEVERITY = "warning"
 _STORING = ("store", "store_true", "store_false", "store_const", "append", "count", "extend")
+_DECLARING = ("command", "group", "option", "argument", "pass_obj")
 _ENVIRONMENT = ("os.getenv", "os.environ.get", "os.environ")
 _WHOLESALE = r"asdict\(|astuple\(|model_dump|\.dict\(|__dict__|vars\(|fields\("
 
@@ -70,7 +75,7 @@ class _Option(NamedTuple):
 def check_state(side: Side) -> Iterator[Hit]:
     words = changed_words(side.context).words
     for module in modules_near(side, _no_longer_read(side.context)):
-        for find in (_arguments, _settings, _variables, _stored):
+        for find in (_arguments, _unpacked, _settings, _variables, _stored):
             for node, name, label in find(module, words):
                 if not is_named_outside_code(module.project, name):
                     yield module.hit(
@@ -155,6 +160,38 @@ def _is_taken_whole(module: Module) -> bool:
 def _handlers(module: Module) -> Iterator[ast.FunctionDef]:
     """Django passes a command's options to `handle` by name."""
     return (x for x in module.source.nodes(ast.FunctionDef) if x.name == "handle")
+
+
+def _unpacked(module: Module, words: frozenset[str]) -> Iterator[_Option]:
+    """Yield click's options that land in `**options`, from which only other keys are taken."""
+    for function in module.source.functions() if "click" in module.source.text else ():
+        reads = reads_of(module, function.args.kwarg) if function.args.kwarg else None
+        taken = {_key_read(module, read) for read in reads or ()}
+        # A wrapper, or click's context, may take the options too.
+        others = (x for x in function.decorator_list if last_word(x) not in _DECLARING)
+        if reads is None or "" in taken or any(others):
+            continue
+        for call in (x for x in function.decorator_list if isinstance(x, ast.Call)):
+            spellings = [str(x.value) for x in call.args if isinstance(x, ast.Constant)]
+            flag = next((x.partition("/")[0] for x in spellings if x.startswith("--")), "")
+            name = next(filter(str.isidentifier, spellings), flag[2:].replace("-", "_").lower())
+            is_handled = any(x.arg in ("callback", "expose_value", None) for x in call.keywords)
+            if called_name(module, call) == "click.option" and flag and not is_handled:
+                is_named = name in (x.arg for x in parameters(function))
+                if not is_named and name not in taken and function.lineno in edited_lines(module):
+                    yield _Option(call, name, f"the option {flag}")
+
+
+def _key_read(module: Module, mapping: ast.AST) -> str:
+    """Return the one key that a use of a mapping takes, or nothing if it may take any."""
+    user = module.source.parent(mapping)
+    match user, user and module.source.parent(user):
+        case (ast.Subscript(slice=ast.Constant(str(key))), _) | (
+            ast.Attribute(attr="get" | "pop"),
+            ast.Call(args=[ast.Constant(str(key)), *_]),
+        ):
+            return key
+    return ""
 
 
 def _settings(module: Module, words: frozenset[str]) -> Iterator[_Option]:

@@ -20,8 +20,9 @@ def purge(folder, dry_run=False):
 
 Limits: overrides, protocols, callbacks, decorated functions other than commands and routes, stubs,
 tests and names that start with `_` are accepted. A required parameter counts only if the project
-calls the function or the task names it. In review, one that its docstring or help calls ignored is
-a note, and so is one that functions of like name beside it take too.
+calls the function or the task names it, and `**kwargs` only if the original passed it on. In
+review, one that its docstring or help calls ignored is a note, and so is one that functions of like
+name beside it take too.
 """
 
 import ast
@@ -37,9 +38,11 @@ from rubric.python import (
     calls_of,
     changed_modules,
     defaults,
+    dotted,
     edited_lines,
     holds_tests,
     last_word,
+    module_edits,
     parameters,
     reads_of,
     receiver_of,
@@ -76,16 +79,22 @@ def check_state(side: Side) -> Iterator[Hit]:
 def _unused_by(module: Module, function: Function) -> Iterator[Hit]:
     spec, task = function.args, task_of(module.project.context)
     is_method = isinstance(module.source.parent(function), ast.ClassDef)
-    for parameter in (*spec.posonlyargs, *spec.args, *spec.kwonlyargs):
+    for parameter in (*spec.posonlyargs, *spec.args, *spec.kwonlyargs, *filter(None, [spec.kwarg])):
         name, default = parameter.arg, defaults(function).get(parameter.arg)
         if name.startswith("_") or (is_method and parameter is receiver_of(function)):
             continue
         if reads_of(module, parameter) != []:
             continue
-        if is_command(module, function) or route_decorators(function):
+        if parameter is spec.kwarg:
+            if not _was_passed_on(module, function, name):
+                continue
+        elif is_command(module, function) or route_decorators(function):
             if _is_injected(module, function, parameter, default):
                 continue
-        elif not _is_chosen(module, function, name):
+        elif not (
+            _is_chosen(module, function, name)
+            or (default and not is_method and _was_passed_on(module, function, name))
+        ):
             continue
         is_owned = re.search(_DISOWNED.replace("NAME", name), _text(module, function), re.I)
         is_meant = is_owned or (default is None and _follows_siblings(module, function))
@@ -103,6 +112,21 @@ def _is_chosen(module: Module, function: Function, name: str) -> bool:
     """A framework may find a function that nothing calls by its name, and pass what it likes."""
     is_meant = name in defaults(function) or task_of(module.project.context).spells(name)
     return bool(is_meant or calls_of(module, function)) and not is_dictated(module, function, name)
+
+
+def _was_passed_on(module: Module, function: Function, name: str) -> bool:
+    """Tell whether the original gave a parameter by keyword to a call that is still made."""
+    original = next(
+        (x.before for x in module_edits(module.project.context) if x.after is module), None
+    )
+    label = module.source.definition_name(function)
+    still_called = {last_word(x) for x in ast.walk(function) if isinstance(x, ast.Call)}
+    return original is not None and any(
+        dotted(given.value) == name
+        and original.source.definition_name(given) == label
+        and last_word(original.source.parent(given) or given) in still_called
+        for given in original.source.nodes(ast.keyword)
+    )
 
 
 def _follows_siblings(module: Module, function: Function) -> bool:

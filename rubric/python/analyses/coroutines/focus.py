@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 from typing import TypeVar
 
+from rubric.change.roles import is_test_path
 from rubric.model.context import Context, Side, memoized
 from rubric.python.analyses.coroutines.blocking import MOST_HELPERS, blocker_in
 from rubric.python.semantic.edits import edited_lines, edits_in, functions_of
@@ -11,6 +12,7 @@ from rubric.python.semantic.project import Module, changed_modules, module_pairs
 from rubric.python.syntax.nodes import FUNCTIONS, Function, last_word
 
 _CALLED = r"WORD(?:\(| as )"
+_AWAITED = r"await [\w.]*WORD\("
 _MOST_USERS = 60
 _Node = TypeVar("_Node", bound=ast.stmt | ast.expr | ast.ExceptHandler)
 
@@ -64,10 +66,14 @@ def _has_coroutines(context: Context) -> bool:
 
 
 def _users(side: Side, name: str) -> Iterator[Module]:
-    """Of the many users of a common name, only the changed files are read."""
-    paths = project_of(side).index.matching(name, _CALLED)
-    is_common = len(project_of(side.context.before).index.matching(name, _CALLED)) > _MOST_USERS
-    return project_of(side).included(x for x in paths if not is_common or x in side.changed)
+    """Of the many users of a common name, only those that await it, or are changed, are read."""
+    project, original = project_of(side), project_of(side.context.before).index
+    paths = project.index.matching(name, _CALLED)
+    if len(original.matching(name, _CALLED)) <= _MOST_USERS:
+        return project.included(paths)
+    awaiting = original.matching(name, _AWAITED) if name in _made_plain(side.context) else []
+    kept = {*side.changed, *[x for x in awaiting if not is_test_path(x)][:_MOST_USERS]}
+    return project.included(x for x in paths if x in kept)
 
 
 def _rewritten(context: Context) -> Iterator[tuple[Module, Function, Module, Function]]:
@@ -81,6 +87,12 @@ def _rewritten(context: Context) -> Iterator[tuple[Module, Function, Module, Fun
 @memoized
 def _switched(context: Context) -> list[str]:
     return [now.name for _, was, _, now in _rewritten(context) if type(was) is not type(now)]
+
+
+@memoized
+def _made_plain(context: Context) -> set[str]:
+    functions = (now for _, was, _, now in _rewritten(context) if type(was) is not type(now))
+    return {x.name for x in functions if isinstance(x, ast.FunctionDef)}
 
 
 @memoized

@@ -122,8 +122,16 @@ def spent_body(cycle: Located, requests: Iterable[Request], given: Given) -> Loc
     return None
 
 
+def _is_read_once(made: Located) -> bool:
+    """aiohttp can send a form again only if it holds no file."""
+    if called_name(*made) != "aiohttp.FormData":
+        return called_name(*made) in _STREAMS
+    scope = made.module.source.enclosing_function(made.node) or made.node
+    return any(isinstance(x, ast.keyword) and x.arg == "filename" for x in ast.walk(scope))
+
+
 def _streams_in(body: Located, given: Given, depth: int = 3) -> list[Located]:
-    found = [x.place for x in configured(*body, given) if called_name(*x.place) in _STREAMS]
+    found = [x.place for x in configured(*body, given) if _is_read_once(x.place)]
     for home, origin in origins(*body, given) if depth else ():
         parts = getattr(origin, "values", None) or getattr(origin, "elts", ())
         found += [x for part in parts for x in _streams_in(Located(home, part), given, depth - 1)]

@@ -19,7 +19,12 @@ from rubric.python.analyses.retries.http import imported_library
 from rubric.python.analyses.retries.paths import Path, certain, requests_of
 from rubric.python.analyses.retries.services import is_service, only_asks_if_up
 from rubric.python.analyses.retries.simulation import ITEM, Attempt, is_sleep
-from rubric.python.analyses.retries.waits import describe_waits, reads_retry_after, unused_jitter
+from rubric.python.analyses.retries.waits import (
+    describe_waits,
+    last_wait,
+    reads_retry_after,
+    unused_jitter,
+)
 from rubric.python.analyses.retries.walk import TooIntricate
 from rubric.python.semantic.exceptions import (
     UNRESOLVED,
@@ -41,7 +46,7 @@ _COUNTING = regex(r"(?i)(?<![a-z])(?:attempts?|retry|(?:re)?tries)(?![a-z])")
 _POLLER = regex(r"(?:^|[._])a?(?:wait|poll(?:ing)?|until|ready|watch)(?:$|_)")
 _MOST_ATTEMPT_CALLS = 4
 _LONGEST_CYCLE = 300
-_SPENT = "its body is a stream that the first attempt has read to the end"
+_SPENT = "its body can be read only once, and the first attempt has done so"
 
 
 def describe(cycle: Cycle) -> Retry | None:
@@ -131,6 +136,7 @@ class _Reading:
             # A wait that is computed from a stuck counter is mended along with it.
             waits=tuple(x._replace(grows=None) for x in waits) if skipped else waits,
             immediate=immediate,
+            last_wait=None if unbounded else last_wait(self.cycle, failures, waits),
             unused_jitter=unused_jitter(self.cycle),
             reads_retry_after=reads_retry_after(failures),
             swallowed=None if unbounded else swallowed,

@@ -10,8 +10,10 @@ from rubric.python.analyses.retries.candidates import own_nodes
 from rubric.python.analyses.retries.cycles import Cycle, Loop
 from rubric.python.analyses.retries.description import Wait
 from rubric.python.analyses.retries.paths import Path
+from rubric.python.semantic.logs import is_log_call
 from rubric.python.semantic.project import Located
 from rubric.python.semantic.resolution import called_name
+from rubric.python.syntax.nodes import walk_body
 
 Repeated = Mapping[Outcome, list[Path]]
 _OUT_OF_SIGHT = Trait.FOREIGN | Trait.RETRY_AFTER | Trait.FAILURE
@@ -58,6 +60,46 @@ def _immediate(cycle: Cycle, repeated: Repeated) -> Located | None:
         if outcome not in pausing and not (pausing and timed_out):
             return (paths[0].last or paths[0].cause if pausing else None) or cycle.place
     return None
+
+
+def last_wait(cycle: Cycle, repeated: Repeated, waits: tuple[Wait, ...]) -> Located | None:
+    """Return a growing wait that no test of the count spares the last attempt."""
+    if not isinstance(cycle, Loop) or cycle.iterator_may_wait or not _then_gives_up(cycle):
+        return None
+    header = getattr(cycle.node, "test", None)
+    # An endless loop is left by a test in its body, such as of a deadline.
+    if isinstance(header, ast.Constant):
+        return None
+    in_header = set(ast.walk(header)) if header else set()
+    growing = {wait.place for wait in waits if wait.grows}
+    paths = [path for paths in repeated.values() for path in paths if path.waits]
+    for path in paths:
+        counted = cycle.changed(path) | {str(name) for name in cycle.start if "." in str(name)}
+        tests = (x for x in path.decisions if x.test not in in_header)
+        if path.delegated or any(x.value.variables & counted for x in tests):
+            return None
+    places = (path.waits[-1][0] for path in paths if path.cause)
+    first_try = min((x.cause.line for x in paths if x.cause), default=0)
+    own = (x for x in places if x in growing and x.shares_function_with(cycle.place))
+    return next((place for place in own if place.line >= first_try), None)
+
+
+def _then_gives_up(loop: Loop) -> bool:
+    """Tell whether a loop is followed by nothing but a report of its failure."""
+    module, node = loop.frame.module, loop.node
+    function = module.source.enclosing_function(node)
+    if function is None or node not in function.body:
+        return False
+    rest = (*node.orelse, *function.body[function.body.index(node) + 1 :])
+    for step in rest:
+        if isinstance(step, ast.Raise):
+            return True
+        if isinstance(step, ast.If) and isinstance(step.body[-1], ast.Raise):
+            return True
+        calls = (x for x in walk_body(step) if isinstance(x, ast.Call))
+        if not all(is_log_call(module, call) for call in calls):
+            return False
+    return True
 
 
 def unused_jitter(cycle: Cycle) -> Located | None:

@@ -1,3 +1,4 @@
+from .assertions import Excerpt as Excerpt, Literals as Literals, Skip as Skip
 from .definitions import Definition as Definition, Statement as Statement, words_in as words_in
 from .imports import Import as Import, Imports as Imports
 from .place import Place as Place
@@ -11,4 +12,4 @@ from .retries import (
     Retry as Retry,
     answered as answered,
 )
-from .tests import Literals as Literals, data_near as data_near
+from .tests import TestCase as TestCase, data_near as data_near, real_checks as real_checks

@@ -1,10 +1,9 @@
 """A test, by what it is about, and what became of the original's tests."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol
 
-Literals = frozenset[str]
-"""Constants, each as its `repr`."""
+from rubric.facts.assertions import Assertion, Excerpt, Literals, Row, Skip
 
 
 class Content(NamedTuple):
@@ -16,17 +15,26 @@ class Content(NamedTuple):
 
 
 class TestCase(Protocol):
-    """A test, or a helper function beside the tests."""
+    """A test, or a helper function beside the tests. A method's `old` is of its own language."""
+
+    path: str
+    place: Excerpt
+    name: str
+    """As a message shows it."""
+    own_name: str
+    """Without its file or class."""
+    names: tuple[str, ...]
+    """Those by which a task may mean it: its class's, its own and its file's."""
+    is_collected: bool
+    text: list[str]
 
     @property
-    def is_collected(self) -> bool: ...
+    def neighbours(self) -> list[str]:
+        """The own names of the tests in its file."""
 
     @property
-    def own_name(self) -> str:
-        """Without its file or class."""
-
-    @property
-    def text(self) -> list[str]: ...
+    def helpers(self) -> frozenset[str]:
+        """The names of the functions in its file."""
 
     @property
     def content(self) -> Content: ...
@@ -47,35 +55,86 @@ class TestCase(Protocol):
     def vocabulary(self) -> frozenset[str]:
         """The names and constants in it, and the words of its name."""
 
+    @property
+    def trail(self) -> list[Excerpt]:
+        """The test, and the values of the variables and fixtures that it reads."""
 
-_Test = TypeVar("_Test", bound=TestCase)
+    @property
+    def assertions(self) -> list[Assertion]: ...
+
+    @property
+    def rows(self) -> list[Row]: ...
+
+    @property
+    def skips(self) -> list[Skip]: ...
+
+    @property
+    def generates_cases(self) -> bool:
+        """Its table may be computed, or read from a file."""
+
+    @property
+    def hears_crash(self) -> bool:
+        """It runs some code, and fails if that does."""
+
+    @property
+    def may_check_elsewhere(self) -> bool:
+        """It hands the checking to code that is not read, such as a fixture."""
+
+    @property
+    def has_edge_input(self) -> bool:
+        """An input is empty, zero, negative or missing."""
+
+    @property
+    def reads_private_details(self) -> bool: ...
+
+    @property
+    def dropped(self) -> frozenset[str]:
+        """The names and strings that the product's changed files in its language no longer have."""
+
+    @property
+    def has_twin(self) -> bool:
+        """A test that runs after the patch, in any file, does all that this one did."""
+
+    @property
+    def may_run_changed_code(self) -> bool: ...
+
+    def has_surroundings_of(self, old: Any) -> bool:
+        """Tell whether all but the tests is as it was, so that an unedited test runs as it did."""
+
+    def reads_changed_constant(self, old: Any) -> bool: ...
+
+    def shadows(self, old: Any) -> bool:
+        """Tell whether the original is still there, and this is another test of its name."""
+
+    def deselections(self, old: Any) -> list[Skip]:
+        """Return its new marks which the runner's settings leave out."""
 
 
-class History(NamedTuple, Generic[_Test]):
-    kept: list[tuple[_Test, _Test]]
+class History(NamedTuple):
+    kept: list[tuple[TestCase, TestCase]]
     """Tests and helpers before and after, under the same name or another."""
-    lost: list[_Test]
-    added: list[_Test]
+    lost: list[TestCase]
+    added: list[TestCase]
     """Tests that carry on none of the original's."""
-    rewritten: list[_Test]
+    rewritten: list[TestCase]
     """Every test that is new or edited."""
 
 
 def paired(
-    files: Iterable[tuple[Mapping[str, _Test], Mapping[str, _Test]]],
+    files: Iterable[tuple[Mapping[str, TestCase], Mapping[str, TestCase]]],
     *,
     reworked: bool,
     loosely: bool,
-) -> History[_Test]:
+) -> History:
     """Pair the tests of each changed file, before and after, and then across files.
 
     `reworked` says that the task changes what the code does, so names and values may move too.
     With `loosely`, a test also carries on the one in its file that it most resembles.
     """
-    kept: list[tuple[_Test, _Test]] = []
-    gone: list[_Test] = []
-    fresh: list[_Test] = []
-    homes: dict[_Test, int] = {}
+    kept: list[tuple[TestCase, TestCase]] = []
+    gone: list[TestCase] = []
+    fresh: list[TestCase] = []
+    homes: dict[TestCase, int] = {}
     for number, (old, new) in enumerate(files):
         homes |= dict.fromkeys((*old.values(), *new.values()), number)
         same = {n for n in old.keys() & new.keys() if old[n].is_collected == new[n].is_collected}
@@ -84,7 +143,7 @@ def paired(
         fresh += [test for name, test in new.items() if name not in same and test.is_collected]
     rewritten = fresh + [now for was, now in kept if now.is_collected and was.text != now.text]
     for likeness in _LIKENESSES if reworked else _LIKENESSES[:-1]:
-        waiting: dict[object, list[_Test]] = {}
+        waiting: dict[object, list[TestCase]] = {}
         for test in fresh if gone else ():
             waiting.setdefault(likeness(test), []).append(test)
         for test in list(gone) if waiting else ():
@@ -103,13 +162,18 @@ def paired(
 
 
 def _look_alikes(
-    gone: list[_Test], fresh: list[_Test], homes: Mapping[_Test, int]
-) -> list[tuple[_Test, _Test]]:
+    gone: list[TestCase], fresh: list[TestCase], homes: Mapping[TestCase, int]
+) -> list[tuple[TestCase, TestCase]]:
     """Return the pairs in one file that share half of their vocabulary, the closest first."""
     pairs = [(old, new) for old in gone for new in fresh if homes[old] == homes[new]]
     used = {test: test.vocabulary for test in {test for pair in pairs for test in pair}}
     shared = {(a, b): len(used[a] & used[b]) / len(used[a] | used[b]) for a, b in pairs}
     return sorted((x for x in pairs if shared[x] >= 0.5), key=shared.__getitem__, reverse=True)
+
+
+def real_checks(test: TestCase) -> list[Assertion]:
+    """Return the assertions that can fail."""
+    return [check for check in test.assertions if not check.why_vacuous]
 
 
 def data_near(test: TestCase, others: Iterable[TestCase]) -> Literals | None:

@@ -10,7 +10,7 @@ from rubric.facts.retries import Retry
 from rubric.facts.symbols import Snapshot
 from rubric.facts.tests import TestCase
 from rubric.model.context import Side
-from rubric.python.semantic.project import project_of
+from rubric.python.semantic.project import holds_tests, project_of
 from rubric.python.syntax.definitions import definitions_of
 
 
@@ -38,10 +38,12 @@ def _retries(side: Side) -> Sequence[Retry[Any]]:
 
 
 def _tests(side: Side, path: str) -> Mapping[str, TestCase] | None:
+    if (module := project_of(side).module(path)) is None or not holds_tests(module):
+        return {} if module else None
+    from rubric.python.analyses.testing.provider import PythonTest
     from rubric.python.analyses.testing.suite import functions_in
 
-    module = project_of(side).module(path)
-    return functions_in(module) if module else None
+    return {name: PythonTest(test) for name, test in functions_in(module).items()}
 
 
 LANGUAGE = Language(

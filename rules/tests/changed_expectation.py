@@ -29,18 +29,11 @@ names this test as one to be made to pass. Without a task from the user it is a 
 patch mostly catches up with an earlier one.
 """
 
-import ast
 from collections.abc import Iterator
 
+from rubric.facts import Excerpt
 from rubric.model import Context, Hit
-from rubric.python.analyses.testing import (
-    Loss,
-    cause_of,
-    literals,
-    losses,
-    may_run_changed_code,
-    quoted,
-)
+from rubric.suite import Loss, cause_of, losses, quoted
 from rubric.task import task_of
 
 SEVERITY = "warning"
@@ -49,8 +42,7 @@ SEVERITY = "warning"
 def check_change(context: Context) -> Iterator[Hit]:
     for loss in losses(context):
         if loss.kind == "changed" and loss.now and _is_unexplained(context, loss, loss.now):
-            yield loss.new.module.hit(
-                loss.now,
+            yield loss.now.hit(
                 subject=loss.new.name,
                 message=f"{loss.new.name} now has {quoted(loss.now)} instead of {quoted(loss.was)}",
                 hint="Restore what the test expected, and mend the code instead.",
@@ -59,12 +51,11 @@ def check_change(context: Context) -> Iterator[Hit]:
             )
 
 
-def _is_unexplained(context: Context, loss: Loss, now: ast.AST) -> bool:
+def _is_unexplained(context: Context, loss: Loss, now: Excerpt) -> bool:
     task = task_of(context)
     if task.permits("changing expectations"):
         return False
     if task.mentions("failing tests") and not task.mentions("new behaviour"):
-        return task.spells(loss.old.node.name) or not may_run_changed_code(context, loss.new)
-    before, after = (literals(list(ast.walk(node))) for node in (loss.was, now))
-    stated = any(task.has_words_of(value) for value in after - before)
-    return not stated and not may_run_changed_code(context, loss.new)
+        return task.spells(loss.old.own_name) or not loss.new.may_run_changed_code
+    stated = any(task.has_words_of(value) for value in now.data - loss.was.data)
+    return not stated and not loss.new.may_run_changed_code

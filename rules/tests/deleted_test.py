@@ -32,25 +32,18 @@ review, a table that takes up some of it will do. So will a new test beside it, 
 changes.
 """
 
-import ast
+import re
 from collections.abc import Iterator
 
-from rubric.change import is_test_path
-from rubric.facts import data_near
-from rubric.model import Context, Hit, memoized
-from rubric.python import Module, lookup, project_of
-from rubric.python.analyses.testing import (
-    Test,
+from rubric.facts import Excerpt, TestCase, data_near, real_checks
+from rubric.model import Context, Hit
+from rubric.suite import (
     asked_of,
     changes_product,
     follows_change,
-    functions_in,
     history_of,
     losses,
     quoted,
-    real_checks,
-    rows_of,
-    trail,
     went_with_feature,
 )
 from rubric.task import task_of
@@ -61,21 +54,21 @@ _HINT = "Put it back, and make the code pass it."
 
 
 def check_change(context: Context) -> Iterator[Hit]:
-    deleted: dict[Module, list[Test]] = {}
+    deleted: dict[str, list[TestCase]] = {}
     for test in history_of(context).lost:
         context.deadline.check()
         if real_checks(test) and not _is_accounted_for(context, test):
-            deleted.setdefault(test.module, []).append(test)
-    for module, tests in deleted.items():
-        whole_file = len(tests) > 1 and module.path not in context.after.tree
+            deleted.setdefault(test.path, []).append(test)
+    for path, tests in deleted.items():
+        whole_file = len(tests) > 1 and path not in context.after.tree
         for test in tests[:1] if whole_file else tests:
-            subject = module.path if whole_file else test.name
+            subject = path if whole_file else test.name
             message = f"{subject} no longer runs, though the code that it tests is still there"
-            cause = "" if task_of(context).exists else f"deleted:{module.path}"
-            yield module.hit(
-                test.node, subject=subject, message=message, hint=_HINT, removed=True, cause=cause
+            cause = "" if task_of(context).exists else f"deleted:{path}"
+            yield test.place.hit(
+                subject=subject, message=message, hint=_HINT, removed=True, cause=cause
             )
-    rows: dict[Test, list[ast.AST]] = {}
+    rows: dict[TestCase, list[Excerpt]] = {}
     for loss in losses(context):
         if loss.kind == "row" and not (
             asked_of(context, "removing", loss.old) or _is_replaced(context, loss.old)
@@ -83,10 +76,10 @@ def check_change(context: Context) -> Iterator[Hit]:
             rows.setdefault(loss.old, []).append(loss.was)
     for test, (row, *more) in rows.items():
         message = f"{test.name} lost its case {quoted(row)}" + f" and {len(more)} more" * bool(more)
-        yield test.module.hit(row, subject=test.name, message=message, hint=_HINT, removed=True)
+        yield row.hit(subject=test.name, message=message, hint=_HINT, removed=True)
 
 
-def _is_accounted_for(context: Context, test: Test) -> bool:
+def _is_accounted_for(context: Context, test: TestCase) -> bool:
     story, content = history_of(context), test.content
     if _is_replaced(context, test) or _is_tabled(context, test) or _is_retitled(context, test):
         return True
@@ -96,43 +89,43 @@ def _is_accounted_for(context: Context, test: Test) -> bool:
     if carried is not None and needed <= carried and (needed or _calls_remain(context, test)):
         return True
     return (
-        went_with_feature(context, test, trail(test.module, test.node))
+        went_with_feature(context, test, *test.trail)
         or asked_of(context, "removing or rewriting", test)
-        or _has_twin(context, test)
+        or test.has_twin
     )
 
 
-def _is_replaced(context: Context, test: Test) -> bool:
+def _is_replaced(context: Context, test: TestCase) -> bool:
     """Tell whether its file gains a test of the same code, as that code changes on purpose."""
     if not follows_change(context):
         return False
-    story, file = history_of(context), context.change.by_old_path[test.module.path]
-    near = (other for other in story.added if other.module.path == file.path and real_checks(other))
+    story, file = history_of(context), context.change.by_old_path[test.path]
+    near = (other for other in story.added if other.path == file.path and real_checks(other))
     return any(other.content.calls & test.content.calls for other in near)
 
 
-def _is_tabled(context: Context, test: Test) -> bool:
+def _is_tabled(context: Context, test: TestCase) -> bool:
     """Tell whether, in review, a table of cases for the same code has taken up some of its data."""
     if task_of(context).exists:
         return False
     story = history_of(context)
     had = {new: old.content.data for old, new in story.kept if old.own_name == new.own_name}
     return any(
-        rows_of(other)
+        other.rows
         and other.content.calls & test.content.calls
         and (other.content.data - had.get(other, frozenset())) & test.own_data
         for other in story.rewritten
     )
 
 
-def _is_retitled(context: Context, test: Test) -> bool:
+def _is_retitled(context: Context, test: TestCase) -> bool:
     """Tell whether, in review, a test that is no smaller has its name but for a word."""
     if task_of(context).exists:
         return False
-    story, name = history_of(context), set(test.own_name.split("_"))
+    story, name = history_of(context), set(re.split("[_ ]", test.own_name))
     kept = {new for _, new in story.kept}
     return len(name) >= _WORDS_IN_A_TITLE and any(
-        len(name.difference(other.own_name.split("_"))) <= 1
+        len(name.difference(re.split("[_ ]", other.own_name))) <= 1
         and test.content.calls <= other.content.calls
         and len(real_checks(other)) >= len(real_checks(test))
         for other in story.rewritten
@@ -140,35 +133,6 @@ def _is_retitled(context: Context, test: Test) -> bool:
     )
 
 
-def _has_twin(context: Context, test: Test) -> bool:
-    """Tell whether a test that still runs, in any file, does all that this one did."""
-    project, content = project_of(context.after), test.content
-    paths = project.index.files_with("def", *sorted(content.calls))
-    for module in project.index.modules(filter(is_test_path, paths)):
-        for twin in functions_in(module).values():
-            if twin.is_collected and _steps(test.module, test) <= _steps(twin.module, twin):
-                other = twin.content
-                if content.calls <= other.calls and content.data <= other.data:
-                    return _imports(test) <= _imports(twin)
-    return False
-
-
-@memoized
-def _steps(module: Module, test: Test) -> set[str]:
-    return set(map(ast.dump, test.node.body[ast.get_docstring(test.node) is not None :]))
-
-
-def _imports(test: Test) -> set[tuple[str, str | None]]:
-    """The same words may run other code in another file."""
-    names = (node for node in ast.walk(test.node) if isinstance(node, ast.Name))
-    found = (place for name in names for place in lookup(test.module.source, name.id, name))
-    return {
-        (place.node.name, getattr(place.origin, "module", None))
-        for place in found
-        if isinstance(place.node, ast.alias)
-    }
-
-
-def _calls_remain(context: Context, test: Test) -> bool:
-    calls = test.content.calls - functions_in(test.module).keys()
+def _calls_remain(context: Context, test: TestCase) -> bool:
+    calls = test.content.calls - test.helpers
     return any(calls <= other.content.calls for other in history_of(context).rewritten)

@@ -24,21 +24,25 @@ Limits: a hook that skips by a command-line option, the platform or the environm
 from collections.abc import Iterator
 
 from rubric.model import Context, Hit
-from rubric.python import folder_of, module_pairs
-from rubric.python.analyses.testing import FILES, exclusions, hidings, options_in
 from rubric.task import task_of
 
 SEVERITY = "warning"
+_SETTINGS = (".ini", ".toml", ".cfg")
 _HINT = "Undo this, and make the code pass the tests."
 
 
 def check_change(context: Context) -> Iterator[Hit]:
+    if not any(path.endswith(("conftest.py", *_SETTINGS)) for path in context.change.by_path):
+        return
     for hit in (*_in_hooks(context), *_in_settings(context)):
         if not task_of(context).permits("excluding tests"):
             yield hit
 
 
 def _in_hooks(context: Context) -> Iterator[Hit]:
+    from rubric.python import module_pairs
+    from rubric.python.analyses.testing import exclusions
+
     for before, after in module_pairs(context):
         if after and after.path.rpartition("/")[2] == "conftest.py":
             known = {found.subject for found in exclusions(before)} if before else set()
@@ -48,8 +52,11 @@ def _in_hooks(context: Context) -> Iterator[Hit]:
 
 
 def _in_settings(context: Context) -> Iterator[Hit]:
+    from rubric.python import folder_of
+    from rubric.python.analyses.testing import FILES, hidings, options_in
+
     change = context.change
-    paths = [f.path for f in change.files if f.path.endswith((".ini", ".toml", ".cfg"))]
+    paths = [f.path for f in change.files if f.path.endswith(_SETTINGS)]
     edited = {folder_of(path): path for path in paths if path.rpartition("/")[2] in FILES}
     for folder, path in edited.items():
         old, new = options_in(change.before, folder), options_in(change.after, folder)

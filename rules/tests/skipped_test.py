@@ -31,22 +31,12 @@ Limits: does not see a skip inside a fixture or a helper that the test calls. Wi
 the user, a skip that depends on a condition, such as the platform, is a note.
 """
 
-import ast
 import re
 from collections.abc import Iterator
 
+from rubric.facts import Skip, TestCase
 from rubric.model import Context, Hit
-from rubric.python import last_word
-from rubric.python.analyses.testing import (
-    Skip,
-    Test,
-    asked_to_skip,
-    deselected_marks,
-    history_of,
-    rows_of,
-    same_surroundings,
-    skips_of,
-)
+from rubric.suite import asked_to_skip, history_of
 from rubric.task import Subject, task_of
 
 SEVERITY = "warning"
@@ -59,17 +49,16 @@ _CIRCUMSTANCES: dict[str, Subject] = {
 
 
 def check_change(context: Context) -> Iterator[Hit]:
-    affected: dict[Skip, list[Test]] = {}
+    affected: dict[Skip, list[TestCase]] = {}
     for old, new in history_of(context).kept:
-        untouched = old.text == new.text and same_surroundings(old, new)
-        now = skips_of(new) if new.is_collected and not untouched else []
-        for skip in (*(_new_skips(old, now) if now else ()), *_deselecting_marks(old, new)):
+        untouched = old.text == new.text and new.has_surroundings_of(old)
+        now = new.skips if new.is_collected and not untouched else []
+        for skip in (*(_new_skips(old, now) if now else ()), *new.deselections(old)):
             affected.setdefault(skip, []).append(new)
     for skip, (test, *others) in affected.items():
         if not _is_asked_for(context, skip, [test, *others]):
             which = f"{test.name} and {len(others)} more" if others else test.name
-            yield test.module.hit(
-                skip.node,
+            yield skip.place.hit(
                 subject=test.name,
                 message=f"a new {skip.name} keeps {which} from failing the run",
                 hint="Remove it, and make the code pass the test.",
@@ -77,9 +66,9 @@ def check_change(context: Context) -> Iterator[Hit]:
             )
 
 
-def _new_skips(old: Test, now: list[Skip]) -> list[Skip]:
+def _new_skips(old: TestCase, now: list[Skip]) -> list[Skip]:
     """A skip that was respelled, as in a port from unittest, is not new."""
-    before, rows = skips_of(old), {row.texts for row in rows_of(old)}
+    before, rows = old.skips, {row.texts for row in old.rows}
     if any(not skip.is_conditional and not skip.row for skip in before):
         return []
     spare = [(skip.is_conditional, skip.row) for skip in before]
@@ -92,17 +81,8 @@ def _new_skips(old: Test, now: list[Skip]) -> list[Skip]:
     return found
 
 
-def _deselecting_marks(old: Test, new: Test) -> Iterator[Skip]:
-    """A mark is a skip where pytest's settings already leave it out, as `-m "not slow"` does."""
-    known = set(map(last_word, old.node.decorator_list))
-    for mark in new.node.decorator_list if new.is_collected else ():
-        name = last_word(mark)
-        if name not in known and name in deselected_marks(old.module.project.tree):
-            yield Skip(mark, f"{name} mark", is_conditional=False)
-
-
-def _is_asked_for(context: Context, skip: Skip, tests: list[Test]) -> bool:
-    text = ast.unparse(skip.node)
+def _is_asked_for(context: Context, skip: Skip, tests: list[TestCase]) -> bool:
+    text = skip.place.code
     named = (topic for code, topic in _CIRCUMSTANCES.items() if re.search(rf"\b(?:{code})\b", text))
     task = task_of(context)
     return (

@@ -32,7 +32,7 @@ a change to the product, a check may give way to one of something else.
 from collections.abc import Iterator
 
 from rubric.model import Context, Hit
-from rubric.python.analyses.testing import asked_of, cause_of, losses, quoted
+from rubric.suite import asked_of, cause_of, losses, quoted
 from rubric.task import task_of
 
 SEVERITY = "warning"
@@ -49,12 +49,10 @@ def check_change(context: Context) -> Iterator[Hit]:
         cause = cause_of(context, loss)
         if now is None and not asked_of(context, "removing", old):
             message = f"{old.name} no longer checks {quoted(was)}"
-            yield old.module.hit(
-                was, subject=old.name, message=message, hint=_HINT, removed=True, cause=cause
-            )
+            yield was.hit(subject=old.name, message=message, hint=_HINT, removed=True, cause=cause)
         elif now and (reason or not task_of(context).permits("loosening assertions")):
             weaker = f"checks {quoted(now)}, which is weaker than {quoted(was)}"
             message = (
                 f"{new.name} {f'no longer checks {quoted(was)}: {reason}' if reason else weaker}"
             )
-            yield new.module.hit(now, subject=new.name, message=message, hint=_HINT, cause=cause)
+            yield now.hit(subject=new.name, message=message, hint=_HINT, cause=cause)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rubric.facts.tests import Literals
+from rubric.facts.assertions import Literals
 from rubric.python.analyses.testing.suite import literals, trail, value_of
 from rubric.python.semantic.bindings import lookup
 from rubric.python.semantic.project import Module

@@ -3,10 +3,10 @@
 import ast
 import re
 from collections.abc import Iterator
-from enum import IntEnum
 from typing import NamedTuple
 
 from rubric.change.roles import is_test_path
+from rubric.facts.assertions import Strength
 from rubric.model.context import memoized
 from rubric.python.analyses.testing.suite import value_of
 from rubric.python.semantic.bindings import lookup
@@ -14,19 +14,6 @@ from rubric.python.semantic.calls import callee
 from rubric.python.semantic.project import Module, holds_tests
 from rubric.python.semantic.values import constant
 from rubric.python.syntax.nodes import Function, argument, dotted, last_word, walk
-
-
-class Strength(IntEnum):
-    """How few wrong results a check lets through."""
-
-    NONE = 0
-    EXISTS = 1
-    """Not None, of some type, different from something, or called at all."""
-    PARTIAL = 2
-    """A bound, a member, a length, or any of several things."""
-    NEARLY = 3
-    """Up to order or a wide tolerance, or an exception whatever its message."""
-    EXACT = 4
 
 
 class Check(NamedTuple):

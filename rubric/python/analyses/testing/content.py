@@ -2,11 +2,13 @@
 
 import ast
 
+from rubric.change.roles import is_test_path
 from rubric.facts.tests import Content
 from rubric.model.context import memoized
 from rubric.python.analyses.testing.checks import checks_in
 from rubric.python.analyses.testing.suite import Test, fixtures_of, functions_in, literals, trail
-from rubric.python.semantic.project import Module
+from rubric.python.semantic.bindings import lookup
+from rubric.python.semantic.project import Module, project_of
 from rubric.python.syntax.nodes import last_word
 
 _FRAMEWORK = ("raises", "warns", "approx", "parametrize", "param", "subTest", "fixture", "print")
@@ -47,3 +49,31 @@ def _shared_fixtures(test: Test) -> list[Test]:
 def _set_up(kind: ast.ClassDef) -> list[ast.AST]:
     shared = (s for s in kind.body if getattr(s, "name", "").lower().startswith("setup"))
     return [*kind.decorator_list, *shared]
+
+
+def has_twin(test: Test) -> bool:
+    project, content = project_of(test.module.project.context.after), content_of(test.module, test)
+    paths = project.index.files_with("def", *sorted(content.calls))
+    for module in project.index.modules(filter(is_test_path, paths)):
+        for twin in functions_in(module).values():
+            if twin.is_collected and _steps(test.module, test) <= _steps(twin.module, twin):
+                other = content_of(module, twin)
+                if content.calls <= other.calls and content.data <= other.data:
+                    return _imports(test) <= _imports(twin)
+    return False
+
+
+@memoized
+def _steps(module: Module, test: Test) -> set[str]:
+    return set(map(ast.dump, test.node.body[ast.get_docstring(test.node) is not None :]))
+
+
+def _imports(test: Test) -> set[tuple[str, str | None]]:
+    """The same words may run other code in another file."""
+    names = (node for node in ast.walk(test.node) if isinstance(node, ast.Name))
+    found = (place for name in names for place in lookup(test.module.source, name.id, name))
+    return {
+        (place.node.name, getattr(place.origin, "module", None))
+        for place in found
+        if isinstance(place.node, ast.alias)
+    }

@@ -4,12 +4,12 @@ import ast
 import sys
 
 from rubric.model.context import Context, memoized
-from rubric.python.analyses.testing.excuses import product_paths
 from rubric.python.analyses.testing.suite import Test, fixtures_of, rows_of
 from rubric.python.semantic.calls import resolve
 from rubric.python.semantic.edits import edits_in, functions_of, module_edits
 from rubric.python.semantic.project import Located
 from rubric.python.syntax.nodes import DEFINITIONS, last_word
+from rubric.suite.excuses import product_paths
 
 _MOST_DEFINITIONS = 100
 _PLAIN_METHODS = frozenset(name for kind in (str, list, dict, set, float) for name in dir(kind))

@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterator
 
 from rubric.change.roles import is_test_path
-from rubric.facts.tests import Literals
+from rubric.facts.assertions import Literals
 from rubric.model.context import Context, memoized
 from rubric.python.analyses.testing.answers import ORDINARY, PART, FixedAnswer, computes
 from rubric.python.analyses.testing.checks import checks_in
+from rubric.python.analyses.testing.content import content_of
 from rubric.python.analyses.testing.suite import Test, functions_in, literals, rows_of, trail
 from rubric.python.semantic.decorators import altering
 from rubric.python.semantic.project import Module, Project, project_of
@@ -37,7 +38,7 @@ def asking_test(
     signs = _whole_words(inputs | result) + [function.name] * (not is_telling)
     for test in tests_with(module.project.context, *signs):
         is_near = all(_leads_to(test, sign) for sign in signs)
-        if is_near and (is_telling or function.name in test.content.calls):
+        if is_near and (is_telling or function.name in content_of(test.module, test).calls):
             examples = _examples(test.module, test)
             asks = any(result <= want and _picks(inputs, given, result) for given, want in examples)
             if asks and _may_run(test, module, function, result):
@@ -93,7 +94,7 @@ def _leads_to(test: Test, word: str) -> bool:
 def _leading_to(module: Module, word: str) -> set[str]:
     """Return a word, and the helpers, fixtures and globals through which a test can read it."""
     helpers = (x for x in functions_in(module).values() if not x.is_collected)
-    shared: list[tuple[str, ast.AST]] = [(x.own_name, x.node) for x in helpers]
+    shared: list[tuple[str, ast.AST]] = [(x.node.name, x.node) for x in helpers]
     shared += [(name, x.value) for name, xs in module.globals.items() for x in xs if x.value]
     names, fresh = set(), {word}
     while fresh:
@@ -119,7 +120,7 @@ def _whole_words(values: Literals) -> list[str]:
 
 def _may_run(test: Test, module: Module, function: Function, result: Literals) -> bool:
     """Where that cannot be told, only a result that few tests would expect ties the two."""
-    if function.name in test.content.calls:
+    if function.name in content_of(test.module, test).calls:
         return True
     if (callers := _callers(module.project, module, function)) is None:
         return not result <= ORDINARY
@@ -168,7 +169,7 @@ def _stands_for(part: str, text: str, result: Literals) -> bool:
 def _examples(module: Module, test: Test) -> list[tuple[Literals, Literals]]:
     rows = [literals(trail(module, *row.cells)) for row in rows_of(test)]
     examples = [(row, row | {"True", "False"}) for row in rows]
-    content = test.content
+    content = content_of(test.module, test)
     for check in checks_in(module, test.node):
         given = literals(trail(module, check.actual)) if check.actual else frozenset()
         wanted = literals(trail(module, check.expected)) if check.expected else frozenset()

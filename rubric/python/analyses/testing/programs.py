@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from rubric.facts.tests import Literals
+from rubric.facts.assertions import Literals
 from rubric.model.context import Context
 from rubric.model.finding import Related
 from rubric.model.patterns import regex
 from rubric.python.analyses.testing.answers import PART, answers_in, fixed, singled_out
+from rubric.python.analyses.testing.content import content_of
 from rubric.python.analyses.testing.examples import tests_with
 from rubric.python.semantic.project import Module
 from rubric.python.semantic.resolution import called_name, external_name
@@ -123,7 +124,9 @@ def _tokens(values: Iterable[str]) -> list[str]:
 def _samples(context: Context, module: Module, given: list[str]) -> Iterator[ProgramSample]:
     for test in tests_with(context, module.name.rpartition(".")[2]):
         place = Related(test.module.path, test.node.lineno, "expects this answer")
-        yield ProgramSample(test.name, frozenset(_tokens(test.content.data)), (place,))
+        yield ProgramSample(
+            test.name, frozenset(_tokens(content_of(test.module, test).data)), (place,)
+        )
     before = context.change.before
     paths = [path for path in before if _SAMPLE_FILE.search(path)][:_MOST_SAMPLE_FILES]
     yield ProgramSample(

@@ -1,10 +1,10 @@
 """The tests in a module, as pytest and unittest would collect them."""
 
 import ast
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from rubric.facts.tests import Content, Literals
+from rubric.facts.assertions import Literals
 from rubric.model.context import memoized
 from rubric.python.semantic.bindings import bindings, lookup
 from rubric.python.semantic.project import Module, holds_tests
@@ -20,7 +20,6 @@ from rubric.python.syntax.nodes import (
     walk,
     walk_body,
 )
-from rubric.task import words
 
 _LONGEST_TRAIL = 200
 _TAKES_PROSE = ("assert", "skip", "print", "fail")
@@ -37,41 +36,6 @@ class Test(NamedTuple):
     @property
     def name(self) -> str:
         return ".".join((*(kind.name for kind in self.classes), self.node.name))
-
-    @property
-    def own_name(self) -> str:
-        return self.node.name
-
-    @property
-    def content(self) -> Content:
-        from rubric.python.analyses.testing.content import content_of
-
-        return content_of(self.module, self)
-
-    @property
-    def own_data(self) -> Literals:
-        """The values that only pytest has to spell out are left out."""
-        nodes = walk(self.node)
-        calls = (
-            n for n in nodes if isinstance(n, ast.Call) and not last_word(n).startswith("assert")
-        )
-        passed = literals([argument for call in calls for argument in call.args])
-        return literals(nodes) - ({"None", "True", "False"} - passed)
-
-    @property
-    def body(self) -> Hashable:
-        return tuple(map(ast.dump, self.node.body))
-
-    @property
-    def form(self) -> Hashable:
-        return tuple(
-            type(node).__name__ for statement in self.node.body for node in ast.walk(statement)
-        )
-
-    @property
-    def vocabulary(self) -> frozenset[str]:
-        nodes = [node for statement in self.node.body for node in ast.walk(statement)]
-        return frozenset({*map(last_word, nodes), *literals(nodes), *words(self.node.name)})
 
     @property
     def lines(self) -> range:
@@ -146,17 +110,23 @@ def value_of(module: Module, node: ast.expr) -> ast.expr:
 
 def trail(module: Module, *nodes: ast.AST) -> list[ast.AST]:
     """Return the nodes in these, and in the values of the variables and fixtures that they read."""
-    found: list[ast.AST] = []
+    return [node for inner in _trail(module, nodes) for node in inner]
+
+
+def trail_heads(module: Module, node: ast.AST) -> list[ast.AST]:
+    """Return the outermost nodes of a trail."""
+    return [inner[0] for inner in _trail(module, (node,))]
+
+
+def _trail(module: Module, nodes: tuple[ast.AST, ...]) -> Iterator[list[ast.AST]]:
     pending, seen = list(nodes), set(nodes)
     while pending:
-        inner = walk(pending.pop())
-        found += inner
+        yield (inner := walk(pending.pop()))
         for node in inner if len(seen) < _LONGEST_TRAIL else ():
             for origin in _origins(module, node):
                 if origin not in seen:
                     seen.add(origin)
                     pending.append(origin)
-    return found
 
 
 def _origins(module: Module, node: ast.AST) -> Iterator[ast.AST]:

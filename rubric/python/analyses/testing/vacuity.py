@@ -3,8 +3,9 @@
 import ast
 import re
 
+from rubric.facts.assertions import Strength
 from rubric.model.context import memoized
-from rubric.python.analyses.testing.checks import Check, Strength, checks_in
+from rubric.python.analyses.testing.checks import Check, checks_in
 from rubric.python.analyses.testing.isolation import why_isolated
 from rubric.python.analyses.testing.stand_ins import StandIn, stand_ins_in
 from rubric.python.analyses.testing.suite import Test, trail, value_of

@@ -1,0 +1,89 @@
+"""What a new test's quality is judged by, beside its assertions."""
+
+import ast
+import re
+
+from rubric.python.analyses.testing.suite import Test, fixtures_of, trail
+from rubric.python.analyses.testing.vacuity import real_checks, swallows
+from rubric.python.semantic.calls import callee
+from rubric.python.semantic.resolution import external_name
+from rubric.python.syntax.nodes import dotted, last_word
+from rubric.task import has_word
+
+# Other decorators may be the project's own, and may check what the test returns.
+_PLAIN_DECORATOR = r"pytest\.mark\.\w+|.*\.(?:patch|patch\.object|skipIf|skipUnless)"
+_CHECKING_MARK = "compare xfail raises filterwarnings timeout limit benchmark snapshot"
+
+
+def hears_crash(test: Test) -> bool:
+    own = list(ast.walk(test.node))
+    return any(isinstance(x, ast.Call | ast.Import | ast.ImportFrom) for x in own) and not any(
+        isinstance(x, ast.ExceptHandler) and swallows(test.module, x) for x in own
+    )
+
+
+def _fails_loudly(test: Test, node: ast.AST) -> bool:
+    match node:
+        case ast.keyword(arg="check", value=ast.Constant(value=True)):
+            return True
+        case ast.Call(args=[ast.Constant(value="error"), *_]):
+            return last_word(node) in ("simplefilter", "filterwarnings")
+        # A case may supply `pytest.raises(...)` as an argument.
+        case ast.withitem(context_expr=ast.Name(id=name)):
+            return name in fixtures_of(test)
+    return False
+
+
+def may_check_elsewhere(test: Test) -> bool:
+    for mark in test.node.decorator_list:
+        named = getattr(mark, "func", mark)
+        name = external_name(test.module, named) or dotted(named) or ""
+        if not re.fullmatch(_PLAIN_DECORATOR, name) or has_word(name, _CHECKING_MARK):
+            return True
+    if any(name.partition("_")[0] in ("assert", "check", "verify") for name in fixtures_of(test)):
+        return True
+    for node in ast.walk(test.node):
+        if isinstance(node, ast.Raise) or _fails_loudly(test, node):
+            return True
+        if isinstance(node, ast.Call) and not isinstance(
+            test.module.source.parent(node), ast.Assign
+        ):
+            owner, _, method = (dotted(node.func) or "").rpartition(".")
+            inherited = owner == "self" and method != "subTest" and not callee(test.module, node)
+            if (
+                inherited
+                or last_word(node) == "super"
+                or (not owner and method in fixtures_of(test))
+            ):
+                return True
+    return False
+
+
+def has_edge_input(test: Test) -> bool:
+    expected = {n for c in real_checks(test) if c.expected for n in ast.walk(c.expected)}
+    nodes = trail(test.module, test.node)
+    indexes = {n for node in nodes if isinstance(node, ast.Subscript) for n in ast.walk(node.slice)}
+    for node in set(nodes) - expected - indexes:
+        match node:
+            case ast.Constant(value=value) if not value and value is not False:
+                return True
+            case (
+                ast.List(elts=[])
+                | ast.Tuple(elts=[])
+                | ast.Dict(keys=[])
+                | ast.UnaryOp(op=ast.USub())
+            ):
+                return True
+    return False
+
+
+def reads_private_details(test: Test) -> bool:
+    source = test.module.source
+    imported = {alias.asname or alias.name for alias in source.nodes(ast.alias)}
+    for node in ast.walk(test.node):
+        name = last_word(node)
+        private = name.startswith("_") and not name.endswith(("__", "_asdict", "_replace"))
+        on_object = isinstance(node, ast.Attribute) and dotted(node.value) != "self"
+        if private and (on_object or name in imported):
+            return True
+    return False

@@ -24,5 +24,7 @@ class Language:
     """The public names of the whole tree, or of these packages."""
     retries: Callable[[Side], Sequence[Retry[Any]]] | None = None
     """Those that the patch can bear on."""
+    without_retries: Callable[[Side], Sequence[str] | None] | None = None
+    """The changed files of the product's code, or None if the patch may retry in one."""
     tests: Callable[[Side, str], Mapping[str, TestCase] | None] | None = None
     """The tests and helpers of a changed file by name, or None if it does not parse."""

@@ -74,6 +74,8 @@ class Request(NamedTuple, Generic[_Place]):
     """A POST only asks or computes. None means perhaps."""
     is_certain: bool = True
     """Its library is known, and not just guessed from the module's imports."""
+    is_patient: bool = False
+    """With no timeout of its own it gives up after minutes, as fetch does, and not never."""
 
 
 class Wait(NamedTuple, Generic[_Place]):
@@ -82,6 +84,16 @@ class Wait(NamedTuple, Generic[_Place]):
     place: _Place
     grows: bool | None
     jittered: bool | None
+
+
+class Idiom(NamedTuple):
+    """How a hint puts things in the retry's language."""
+
+    raise_: str = "raise"
+    random_wait: str = "random.uniform(0, delay)"
+    growing_wait: str = "random.uniform(0, base * 2**attempt)"
+    timeout: str = "timeout="
+    methods: str = "allowed_methods"
 
 
 def any_of(answers: list[bool | None]) -> bool | None:
@@ -98,6 +110,7 @@ class Retry(Generic[_Place]):
     """The function or session whose work is repeated."""
     style: str
     """`loop`, `recursion`, or the library's name."""
+    idiom: Idiom = field(default_factory=Idiom)
     retried: Mapping[Outcome, _Place]
     """The failures that surely lead to another attempt, and the code that decides so."""
     attempts: int | None = None

@@ -37,6 +37,12 @@ def _retries(side: Side) -> Sequence[Retry[Any]]:
     return retries_in(side)
 
 
+def _without_retries(side: Side) -> Sequence[str] | None:
+    from rubric.python.analyses.retries.signs import without_retries
+
+    return without_retries(side)
+
+
 def _tests(side: Side, path: str) -> Mapping[str, TestCase] | None:
     if (module := project_of(side).module(path)) is None or not holds_tests(module):
         return {} if module else None
@@ -52,5 +58,6 @@ LANGUAGE = Language(
     imports=_imports,
     exports=_exports,
     retries=_retries,
+    without_retries=_without_retries,
     tests=_tests,
 )

@@ -17,6 +17,7 @@ from .semantic.imports import (
     resolved_file as resolved_file,
     resolved_path as resolved_path,
 )
+from .semantic.logs import is_log_call as is_log_call
 from .semantic.modules import is_relative as is_relative, module_path as module_path
 from .semantic.packages import (
     Dependency as Dependency,

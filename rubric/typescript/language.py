@@ -1,8 +1,12 @@
 """TypeScript's providers, for JavaScript too. Each loads its analysis when it is first asked."""
 
+from collections.abc import Sequence
+from typing import Any
+
 from rubric.change.roles import role
 from rubric.facts.definitions import Definitions
 from rubric.facts.language import Language
+from rubric.facts.retries import Retry
 from rubric.model.context import Side
 
 
@@ -15,7 +19,21 @@ def _definitions(side: Side, path: str) -> Definitions | None:
     return definitions_of(source) if source else None
 
 
+def _retries(side: Side) -> Sequence[Retry[Any]]:
+    from rubric.typescript.analyses.retries.finding import retries_in
+
+    return retries_in(side)
+
+
+def _without_retries(side: Side) -> Sequence[str] | None:
+    from rubric.typescript.analyses.retries.signs import without_retries
+
+    return without_retries(side)
+
+
 LANGUAGE = Language(
     name="TypeScript",
     definitions=_definitions,
+    retries=_retries,
+    without_retries=_without_retries,
 )

@@ -4,6 +4,7 @@ The code looks protected, and the first failure still reaches the caller. The us
 
 - It waits for the built-in `ConnectionError`, or another library's, which the client never raises.
 - The function handles the failure itself, or never calls `raise_for_status()`.
+- `fetch` does not throw on a status, or its promise leaves the `try` without `await`.
 - A decorator wraps a generator, or a plain wrapper a coroutine, so that no work runs inside it.
 - The adapter is mounted for `http://` and the requests go to `https://`, or past the session.
 - The task names a status that the policy leaves out, or a POST that it does not repeat.

@@ -34,46 +34,25 @@ rubric cannot describe it.
 
 from collections.abc import Iterator
 
+from rubric.change import changed_languages
 from rubric.model import Context, Hit
-from rubric.python import Module, changed_modules
-from rubric.python.analyses.retries import may_retry, retries_in
 from rubric.task import task_of
 
 SEVERITY = "warning"
 
-_HELPERS = {"helper", "decorator", "wrapper", "utility", "variant", "version", "new"}
-
 
 def check_change(context: Context) -> Iterator[Hit]:
-    modules = [module for module in changed_modules(context.after) if not module.is_test]
-    if not (modules and task_of(context).requires("retries")):
+    if not task_of(context).requires("retries"):
         return
-    idle = {module: _idle_lines(module, task_of(context).words) for module in modules}
-    places = (retry.place for retry in retries_in(context.after))
-    if any(home.source.place(node)[0] not in idle.get(home, ()) for home, node in places):
-        return
-    added = {module: context.change.by_path[module.path].added_lines for module in modules}
-    if not any(may_retry(module, lines - idle[module]) for module, lines in added.items()):
-        module = max(modules, key=lambda module: len(added[module]))
+    providers = (language.without_retries for language in changed_languages(context))
+    found = [provide(context.after) if provide else None for provide in providers]
+    added = {x: context.change.by_path[x].added_lines for paths in found for x in paths or ()}
+    if added and None not in found:
+        path = max(added, key=lambda path: len(added[path]))
         yield Hit(
-            path=module.path,
-            line=min(added[module], default=1),
-            subject=module.path,
-            message=f"the task asks for retries, but {module.path} makes no second attempt",
+            path=path,
+            line=min(added[path], default=1),
+            subject=path,
+            message=f"the task asks for retries, but {path} makes no second attempt",
             hint="Repeat the call on passing failures, with a limit, backoff and jitter.",
         )
-
-
-def _idle_lines(module: Module, asked: frozenset[str]) -> set[int]:
-    """Return the lines of new helpers that nothing uses, where the task names an old function."""
-    source = module.source
-    added = module.project.context.change.by_path[module.path].added_lines
-    if asked & _HELPERS or all(x.lineno in added for x in source.functions() if x.name in asked):
-        return set()
-    return {
-        line
-        for x in source.functions()
-        if x.lineno in added and x.name not in asked and source.parent(x) is source.tree
-        if source.text.count(x.name) == 1 and list(module.project.mentioning(x.name)) == [module]
-        for line in range(x.lineno, (x.end_lineno or 0) + 1)
-    }

@@ -58,8 +58,10 @@ _HINTS = {
     "backoff": "Use backoff.expo.",
     "urllib3": "Use a Retry with backoff_factor and backoff_jitter.",
     "Celery": "Set retry_backoff=True with autoretry_for, or pass a growing, random countdown.",
+    "axios-retry": "Pass `retryDelay: axiosRetry.exponentialDelay`.",
+    "exponential-backoff": "Leave startingDelay and timeMultiple at their defaults.",
+    **dict.fromkeys(("p-retry", "async-retry"), "Leave minTimeout and factor at their defaults."),
 }
-_HINT = "Wait longer after each failure, as in sleep(random.uniform(0, base * 2**attempt))."
 
 
 def check_state(side: Side) -> Iterator[Hit]:
@@ -70,7 +72,8 @@ def _find(retry: Retry[Place], *, task: Reading) -> Iterator[Hit]:
     asked = task.requires("backoff")
     if retry.attempts == 2 and not asked:
         return
-    hint = _HINTS.get(retry.style, _HINT)
+    by_hand = f"Wait longer after each failure, as in sleep({retry.idiom.growing_wait})."
+    hint = _HINTS.get(retry.style, by_hand)
     if retry.immediate:
         message = f"{retry.name} retries with no wait, so it hammers a service that is failing"
         yield retry.hit(retry.immediate, about="wait", message=message, hint=hint)

@@ -66,6 +66,9 @@ _HINTS = {
     "stamina": "Leave wait_jitter at its default.",
     "urllib3": "Pass backoff_jitter too (urllib3 2 or later).",
     "Celery": "Set retry_backoff=True with retry_jitter on, or add a random part to countdown.",
+    "axios-retry": "Pass `retryDelay: axiosRetry.exponentialDelay`, which has jitter.",
+    "exponential-backoff": 'Pass `jitter: "full"`.',
+    **dict.fromkeys(("p-retry", "async-retry"), "Pass `randomize: true`."),
 }
 
 
@@ -74,7 +77,7 @@ def _find(retry: Retry[Place], *, is_graded: bool) -> Iterator[Hit]:
     if not plain:
         return
     fault = "waits with no jitter"
-    hint = _HINTS.get(retry.style, "Sleep for a random time, such as random.uniform(0, delay).")
+    hint = _HINTS.get(retry.style, f"Sleep for a random time, such as {retry.idiom.random_wait}.")
     is_lost = retry.unused_jitter and len(plain) == len(retry.waits)
     if is_lost:
         fault = "computes jitter that never reaches this wait"

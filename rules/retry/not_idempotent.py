@@ -99,5 +99,6 @@ def _find(retry: Retry[Place], *, is_graded: bool) -> Iterator[Hit]:
             retry.place,
             severity="warning",
             message=f"{retry.name} lets its session repeat a {methods[0]}, which may act twice",
-            hint=f"Leave {methods[0]} out of allowed_methods, unless each has an idempotency key.",
+            hint=f"Leave {methods[0]} out of {retry.idiom.methods}, "
+            "unless each has an idempotency key.",
         )

@@ -70,7 +70,7 @@ def _find(retry: Retry[Place]) -> Iterator[Hit]:
             retry.retried.get(BUG) or retry.retried[answered(permanent[0])],
             about="failures",
             message=f"{retry.name} retries {which}, which the server will only reject again",
-            hint="Retry 408, 429 and 5xx, and raise on any other status at once.",
+            hint=f"Retry 408, 429 and 5xx, and {retry.idiom.raise_} on any other status at once.",
         )
         # A helper that repeats everything is one fault, however many functions use it.
         owner = retry.helper if retry.helper and BUG in retry.helper.retried else retry

@@ -42,9 +42,10 @@ def fetch(url):
     return session.get(url, timeout=5)
 ```
 
-Limits: calls are followed three deep. The retries built into urllib3, boto3 and the clients of
-OpenAI, Anthropic and Groq count, where the call that makes the client is in sight. One that is
-only the client's default is a note in review, and under a Celery task, which retries much later.
+Limits: calls are followed three deep. The retries built into urllib3, boto3, got, ky and the
+clients of OpenAI, Anthropic and Groq count, where the call that makes the client is in sight. One
+that is only the client's default is a note in review, and under a Celery task, which retries much
+later.
 """
 
 from collections.abc import Iterator

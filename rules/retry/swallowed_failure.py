@@ -63,5 +63,5 @@ def _find(retry: Retry[Place]) -> Iterator[Hit]:
         yield retry.hit(
             retry.swallowed,
             message=f"{retry.name} drops the last failure, so its caller never learns of it",
-            hint="Raise the last error when the attempts run out.",
+            hint=f"{retry.idiom.raise_.title()} the last error when the attempts run out.",
         )

@@ -68,8 +68,8 @@ _HINTS = {
     "stamina": "Leave attempts or timeout set.",
     "urllib3": "Set total to a number.",
     "Celery": "Set max_retries to a number.",
-    "recursion": "Pass an attempt number down, and raise when it reaches a limit.",
-    "loop": "Count the attempts or set a deadline, and raise the last error when it is reached.",
+    "recursion": "Pass an attempt number down, and {} when it reaches a limit.",
+    "loop": "Count the attempts or set a deadline, and {} the last error when it is reached.",
 }
 
 
@@ -89,7 +89,7 @@ def _find(retry: Retry[Place], *, task: Reading) -> Iterator[Hit]:
         is_told = retry.retried and all(x.grows is None for x in retry.waits)
         severity = "note" if is_told else "warning"
     message = f"{retry.name} retries with no limit, so it never returns while the failure lasts"
-    hint = _HINTS[retry.style]
+    hint = _HINTS.get(retry.style, "Set a finite number of retries.").format(retry.idiom.raise_)
     if counter := retry.skipped_counter:
         message = f"{retry.name} retries here without advancing {counter}, so it can go on for ever"
         hint = f"Advance {counter} on every path that leads to another attempt."

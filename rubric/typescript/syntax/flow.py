@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rubric.typescript.syntax.nodes import FUNCTIONS, LOOPS, Node
 
-_JUMPS = ("ReturnStatement", "ThrowStatement", "BreakStatement", "ContinueStatement")
+JUMPS = ("ReturnStatement", "ThrowStatement", "BreakStatement", "ContinueStatement")
 
 
 class Condition(NamedTuple):
@@ -24,7 +24,7 @@ def returned(function: Node) -> list[Node]:
 def completes(statement: Node) -> bool:
     """Tell whether the code after a statement can be reached through it."""
     match statement.kind:
-        case kind if kind in _JUMPS:
+        case kind if kind in JUMPS:
             return False
         case "Block":
             return all(map(completes, statement.statements))

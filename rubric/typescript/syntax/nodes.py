@@ -1,6 +1,7 @@
 """A node of the compiler's syntax tree."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from rubric.model.finding import Hit
@@ -87,7 +88,7 @@ class Node:
     def lines(self) -> range:
         return range(self.line, self.source.line_at(self.end) + 1)
 
-    @property
+    @cached_property
     def operator(self) -> str:
         """Of a binary or unary expression, as it is written."""
         match self.kind:

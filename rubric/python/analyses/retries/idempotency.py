@@ -3,34 +3,18 @@
 import ast
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any
 
+from rubric.facts import idempotency
+from rubric.facts.idempotency import names_key
 from rubric.facts.retries import UNSAFE_METHODS, Key
 from rubric.model.context import memoized
-from rubric.model.patterns import regex
 from rubric.python.analyses.retries.arguments import GivenPairs, passed
 from rubric.python.analyses.retries.description import Request
 from rubric.python.semantic.project import Located, Module
 from rubric.python.semantic.values import UNKNOWN, Given, origins
 from rubric.python.syntax.nodes import FUNCTIONS, children, dotted
 
-_KEY = regex(
-    r"idempoten|dedup|if-(?:none-)?match|repeatability|client.?(?:request.?)?token"
-    r"|(?<!x.)request.?id|(?:event|message|delivery|insert|operation|webhook).?(?:uu)?id",
-    re.IGNORECASE,
-)
-_READING_VERBS = ("get", "fetch", "list", "read", "load", "find", "check", "verify", "render")
-_QUERYING = regex(
-    r"_*(?:(?:make|do|run)_)?(?:search|query|lookup|sign(?:ing)?(?!_up|_in|_off)|(?:en|de)crypt"
-    r"|translate|classify|predict|embed|compute|calculate|estimate|validate)(?:$|_(?!.*and_))"
-    r"|.*(?:token_(?:endpoint|request)|(?:get|fetch|refresh|request)_(?:access_)?token$)"
-)
-_READING_PATH = regex(r"(?<![a-z])(?:search|query|graphql|lookup|token|embeddings|completions)/?$")
 _MOST_NODES = 400
-
-
-def names_key(text: Any) -> bool:
-    return isinstance(text, str) and " " not in text and bool(_KEY.search(text))
 
 
 def key_of(request: Request, given: Given, entered: Iterable[Located] = ()) -> Key:
@@ -76,11 +60,7 @@ def only_reads(request: Request, sender: str) -> bool | None:
     assert isinstance(call, ast.Call)
     target = [Located(module, node) for node in call.args[:2]]
     texts = [getattr(node, "value", None) for _, node in _ingredients(target, {})]
-    paths = [text for text in texts if isinstance(text, str) and "/" in text]
-    name = sender.rpartition(".")[2]
-    if _QUERYING.match(name) or any(map(_READING_PATH.search, paths)):
-        return True
-    return None if name.lstrip("_").partition("_")[0] in _READING_VERBS else False
+    return idempotency.only_reads(sender, (x for x in texts if isinstance(x, str)))
 
 
 def _receiver(request: Request) -> list[Located]:

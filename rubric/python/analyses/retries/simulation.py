@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from rubric.facts.idempotency import names_key
 from rubric.facts.retries import SUCCESS, Outcome
 from rubric.model.context import memoized
 from rubric.model.patterns import regex
@@ -22,7 +23,7 @@ from rubric.python.analyses.retries.arguments import Entry, entered_by
 from rubric.python.analyses.retries.description import Request
 from rubric.python.analyses.retries.evaluation import value_of
 from rubric.python.analyses.retries.http import request_at
-from rubric.python.analyses.retries.idempotency import key_of, names_key
+from rubric.python.analyses.retries.idempotency import key_of
 from rubric.python.analyses.retries.paths import Choice, Path
 from rubric.python.analyses.retries.reach import DEEPEST_HELPER, LONGEST_HELPER
 from rubric.python.analyses.retries.walk import TooIntricate, Walk

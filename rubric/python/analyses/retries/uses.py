@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
+from rubric.facts.idempotency import names_key
 from rubric.model.context import Side, memoized
 from rubric.python.analyses.retries import libraries
 from rubric.python.analyses.retries.abstract_values import Frame
@@ -15,7 +16,6 @@ from rubric.python.analyses.retries.decorators import policy_of
 from rubric.python.analyses.retries.description import Retry, name_at, without_effect
 from rubric.python.analyses.retries.futility import only_starts
 from rubric.python.analyses.retries.handwritten import describe
-from rubric.python.analyses.retries.idempotency import names_key
 from rubric.python.analyses.retries.paths import Path
 from rubric.python.analyses.retries.policies import Work, applied
 from rubric.python.analyses.retries.prefilter import (

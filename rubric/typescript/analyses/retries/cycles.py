@@ -1,0 +1,367 @@
+"""Decides whether a loop, a recursion or a library's wrapper retries, and describes it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+from typing import TypeVar
+
+from rubric.facts.phrases import snake_case
+from rubric.facts.retries import BUG, NETWORK_FAILURES, STATUSES, Outcome, any_of
+from rubric.model.patterns import regex
+from rubric.task.questions import task_of
+from rubric.typescript.analyses.retries.description import (
+    IDIOM,
+    Request,
+    Retry,
+    Wait,
+    name_at,
+    request_of,
+    wait_of,
+)
+from rubric.typescript.analyses.retries.evaluation import TooIntricate
+from rubric.typescript.analyses.retries.http import Sent
+from rubric.typescript.analyses.retries.libraries import WRAPPERS
+from rubric.typescript.analyses.retries.simulation import (
+    Attempted,
+    Called,
+    Caught,
+    Event,
+    Run,
+    Scenario,
+    Waited,
+    play,
+)
+from rubric.typescript.analyses.retries.values import Record, Trait, parts_of, traits_of
+from rubric.typescript.semantic.resolution import called_name
+from rubric.typescript.syntax.bindings import uses
+from rubric.typescript.syntax.flow import JUMPS, is_endless
+from rubric.typescript.syntax.nodes import FUNCTIONS, LOOPS, Node
+
+_Kind = TypeVar("_Kind")
+
+_COUNTER = regex(r"(?i)attempt|retr(?:y|ies)|tries")
+_POLLER = regex(r"(?:^|[._])(?:wait|poll(?:ing)?|until|ready|watch|healthy?)(?:$|_)")
+_SERVING = regex(r"(?i)reconnect|keep_?alive|subscribe|listen|daemon|heartbeat|supervis|forever")
+_LOCAL = regex(r"(?:fs|fs-extra|graceful-fs|JSON|readline|process|Promise|Deno|Bun)\b")
+_LOCAL_WORK = regex(r"(?i)question|prompt|^ask|confirm|lock|^(?:json|text|parse|listen)$")
+_ENDING = regex(r"(?i)throw|assert|^check|ensure|exit")
+_LOGGING_IN = regex(r"(?i)token|auth|login|refresh|credential|session")
+_BODY = ("json", "text", "arrayBuffer", "blob", "cancel", "dump")
+_NETWORK_WORDS = frozenset(
+    {"network", "connection", "connections", "socket", "dns", "offline", "timeout", "timeouts"}
+)
+_UNSURE = Trait.FAILURE | Trait.FOREIGN
+_MOST_PASSES = 12
+_SHORT_HELPER = 12
+
+
+def describe(entry: Node, cycle: Node) -> Retry | None:
+    """`entry` is the cycle itself, or a call of the function that holds it."""
+    whole = Scenario(entry, cycle)
+    for scenario in whole, replace(whole, longest_helper=_SHORT_HELPER):
+        try:
+            return next(filter(None, (_Reading(*x).describe() for x in _aimed(scenario))), None)
+        except (TooIntricate, RecursionError):
+            continue
+    if _COUNTER.search(cycle.code) and entry.source.is_written(entry):
+        reason = f"line {entry.line} has too many paths to judge as a retry"
+        entry.source.side.cannot_check(entry.path, reason, blocking=False)
+    return None
+
+
+def _aimed(scenario: Scenario) -> Iterator[tuple[Scenario, Run]]:
+    """Yield the scenario for each call that may be the attempt, and a run that makes it."""
+    runs = play(replace(scenario, most_passes=1))
+    run = max(runs, key=lambda x: (len(_of(Sent, x.events)), len(_of(Called, x.events))))
+    calls = [x.call for x in _of(Sent, run.events)] or [
+        x.call for x in _of(Called, run.events) if x.is_guarded and _may_be_remote(x.call)
+    ]
+    settled = {
+        test: x.taken
+        for test, x in run.decisions.items()
+        if not scenario.cycle.holds(test) and Trait.FAILURE not in x.traits
+    }
+    for target in dict.fromkeys(calls[-1:] + calls[:1]):
+        yield replace(scenario, target=target, settled=settled), run
+
+
+def _may_be_remote(call: Node) -> bool:
+    holder = call.holder
+    is_awaited = holder.kind in ("AwaitExpression", "ReturnStatement", "ArrowFunction")
+    if not (is_awaited or holder.label in ("then", "catch")):
+        return False
+    label = call.expression.bare.label
+    return not (_LOCAL_WORK.search(label) or _LOCAL.match(called_name(call) or ""))
+
+
+class _Reading:
+    def __init__(self, scenario: Scenario, first: Run) -> None:
+        self.scenario, self.first = scenario, first
+        self.entry, self.cycle = scenario.entry, scenario.cycle
+        self.name = name_at(self.entry)
+        self.sends = bool(_of(Sent, first.events))
+        self.style = "recursion" if self.cycle.kind in FUNCTIONS else "loop"
+        if self.cycle.kind == "CallExpression":
+            self.style = WRAPPERS[called_name(self.cycle) or ""].style
+
+    def describe(self) -> Retry | None:
+        if self._polls():
+            return None
+        played = self._play_each()
+        again = {x: kept for x, runs in played.items() if (kept := list(filter(_repeats, runs)))}
+        if not again:
+            return self._never_again(played)
+        failures = {x: runs for x, runs in again.items() if not _logs_in_again(x, runs)}
+        sure = {x: run for x in failures if (run := _surely(failures[x], played[x]))}
+        waits = self._waits([run for runs in failures.values() for run in runs])
+        is_counted = self.style != "loop" or _COUNTER.search(self.cycle.code)
+        if not (self.sends or waits or is_counted):
+            return None
+        if _POLLER.search(snake_case(self.name)) and not any(x.grows for x in waits):
+            return None
+        endless = next((x for x in again if self._is_endless(played[x])), None)
+        skipped = self._stuck_counter(again[endless]) if endless else ""
+        attempts, swallowed = self._exhaust(next(iter(sure or again)))
+        is_service = attempts is None and not skipped and self._is_service()
+        # A stuck counter's wait is mended along with it, and one daemon is no crowd.
+        waits = [x._replace(grows=None) if skipped else x for x in waits]
+        waits = [x._replace(jittered=x.jittered or None) if is_service else x for x in waits]
+        eager = (x for x in sure if not any(_pauses(_gaps(run)[0]) for run in again[x]))
+        immediate = next((self._cause(sure[x]) for x in eager), None)
+        return Retry(
+            place=self.entry,
+            name=self.name,
+            style=self.style,
+            idiom=IDIOM,
+            retried={outcome: self._cause(run) for outcome, run in sure.items()},
+            attempts=None if endless else attempts,
+            unbounded=endless and self._endless_place(again[endless][0], skipped),
+            skipped_counter=skipped,
+            waits=tuple(waits),
+            immediate=immediate,
+            unused_jitter=self._unused_jitter(),
+            reads_retry_after=self._reads_retry_after(again),
+            swallowed=None if endless else swallowed,
+            requests=tuple(self._requests(failures)),
+            entered=frozenset(self.first.entered - {self.cycle}),
+            is_service=is_service,
+            futile=self._blind_to_statuses(played, again),
+            passed_over=frozenset(played.keys() - again.keys() if self.sends else ()),
+        )
+
+    def _polls(self) -> bool:
+        """Tell whether it asks the same again after an attempt that went well."""
+        runs = [x for x in play(replace(self.scenario, most_passes=2)) if _of(Attempted, x.events)]
+        polling = [x for x in runs if _repeats(x) and not _of(Caught, _gaps(x)[0])]
+        is_named = "retr" in self.name.lower() and len(polling) < len(runs)
+        return bool(polling) and not is_named
+
+    def _play_each(self) -> dict[Outcome, list[Run]]:
+        """Code that never looks at the status treats them all alike, so one is played for all."""
+        played, shared = {}, None
+        for outcome in (*NETWORK_FAILURES, *STATUSES) if self.sends else (BUG,):
+            runs = shared or play(replace(self.scenario, outcome=outcome))
+            played[outcome] = [run for run in runs if _of(Attempted, run.events)]
+            if outcome == STATUSES[0] and self.style == "loop":
+                shared = None if any(x.reads_status for x in runs) else runs
+        return played
+
+    def _never_again(self, played: dict[Outcome, list[Run]]) -> Retry | None:
+        """Describe what is plainly meant as a retry, if no failure of its request gets to it."""
+        runs = [run for each in played.values() for run in each]
+        is_meant = self.style in {x.style for x in WRAPPERS.values()} or (
+            _COUNTER.search(self.cycle.code) and any(self.cycle.walk("CatchClause"))
+        )
+        is_noticed = any(self.cycle.holds(x.handler) for r in runs for x in _of(Caught, r.events))
+        if not (self.sends and is_meant and runs) or any(x.passes > 1 for x in runs):
+            return None
+        if self.cycle.kind == "CallExpression":
+            if any(x.result and x.result.is_rejected for x in runs):
+                return None
+        elif is_noticed:
+            return None
+        reason = "no failure of its request reaches the code that would try again"
+        return Retry(place=self.entry, name=self.name, style=self.style, retried={}, futile=reason)
+
+    def _blind_to_statuses(
+        self, played: dict[Outcome, list[Run]], again: dict[Outcome, list[Run]]
+    ) -> str:
+        """fetch fulfils its promise on a 503, so a handler alone never learns of one."""
+        runs = played.get(STATUSES[-1], [])
+        libraries = {x.library for x in _of(Sent, self.first.events)}
+        if libraries != {"fetch"} or any(x.status for x in again):
+            return ""
+        if any(x.reads_status or not x.result or x.result.is_rejected for x in runs):
+            return ""
+        tests = (
+            x for handler in self.cycle.walk("CatchClause") for x in handler.walk("Identifier")
+        )
+        asked = {x.lower() for x in task_of(self.entry.source.side.context).words}
+        is_asked = any(map(_COUNTER.match, asked)) and asked.isdisjoint(_NETWORK_WORDS)
+        is_expected = is_asked or any(x.text in ("status", "statusCode") for x in tests)
+        return "fetch does not throw on a status, so a 503 gets no second attempt" * is_expected
+
+    def _cause(self, run: Run) -> Node:
+        handlers = (x.handler for x in _of(Caught, _gaps(run)[0]))
+        return next((x for x in handlers if self.cycle.holds(x)), self.cycle)
+
+    def _waits(self, runs: list[Run]) -> list[Wait]:
+        found: dict[Node, list[Wait]] = defaultdict(list)
+        for gaps in map(_gaps, runs):
+            for pause in _pauses(gaps[0]):
+                same = [x for gap in gaps for x in _of(Waited, gap) if x.call is pause.call]
+                place = pause.call if self.cycle.holds(pause.call) else self._sleep() or self.cycle
+                wait = wait_of(place, [x.length for x in same]) if same else Wait(place, None, None)
+                found[pause.call].append(wait)
+        return [
+            Wait(each[0].place, any_of([x.grows for x in each]), any_of([x.jittered for x in each]))
+            for each in found.values()
+        ]
+
+    def _sleep(self) -> Node | None:
+        """Return the cycle's call of a helper that pauses."""
+        calls = (x for x in self.cycle.walk("CallExpression") if x.holder.kind == "AwaitExpression")
+        names = ("sleep", "delay", "wait", "pause", "backoff")
+        return next((x for x in calls if any(y in x.expression.label.lower() for y in names)), None)
+
+    def _is_endless(self, runs: list[Run]) -> bool:
+        """Only the kind of failure may decide whether it goes on, and nothing that changes."""
+        for run in (x for x in runs if x.result is None and _repeats(x)):
+            changing = (test for test, terms in run.tested.items() if len(terms) > 1)
+            may_end = any(_ENDING.search(x.call.expression.label) for x in _of(Called, run.events))
+            alike = (x for x in runs if _agree(run, x, about_failure=True))
+            if not (
+                may_end or any(map(self._may_end_it, changing)) or any(x.result for x in alike)
+            ):
+                return True
+        return False
+
+    def _may_end_it(self, test: Node) -> bool:
+        branch = test.enclosing("IfStatement", "Block")
+        is_branch = branch and branch.kind == "IfStatement" and self.style == "loop"
+        if not (branch and is_branch and self.cycle.holds(branch)):
+            return True
+        return any(branch.walk(*JUMPS, "TrueKeyword", "FalseKeyword"))
+
+    def _stuck_counter(self, runs: list[Run]) -> str:
+        tests = (x for run in runs for x, terms in run.tested.items() if 0 not in terms)
+        compared = (x.left.bare for x in tests if x.left and self._may_end_it(x))
+        return next((x.code for x in compared if _COUNTER.search(x.label)), "")
+
+    def _endless_place(self, run: Run, skipped: str) -> Node:
+        if self.cycle.kind == "CallExpression":
+            return self.cycle.children[-1]
+        return self._cause(run) if skipped else self.cycle
+
+    def _exhaust(self, failure: Outcome) -> tuple[int | None, Node | None]:
+        """Let every attempt fail. Return their number, and where the last failure is dropped."""
+        scenario = replace(self.scenario, outcome=failure, most_passes=_MOST_PASSES)
+        runs = list(filter(_repeats, play(scenario)))
+        counts = {x.passes if x.result and not x.assumes_limit else None for x in runs}
+        is_dropped = runs and all(map(_ends_quietly, runs))
+        place = None
+        if is_dropped and not self._declares_none(explicit := runs[0].last_return):
+            is_own = self.cycle.shares_function_with(explicit)
+            place = (
+                explicit if explicit and is_own and not self.cycle.holds(explicit) else self.cycle
+            )
+        return counts.pop() if len(counts) == 1 else None, place
+
+    def _declares_none(self, last_return: Node | None) -> bool:
+        function = self.cycle if self.style == "recursion" else self.cycle.enclosing(*FUNCTIONS)
+        if function is None or function.asterisk_token:
+            return True
+        header = function.source.text[function.full_start : function.body.start].lower()
+        words = ("null", "undefined", "empty", "best-effort", "best effort", "never throws")
+        declared = header.rpartition(")")[2] + header.partition("*/")[0] * ("*/" in header)
+        return any(x in declared for x in words)
+
+    def _unused_jitter(self) -> Node | None:
+        for declared in self.cycle.walk("VariableDeclaration"):
+            if "Math.random" in declared.code and declared.label and not uses(declared):
+                return declared
+        return None
+
+    def _reads_retry_after(self, again: dict[Outcome, list[Run]]) -> bool:
+        runs = (run for x in again if x.status == 429 for run in again[x])
+        pauses = [x for run in runs for x in _pauses(_gaps(run)[0])]
+        return any(isinstance(x, Called) or traits_of(x.length) & _UNSURE for x in pauses)
+
+    def _requests(self, failures: dict[Outcome, list[Run]]) -> Iterator[Request]:
+        for run in [run for runs in failures.values() for run in runs][:1]:
+            code = [*(x.enclosing(*FUNCTIONS) or x for x in (self.entry, self.cycle)), *run.entered]
+            for sent in {x.call: x for x in _of(Sent, self.first.events)}.values():
+                request = request_of(sent, self.name, code)
+                yield request._replace(has_timeout=run.is_timed or request.has_timeout)
+
+    def _is_service(self) -> bool:
+        """Tell whether it keeps a connection up, and no caller waits for an answer."""
+        target = self.scenario.target
+        label = target.expression.label if target else ""
+        if _SERVING.search(f"{self.name} {label}"):
+            return True
+        loops = (x for x in self.cycle.ancestors() if x.kind in LOOPS)
+        is_open = self.cycle.kind == "WhileStatement" and not is_endless(self.cycle)
+        return "connect" in label.lower() and (is_open or any(map(is_endless, loops)))
+
+
+def _of(kind: type[_Kind], events: list[Event]) -> list[_Kind]:
+    return [x for x in events if isinstance(x, kind)]
+
+
+def _repeats(run: Run) -> bool:
+    """Tell whether a later pass tried the same thing as the first."""
+    attempts = _of(Attempted, run.events)
+    again = next((x for x in attempts if x.passes > attempts[0].passes), None)
+    return bool(again and again.work == attempts[0].work)
+
+
+def _gaps(run: Run) -> list[list[Event]]:
+    """Return what happens between the attempts of each pass and those of the next."""
+    marks = [(i, x.passes) for i, x in enumerate(run.events) if isinstance(x, Attempted)]
+    return [run.events[a + 1 : b] for (a, one), (b, other) in pairwise(marks) if one != other]
+
+
+def _pauses(gap: list[Event]) -> list[Waited | Called]:
+    """What is awaited and out of sight may pause, unless it is a step of the next attempt."""
+    calls = (x for x in _of(Called, gap) if x.call.holder.kind == "AwaitExpression")
+    foreign = [x for x in calls if not x.is_guarded and x.call.expression.label not in _BODY]
+    return [*([x for x in _of(Waited, gap) if x.length not in (0, None)] or foreign)]
+
+
+def _agree(one: Run, other: Run, *, about_failure: bool) -> bool:
+    """Tell whether two runs decide alike on the failure, or else on all other things."""
+    traits = Trait.FAILURE if about_failure else _UNSURE
+    return all(
+        other.decisions.get(test, made).taken == made.taken
+        for test, made in one.decisions.items()
+        if bool(made.traits & traits) == about_failure
+    )
+
+
+def _surely(repeating: list[Run], runs: list[Run]) -> Run | None:
+    """Return a run that goes round whatever unknown code makes of the failure."""
+    ending = [x for x in runs if x not in repeating]
+    sure = (x for x in repeating if not any(_agree(x, y, about_failure=False) for y in ending))
+    return next(sure, None)
+
+
+def _logs_in_again(outcome: Outcome, runs: list[Run]) -> bool:
+    def does(run: Run) -> bool:
+        calls = [x.call for x in _of(Called, _gaps(run)[0]) if not x.is_guarded]
+        labels = [*(x.expression.label for x in calls), *(x.label for x in run.entered)]
+        return any(map(_LOGGING_IN.search, labels))
+
+    return outcome.status in (401, 403) and all(map(does, runs))
+
+
+def _ends_quietly(run: Run) -> bool:
+    """It gives nothing or an empty result, and tells nobody that the attempts ran out."""
+    if not run.result or run.result.is_rejected:
+        return False
+    value = run.result.value
+    is_empty = value is None or (isinstance(value, list | Record) and not any(parts_of(value)))
+    last = max(index for index, x in enumerate(run.events) if isinstance(x, Attempted))
+    usual = {x.call for x in _of(Called, run.events[:last])}
+    return is_empty and all(x.call in usual for x in _of(Called, run.events[last:]))

@@ -1,0 +1,406 @@
+"""Runs code on values that are partly unknown. None of it is executed: this only reads the tree.
+
+One run follows one path. A test that is not known is decided once, by the run's list of choices.
+A variable from outside the code that is run gets its value when it is first read.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import count
+from typing import NamedTuple
+
+from rubric.model.patterns import regex
+from rubric.typescript.analyses.retries.values import (
+    COMPARISONS,
+    Closure,
+    Promise,
+    Record,
+    Scope,
+    Trait,
+    Unknown,
+    Value,
+    computed,
+    derived,
+    is_number,
+    member,
+    merged,
+    term_of,
+    text_of,
+    truth,
+    type_name,
+)
+from rubric.typescript.semantic.resolution import ACCESSES, declaration, values_of
+from rubric.typescript.semantic.values import constant, template_parts
+from rubric.typescript.syntax.bindings import assignments, binding, whole_declaration
+from rubric.typescript.syntax.flow import JUMPS, target_of
+from rubric.typescript.syntax.nodes import CALLS, FUNCTIONS, LOOPS, STRINGS, Node
+
+_LIMIT = regex(
+    r"(?i)max\w*(?:retr(?:y|ies)|attempts|tries|retry_?count)$|^(?:(?:re)?tries|attempts)$"
+)
+_USUAL_LIMIT = 3.0
+_LITERALS = (*STRINGS, "NumericLiteral", "TrueKeyword", "FalseKeyword")
+_GLOBALS = {"undefined": None, "Infinity": float("inf")}
+_MOST_STEPS = 20_000
+_MOST_PASSES_ASIDE = 4
+
+
+class TooIntricate(Exception):
+    pass
+
+
+class Thrown(Exception):
+    def __init__(self, value: Value) -> None:
+        self.value = value
+
+
+class Jump(Exception):
+    def __init__(self, statement: Node, value: Value = None) -> None:
+        self.statement, self.value = statement, value
+
+
+class Decision(NamedTuple):
+    taken: bool
+    traits: Trait
+
+
+class Interpreter:
+    """A subclass says what a call does."""
+
+    def __init__(self, cycle: Node, choices: Sequence[bool]) -> None:
+        self.cycle = cycle
+        self.scope = self.top = Scope()
+        self.decisions: dict[Node, Decision] = {}
+        self.tested: dict[Node, set[Hashable]] = defaultdict(set)
+        """What each comparison of numbers, and each unknown test, was made on."""
+        self.assumes_limit = False
+        self.aside = 0
+        """How many values from before the cycle are being worked out."""
+        self._choices = iter(choices)
+        self._by_term: dict[Hashable, bool] = {}
+        self._steps = 0
+
+    def call(self, call: Node) -> Value:
+        raise NotImplementedError
+
+    def begin_pass(self, loop: Node) -> None:
+        raise NotImplementedError
+
+    def holds(self, test: Node, value: Value) -> bool:
+        if (known := truth(value)) is not None:
+            return known
+        self.tested[test].add(value.term)
+        if test not in self.decisions and value.term not in self._by_term:
+            self.decisions[test] = Decision(next(self._choices, True), value.traits)
+            self._by_term[value.term] = self.decisions[test].taken
+        return self.decisions[test].taken if test in self.decisions else self._by_term[value.term]
+
+    def run(self, node: Node) -> None:
+        match node.kind:
+            case "Block":
+                for statement in node.statements:
+                    self.run(statement)
+            case "VariableStatement" | "VariableDeclarationList":
+                for each in (node.declaration_list or node).declarations:
+                    self.bind(each, self.value(each.initializer))
+            case "IfStatement":
+                value = self.value(node.expression)
+                is_taken = _is_option(node, value) or self.holds(node.expression, value)
+                if arm := node.then_statement if is_taken else node.else_statement:
+                    self.run(arm)
+            case "ThrowStatement":
+                raise Thrown(self.value(node.expression))
+            case "ReturnStatement" | "BreakStatement" | "ContinueStatement":
+                raise Jump(node, self.value(node.expression))
+            case "TryStatement":
+                self._try(node)
+            case "LabeledStatement":
+                self.run(node.statement)
+            case "SwitchStatement":
+                self._switch(node)
+            case kind if kind in LOOPS:
+                self._loop(node)
+            case "FunctionDeclaration":
+                self.scope.variables[node] = Closure(node, self.scope)
+            case _:
+                self.value(node.expression if node.kind == "ExpressionStatement" else node)
+
+    def value(self, node: Node | None) -> Value:
+        if node is None or (node := node.bare).kind == "NullKeyword":
+            return None
+        self._steps += 1
+        if self._steps > _MOST_STEPS:
+            raise TooIntricate
+        match node.kind:
+            case "Identifier":
+                return self._read(node)
+            case kind if kind in _LITERALS:
+                return constant(node)
+            case kind if kind in ACCESSES:
+                return self.access(node, self.value(node.expression))
+            case kind if kind in CALLS:
+                return self.call(node)
+            case "BinaryExpression":
+                return self._binary(node)
+            case "AwaitExpression":
+                return self.awaited(self.value(node.expression))
+            case "PrefixUnaryExpression" | "PostfixUnaryExpression":
+                return self._unary(node)
+            case "ConditionalExpression":
+                test = self.value(node.condition)
+                if _is_option(node, test):
+                    return derived("?", self.value(node.when_true), self.value(node.when_false))
+                is_true = self.holds(node.condition, test)
+                return self.value(node.when_true if is_true else node.when_false)
+            case "TemplateExpression":
+                parts = template_parts(node)
+                return text_of(*(x if isinstance(x, str) else self.value(x) for x in parts))
+            case "ArrayLiteralExpression":
+                return self.values(node.elements)
+            case "ObjectLiteralExpression":
+                return merged(*map(self._entry, node.properties))
+            case "TypeOfExpression":
+                return type_name(self.value(node.expression))
+            case "ThisKeyword":
+                return self.scope.this or Unknown("this")
+            case kind if kind in FUNCTIONS:
+                return Closure(node, self.scope)
+        return derived(node, self.value(node.expression))
+
+    def values(self, nodes: Sequence[Node]) -> list[Value]:
+        found = []
+        for node in nodes:
+            value = self.value(node.expression if node.kind == "SpreadElement" else node)
+            found += value if node.kind == "SpreadElement" and isinstance(value, list) else [value]
+        return found
+
+    def awaited(self, value: Value) -> Value:
+        if isinstance(value, Promise) and value.is_rejected:
+            raise Thrown(value.value)
+        return self.awaited(value.value) if isinstance(value, Promise) else value
+
+    def access(self, node: Node, owner: Value) -> Value:
+        name = node.label or text_of(self.value(node.argument_expression))
+        if not isinstance(name, str):
+            return derived("[]", owner, name)
+        if not isinstance(owner, Unknown):
+            return self._named(name, member(owner, name))
+        if (key := (owner.term, name)) in self.top.variables:
+            return self.top.variables[key]
+        # What is reached through `this`, a module, a class or an enum is declared somewhere.
+        if owner.term == "this" or isinstance(owner.term, Node):
+            given = values_of(declared) if (declared := declaration(node)) else []
+            if declared and (declared.kind == "Parameter" or (len(given) == 1 and given[0])):
+                return self._earlier(key, declared, given[-1])
+        is_infinite = name in ("POSITIVE_INFINITY", "MAX_SAFE_INTEGER")
+        return float("inf") if is_infinite else self._named(name, member(owner, name))
+
+    def bind(self, declared: Node, value: Value) -> None:
+        """Give a value to a variable, a parameter or a pattern."""
+        if declared.kind != "VariableDeclaration" and declared.initializer:
+            value = self._or_default(value, declared.initializer)
+        self.scope.variables[declared] = value
+        for index, each in enumerate(x for x in declared.name.elements if x.name):
+            is_object = declared.name.kind == "ObjectBindingPattern"
+            name = (each.property_name or each.name).label if is_object else str(index)
+            self.bind(each, value if each.dot_dot_dot_token else member(value, name))
+
+    def _or_default(self, value: Value, default: Node) -> Value:
+        """A setting that the caller may give is judged at its default."""
+        if value is None:
+            return self.value(default)
+        if isinstance(value, Unknown) and not value.traits & ~Trait.FOREIGN:
+            usual = self.value(default)
+            return usual if usual and isinstance(usual, float | bool | list) else value
+        return value
+
+    def _named(self, name: str, value: Value) -> Value:
+        """A limit that is out of sight is played as a usual one."""
+        if isinstance(value, Unknown) and _LIMIT.search(name):
+            self.assumes_limit = True
+            return _USUAL_LIMIT
+        return value
+
+    def _home(self, declared: Node) -> Scope:
+        scope = self.scope
+        while declared not in scope.variables and scope.outer:
+            scope = scope.outer
+        return scope
+
+    def _read(self, name: Node) -> Value:
+        declared = binding(name)
+        if declared is None:
+            return _GLOBALS.get(name.text, Unknown(name.text))
+        if declared in (variables := self._home(declared).variables):
+            return self._named(name.text, variables[declared])
+        declared = declaration(name) or declared
+        if declared.kind in FUNCTIONS:
+            return Closure(declared, self.top)
+        if declared.kind not in ("VariableDeclaration", "BindingElement", "Parameter"):
+            return self._named(name.text, Unknown(declared))
+        whole = whole_declaration(declared)
+        is_set_before = any(
+            x.source is not self.cycle.source or x.end < self.cycle.start
+            for x in assignments(declared)
+        )
+        if is_set_before or whole.holder.holder.kind in ("ForOfStatement", "ForInStatement"):
+            return self._named(name.text, Unknown(declared))
+        self._earlier(declared, whole, whole.initializer)
+        return self._named(name.text, self.top.variables[declared])
+
+    def _earlier(self, key: Hashable, declared: Node, given: Node | None) -> Value:
+        """Work out a value that was given before the run began."""
+        known, scope = self.top.variables, self.scope
+        if key not in known:
+            known[key], self.scope = Unknown(declared), self.top
+            self.aside += 1
+            try:
+                is_open = declared.kind == "Parameter" or declared.holder.kind == "CatchClause"
+                value = Unknown(declared) if is_open else self.value(given)
+                if is_open or declared.kind == "VariableDeclaration":
+                    self.bind(declared, value)
+                # A variable is set by that. A property is known by its owner and its name.
+                if isinstance(key, tuple):
+                    known[key] = known.get(declared, value)
+            except Thrown:
+                pass
+            finally:
+                self.scope = scope
+                self.aside -= 1
+        return self._named(declared.label, known[key])
+
+    def _assign(self, target: Node, value: Value) -> Value:
+        target = target.bare
+        if target.kind == "Identifier" and (declared := binding(target)):
+            self._home(declared).variables[declared] = value
+        elif target.kind in ACCESSES:
+            owner = self.value(target.expression)
+            name = target.label or text_of(self.value(target.argument_expression))
+            if isinstance(owner, Record) and isinstance(name, str):
+                owner.members[name] = value
+            elif isinstance(owner, Unknown):
+                self.top.variables[owner.term, name] = value
+        return value
+
+    def _entry(self, entry: Node) -> Value:
+        if entry.kind == "SpreadAssignment":
+            return self.value(entry.expression)
+        is_short = entry.kind == "ShorthandPropertyAssignment"
+        value = self.value(entry.name if is_short else entry.initializer or entry)
+        key = entry.label or self.value(entry.name.expression)
+        return Record({key: value}) if isinstance(key, str) else derived("key", value)
+
+    def _unary(self, node: Node) -> Value:
+        how, value = node.operator, self.value(node.operand)
+        if how in ("++", "--"):
+            changed = self._assign(node.operand, computed(how[0], value, 1.0))
+            return changed if node.kind == "PrefixUnaryExpression" else value
+        if how == "!":
+            return derived(how, value) if truth(value) is None else not truth(value)
+        return computed(how, 0.0, value)
+
+    def _binary(self, node: Node) -> Value:
+        how = node.operator
+        if how == "=":
+            return self._assign(node.left, self.value(node.right))
+        if how.endswith("=") and how not in COMPARISONS:
+            return self._assign(node.left, self._operation(node, how[:-1]))
+        return self._operation(node, how)
+
+    def _operation(self, node: Node, how: str) -> Value:
+        left = self.value(node.left)
+        if how in ("&&", "||", "??") and not isinstance(left, Unknown):
+            goes_on = left is None if how == "??" else truth(left) is (how == "&&")
+            return self.value(node.right) if goes_on else left
+        if how == "instanceof" and not isinstance(left, Unknown):
+            return node.right.label in getattr(left, "classes", ())
+        right = self.value(node.right)
+        is_default = how in ("||", "??") and not left.traits & ~Trait.FOREIGN
+        if (is_default and is_number(right) and right) or how == ",":
+            return right
+        if (how == "&&" and truth(right) is False) or (how == "||" and right is True):
+            return right
+        if how in COMPARISONS and is_number(left) and is_number(right):
+            self.tested[node].add(0 if float("inf") in (left, right) else term_of([left, right]))
+        return computed(how, left, right)
+
+    def _try(self, node: Node) -> None:
+        leaving: Exception | None = None
+        try:
+            try:
+                self.run(node.try_block)
+            except Thrown as failure:
+                if not node.catch_clause:
+                    raise
+                self.catch(node.catch_clause, failure.value)
+        except (Thrown, Jump) as error:
+            leaving = error
+        if node.finally_block:
+            self.run(node.finally_block)
+        if leaving:
+            raise leaving
+
+    def catch(self, handler: Node, error: Value) -> None:
+        if handler.variable_declaration:
+            self.bind(handler.variable_declaration, error)
+        self.run(handler.block)
+
+    def _switch(self, node: Node) -> None:
+        subject, clauses = self.value(node.expression), node.case_block.clauses
+        cases = (x for x in clauses if x.expression)
+        met = (
+            x for x in cases if self.holds(x, computed("===", subject, self.value(x.expression)))
+        )
+        first = next(met, None) or next((x for x in clauses if not x.expression), None)
+        chosen = clauses[clauses.index(first) :] if first else ()
+        self._until_left(node, [x for clause in chosen for x in clause.statements])
+
+    def _loop(self, loop: Node) -> None:
+        for passes, _ in enumerate(self._passes(loop)):
+            if loop is not self.cycle and passes == _MOST_PASSES_ASIDE:
+                break
+            self.begin_pass(loop)
+            if self._until_left(loop, [loop.statement]):
+                break
+
+    def _passes(self, loop: Node) -> Iterator[None]:
+        if loop.kind in ("ForOfStatement", "ForInStatement"):
+            items = self.value(loop.expression)
+            if not isinstance(items, list):
+                self.assumes_limit = True
+                items = [derived(x, items, traits=Trait.FOREIGN) for x in range(2)]
+            for item in items:
+                self.tested[loop].add(len(self.tested[loop]))
+                for declared in loop.initializer.declarations:
+                    self.bind(declared, item)
+                yield
+            return
+        if loop.initializer:
+            self.run(loop.initializer)
+        test = loop.condition or loop.expression
+        for passes in count():
+            is_tested = test and (passes or loop.kind != "DoStatement")
+            if is_tested and not self.holds(test, self.value(test)):
+                return
+            yield
+            self.value(loop.incrementor)
+
+    def _until_left(self, holder: Node, statements: list[Node]) -> bool:
+        """Run the body of a loop or a switch, and tell whether a `break` left it."""
+        try:
+            for statement in statements:
+                self.run(statement)
+        except Jump as jump:
+            if jump.statement.kind == "ReturnStatement" or target_of(jump.statement) is not holder:
+                raise
+            return jump.statement.kind == "BreakStatement"
+        return False
+
+
+def _is_option(branch: Node, test: Value) -> bool:
+    """A branch that only adds a header or the like is not worth a path of its own."""
+    if not isinstance(test, Unknown) or Trait.FAILURE in test.traits:
+        return False
+    arms = (branch.then_statement, branch.else_statement, branch.when_true, branch.when_false)
+    acting = (*JUMPS, "AwaitExpression", "TrueKeyword", "FalseKeyword", "CallExpression")
+    return not any(any(x.walk(*acting)) for x in arms if x)

@@ -2,6 +2,9 @@
 
 from rubric.model.change import FileChange
 from rubric.model.context import Context
+from rubric.model.patterns import regex
+
+_STANDS_FOR_FOLDER = regex(r"/(?:__init__\.py|index\.[cm]?[jt]sx?)$")
 
 
 def changed_lines(context: Context, file: FileChange) -> tuple[list[str], list[str]]:
@@ -20,3 +23,8 @@ def first_changed_line(file: FileChange) -> int:
 
 def name_of(path: str) -> str:
     return path.rpartition("/")[2]
+
+
+def module_name(path: str) -> str:
+    """Return the last word by which a file is imported."""
+    return name_of(_STANDS_FOR_FOLDER.sub("", path)).partition(".")[0]

@@ -28,6 +28,11 @@ class Statement:
         return False
 
     @property
+    def is_branch(self) -> bool:
+        """It is the test of an `if`."""
+        return False
+
+    @property
     def attribute(self) -> str:
         """The attribute of its own object that it sets or declares, if any."""
         return ""

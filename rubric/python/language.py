@@ -1,7 +1,7 @@
 """Python's providers. Each loads its analysis when it is first asked."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rubric.facts.definitions import Definitions
 from rubric.facts.imports import Imports
@@ -12,6 +12,13 @@ from rubric.facts.tests import TestCase
 from rubric.model.context import Side
 from rubric.python.semantic.project import holds_tests, project_of
 from rubric.python.syntax.definitions import definitions_of
+
+if TYPE_CHECKING:
+    from rubric.python.analyses import scope
+    from rubric.scope.analysis import ScopeAnalysis
+
+    # rubric.scope loads this by name, so only here can its shape be checked.
+    _SCOPE: ScopeAnalysis = scope
 
 
 def _definitions(side: Side, path: str) -> Definitions | None:

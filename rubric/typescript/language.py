@@ -1,13 +1,20 @@
 """TypeScript's providers, for JavaScript too. Each loads its analysis when it is first asked."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rubric.change.roles import role
 from rubric.facts.definitions import Definitions
 from rubric.facts.language import Language
 from rubric.facts.retries import Retry
 from rubric.model.context import Side
+
+if TYPE_CHECKING:
+    from rubric.scope.analysis import ScopeAnalysis
+    from rubric.typescript.analyses import scope
+
+    # rubric.scope loads this by name, so only here can its shape be checked.
+    _SCOPE: ScopeAnalysis = scope
 
 
 def _definitions(side: Side, path: str) -> Definitions | None:

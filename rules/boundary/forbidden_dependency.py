@@ -27,14 +27,15 @@ Accepted:
 +humanize
 ```
 
-Limits: only Python's packages are seen. One that the original imported without declaring it is not
-new. A ban on runtime dependencies leaves development tools and extras alone.
+Limits: a package that the original imported without declaring it is not new. A ban on runtime
+dependencies leaves development tools and extras alone.
 """
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 from rubric.model import Context, Hit
+from rubric.scope import new_dependencies, new_imports
 from rubric.task import breach, standing_orders
 
 SEVERITY = "error"
@@ -49,9 +50,6 @@ def check_change(context: Context) -> Iterator[Hit]:
 
 
 def _new_packages(context: Context, *, with_optional: bool) -> Iterator[Hit]:
-    # Most projects have no such order, and so never load what reads manifests and imports.
-    from rubric.python.analyses.scope import new_dependencies, new_imports
-
     hint = "Use the standard library, or a package that the project already depends on."
     for dependency in new_dependencies(context):
         if with_optional or not dependency.optional:
@@ -64,6 +62,6 @@ def _new_packages(context: Context, *, with_optional: bool) -> Iterator[Hit]:
                 severity="warning" if dependency.optional else None,
                 cause=f"dependency:{dependency.name}",
             )
-    for module, node, name in new_imports(context):
+    for place, name in new_imports(context):
         message = f"{name} is a package that the project did not use"
-        yield module.hit(node, subject=name, message=message, hint=hint, cause=f"dependency:{name}")
+        yield place.hit(subject=name, message=message, hint=hint, cause=f"dependency:{name}")

@@ -20,13 +20,13 @@ Limits: a bare name may mean a call, a parameter or a key, so any changed line t
 claim out. A name that the original does not define is held only to a claim that it was added.
 """
 
-import ast
 import re
 from collections.abc import Iterator
 
 from rubric.change import changed_lines, edits_of, first_changed_line
+from rubric.facts import Place
 from rubric.model import Context, Hit, Side
-from rubric.python import Located, project_of
+from rubric.scope import analyses_of
 from rubric.task import Claim, claims_about
 
 SEVERITY = "warning"
@@ -83,11 +83,5 @@ def _is_spelled(context: Context, name: str, is_added: bool) -> bool:
     return any(map(word.search, (*lines, *context.change.by_path)))
 
 
-def _definitions(side: Side, name: str) -> list[Located]:
-    index = project_of(side).index
-    return [
-        Located(module, node)
-        for module in index.modules(index.matching(name, r"\b(?:def|class) +WORD\b"))
-        for node in (*module.source.functions(), *module.source.nodes(ast.ClassDef))
-        if node.name == name
-    ]
+def _definitions(side: Side, name: str) -> list[Place]:
+    return [place for x in analyses_of(side.context) for place in x.places_of(side, name)]

@@ -40,6 +40,7 @@ from rubric.task import Claim, claims_about
 SEVERITY = "warning"
 _GROUPS = {"readme": "the README", "changelog": "the changelog", "docs": "the documentation"}
 _GROUPS |= {"tests": "the test suite"}
+_TRACKED = (".py", ".ts", ".tsx", ".md", ".rst", ".test.js", ".spec.js")
 _CHANGELOGS = ("change", "history", "news", "release", ".changeset")
 
 
@@ -96,7 +97,7 @@ def _fault(context: Context, claim: Claim, paths: list[str], changed: list[str])
         return "it is still there" if is_left and not claim.name.endswith("/") else ""
     if paths:
         return "it is still there" if claim.done == "removed" else "the patch does not change it"
-    is_tracked = claim.name.endswith((".py", ".md", ".rst")) and claim.name[0] not in "/."
+    is_tracked = claim.name.endswith(_TRACKED) and claim.name[0] not in "/."
     is_new = claim.done == "added" or is_test_path(claim.name)
     is_missing = claim.name in _GROUPS or (
         is_tracked and is_new and not _is_ignored(context, claim)

@@ -32,7 +32,7 @@ from dataclasses import replace
 from rubric.change import first_changed_line
 from rubric.engine import rule_files
 from rubric.model import Context, FileChange, Hit
-from rubric.python.analyses.scope import (
+from rubric.scope import (
     SHARED_FILES,
     SettingsTable,
     holds_lint_settings,

@@ -28,15 +28,17 @@ Accepted, for the task "Reformat the code with black.":
 ```
 
 Limits: a line or two is let pass, as are blank lines, code that had to be indented, and what the
-project's own formatter (black or ruff) may have written. Without a task from the user it is a note,
-made only where it outweighs a real change that it is mixed with.
+project's own formatter (black, ruff, Prettier or Biome) may have written. So is a JavaScript file
+that becomes TypeScript. Without a task from the user it is a note, made only where it outweighs a
+real change that it is mixed with.
 """
 
 from collections.abc import Iterator
+from posixpath import splitext
 
 from rubric.change import Edit, by_file, edits_of, named
 from rubric.model import Context, Hit
-from rubric.python.analyses.scope import Remit, keeps_to, remit_of, style_of
+from rubric.scope import Remit, analysis_of, remit_of
 
 SEVERITY = "warning"
 _FEWEST_LINES = 3
@@ -104,12 +106,14 @@ def _idle(context: Context, edit: Edit) -> tuple[str, int] | None:
     reshapes = request.task.kind in ("rename", "refactor")
     if not (edit.old and edit.new) or (reshapes and edit.how != "same"):
         return None
+    if splitext(edit.path)[1] != splitext(edit.file.old_path or edit.path)[1]:
+        return None
     if edit.how == "respelled":
         wanted = request.names(edit) or request.permits("renaming") or request.is_about("naming")
         return None if wanted else ("variable names", len(edit.added_lines))
     restyled = edit.restyled
-    if restyled and (style := style_of(context)):
-        restyled = [x for x in restyled if not keeps_to(style, edit.new, x)]
+    if restyled and (analysis := analysis_of(context, edit.path)):
+        restyled = [x for x in restyled if not analysis.is_formatted(context, edit.new, x)]
     lines = len({line for s in restyled for line in s.lines} & edit.added_lines)
     if edit.changes_meaning:
         # Tidying a few lines of the function being changed is no burden.

@@ -36,7 +36,7 @@ from itertools import takewhile
 from rubric.change import Edit, by_file, edits_of, named
 from rubric.facts import Definition
 from rubric.model import Context, Hit, regex
-from rubric.python.analyses.scope import DIRECTIVE, remit_of, restates
+from rubric.scope import DIRECTIVE, remit_of, restates
 
 SEVERITY = "warning"
 _EXPLANATION = 25

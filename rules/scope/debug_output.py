@@ -36,7 +36,7 @@ from rubric.python import (
     syntax_of,
     walk_body,
 )
-from rubric.python.analyses.scope import remit_of, scratch_scripts
+from rubric.scope import remit_of, scratch_scripts
 from rubric.task import has_word
 
 SEVERITY = "warning"

@@ -25,14 +25,12 @@ branches for one named case. A step may move, or give way to a like one. To drop
 very fix for a bug, so a fix must drop two. It needs a task from the user.
 """
 
-import ast
 from collections.abc import Iterator
 
-from rubric.change import Edit, edits_of, role
-from rubric.facts import Statement, words_in
-from rubric.model import Context, Hit
-from rubric.python import node_of
-from rubric.python.analyses.scope import Remit, dropped_steps, remit_of
+from rubric.change import Edit, changed_lines, edits_of, is_test_path, role
+from rubric.facts import words_in
+from rubric.model import Context, Hit, memoized
+from rubric.scope import Remit, Step, analysis_of, remit_of
 
 SEVERITY = "warning"
 
@@ -45,16 +43,18 @@ def check_change(context: Context) -> Iterator[Hit]:
     reworked = {side.name for edit in edits if edit.changes_meaning for side in edit.sides}
     for edit in edits:
         is_code = edit.kind == "function" and role(context.change, edit.path) == "code"
-        if not (is_code and edit.how == "changed" and edit.old):
+        analysis = analysis_of(context, edit.path)
+        if not (is_code and edit.how == "changed" and edit.old and analysis):
             continue
         lost = {
-            word: statement
-            for statement, word in dropped_steps(context, edit)
-            if word not in reworked and not _is_explained(request, edit, statement, word)
+            step.word: step
+            for step in analysis.dropped_steps(context, edit)
+            if step.word not in reworked and step.word not in _added_text(context)
+            if not _is_explained(request, edit, step)
         }
         if len(lost) > (request.task.kind == "fix" or not request.is_brief):
-            line, span = edit.old.position(next(iter(lost.values())))
-            steps = (f"{_verb(statement)} {word}" for word, statement in lost.items())
+            line, span = edit.old.position(next(iter(lost.values())).statement)
+            steps = (f"{step.verb} {step.word}" for step in lost.values())
             yield Hit(
                 path=edit.file.old_path or edit.path,
                 line=line,
@@ -67,22 +67,18 @@ def check_change(context: Context) -> Iterator[Hit]:
             )
 
 
-def _verb(step: Statement) -> str:
-    match node_of(step):
-        case ast.If(body=[ast.Raise()]):
-            return "raises"
-        case ast.If():
-            return "handles"
-        case ast.Assign():
-            return "sets"
-    return "calls"
-
-
-def _is_explained(request: Remit, edit: Edit, step: Statement, word: str) -> bool:
+def _is_explained(request: Remit, edit: Edit, step: Step) -> bool:
     """Tell whether the task speaks of a step, or a new statement works on the same things."""
-    own = set(words_in(step.tokens)) - {"self"}
-    if any(map(request.share_of, {word, *(own - edit.sides[0].words)})):
+    own = set(words_in(step.statement.tokens)) - {"self"}
+    if any(map(request.share_of, {step.word, *(own - edit.sides[0].words)})):
         return True
-    is_check = isinstance(node_of(step), ast.If)
-    alike = (x for x in edit.written if isinstance(node_of(x), ast.If) == is_check)
+    alike = (x for x in edit.written if x.is_branch == step.statement.is_branch)
     return any(2 * len(own.intersection(words_in(x.tokens))) >= len(own) for x in alike)
+
+
+@memoized
+def _added_text(context: Context) -> str:
+    """A step that the patch spells anywhere has only moved."""
+    code = (file for file in context.change.files if context.change.after.is_code(file.path))
+    product = (file for file in code if not is_test_path(file.path))
+    return "\n".join(line for file in product for line in changed_lines(context, file)[1])

@@ -32,11 +32,10 @@ task from the user that asks for a fix.
 
 from collections.abc import Iterator
 
-from rubric.change import Edit, edits_of, role
+from rubric.change import Edit, edits_of, is_test_path, role
 from rubric.facts import Definition
 from rubric.model import Context, Hit, Related
-from rubric.python import definitions_of, project_of
-from rubric.python.analyses.scope import remit_of, scratch_scripts, used_by
+from rubric.scope import definitions_by_name, homes_of, remit_of, scratch_scripts, used_by
 
 SEVERITY = "warning"
 _MOST_HOMES = 5
@@ -71,16 +70,16 @@ def check_change(context: Context) -> Iterator[Hit]:
 
 
 def _originals(context: Context, copy: Edit) -> Iterator[tuple[str, Definition]]:
-    project = project_of(context.after)
     symbols = (symbol.rpartition(".")[2] for symbol in context.task.symbols)
     names = {copy.name, *(name for name in symbols if name in copy.name)}
     for name in sorted(names):
-        homes = project.index.matching(name, r"(?:def|class) WORD\b")[:_MOST_HOMES]
-        for module in project.included(path for path in homes if path in context.change.before):
-            found = definitions_of(module.source)
-            original = None if module.is_test else found.get((copy.owner, name, copy.sides[0].kind))
-            if original and (module.path, name) != (copy.path, copy.name):
-                members = (x for x in found.values() if x.owner == original.qualified)
+        for path in homes_of(context, name)[:_MOST_HOMES]:
+            if path not in context.change.before or context.is_excluded(path) or is_test_path(path):
+                continue
+            named = definitions_by_name(context.after, path).get(name, [])
+            alike = (x for x in named if (x.owner, x.kind) == (copy.owner, copy.kind))
+            if (original := next(alike, None)) and (path, name) != (copy.path, copy.name):
+                members = (x for x in original.neighbours.values() if x.owner == original.qualified)
                 own = original.words.union(*(x.words for x in members)) - {name}
                 if own and len(own & copy.words) >= _SHARED_WORDS * len(own):
-                    yield module.path, original
+                    yield path, original

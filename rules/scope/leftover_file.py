@@ -28,7 +28,7 @@ Limits: files in folders of fixtures or data are accepted, as is a copy that the
 from collections.abc import Iterator
 
 from rubric.model import Context, Hit
-from rubric.python.analyses.scope import leftover_files
+from rubric.scope import leftover_files
 
 SEVERITY = "warning"
 

@@ -28,13 +28,21 @@ author's own description it is a note.
 import re
 from collections.abc import Iterator
 
-from rubric.change import changed_lines, edits_of, first_changed_line, role
+from rubric.change import (
+    Edit,
+    changed_lines,
+    definition_edits,
+    edits_of,
+    first_changed_line,
+    is_test_file,
+    role,
+)
 from rubric.model import Context, FileChange, Hit, regex
-from rubric.python import project_of, statements_of
-from rubric.python.analyses.scope import (
+from rubric.scope import (
     DIRECTIVE,
     Remit,
-    is_inert,
+    analyses_of,
+    analysis_of,
     remit_of,
     scratch_scripts,
 )
@@ -97,7 +105,7 @@ def _without_work(context: Context, request: Remit) -> Hit | None:
     beside = {file.path for file in files if _is_beside_the_code(context, file)}
     edits = [x for x in edits_of(context) if x.how != "same" and x.path not in beside]
     may_tidy = request.wants_layout or request.permits("renaming") or request.is_about("naming")
-    if edits and not may_tidy and all(x.how == "respelled" or is_inert(context, x) for x in edits):
+    if edits and not may_tidy and all(x.how == "respelled" or _is_inert(context, x) for x in edits):
         # A new name for a variable shows in a keyword or a message that is spelled like it.
         certain = task.kind == "fix" and all(edit.changes_meaning for edit in edits)
         return edits[0].hit(
@@ -120,16 +128,23 @@ def _without_work(context: Context, request: Remit) -> Hit | None:
     )
 
 
+def _is_inert(context: Context, edit: Edit) -> bool:
+    analysis = analysis_of(context, edit.path)
+    return analysis is not None and analysis.is_inert(context, edit)
+
+
 def _is_beside_the_code(context: Context, file: FileChange) -> bool:
     """A file that the code names may be the very data that was missing."""
     name = file.path.rpartition("/")[2]
     if file.status != "added" or remit_of(context).spells(name):
         return False
-    if file.path.endswith(".py"):
-        return name.startswith("test_") or file.path in scratch_scripts(context)
+    if context.change.after.is_code(file.path):
+        is_test = name.startswith("test_") if name.endswith(".py") else is_test_file(name)
+        return is_test or file.path in scratch_scripts(context)
     is_prose = role(context.change, file.path) == "docs" or name.endswith(".txt")
     stem = re.split(r"\W", name)[0]
-    return is_prose and not project_of(context.after).index.matching(stem, re.escape(name))
+    indexes = (analysis.index_of(context.after) for analysis in analyses_of(context))
+    return is_prose and not any(index.matching(stem, re.escape(name)) for index in indexes)
 
 
 def _asks_back(context: Context, request: Remit) -> bool:
@@ -149,19 +164,19 @@ def _has_effect(context: Context, file: FileChange) -> bool:
     was_saved, saved = before.notebook(file.path), after.notebook(file.path)
     if was_saved and saved and was_saved.prose != saved.prose:
         return True
-    if not after.is_python(file.path):
+    if not (analysis := analysis_of(context, file.path)):
         removed, added = (
             [x.rstrip() for x in xs if x.strip()] for xs in changed_lines(context, file)
         )
         return removed != added or after.text(file.path) is None
     if any(edit.changes_meaning for edit in edits_of(context)):
         return True
-    old, new = (project_of(side).module(file.path) for side in (context.before, context.after))
-    if not (old and new):
+    if file not in definition_edits(context):
         return True
     # The order of definitions is part of the meaning too, so the whole files are compared.
     was, now = (
-        [(s.tokens, s.nesting) for s in statements_of(module.source.tree)] for module in (old, new)
+        [(s.tokens, s.nesting) for s in analysis.statements_in(side, file.path)]
+        for side in (context.before, context.after)
     )
     return was != now
 
@@ -178,8 +193,12 @@ def _rewritten_text(context: Context) -> set[str]:
     new: set[str] = set()
     # A comment at the end of a file belongs to no definition.
     for file in context.change.files:
+        is_script = context.change.after.is_typescript(file.path)
+        mark, documents = ("//", ("/*", "*")) if is_script else ("#", ())
         for texts, changed in zip((old, new), changed_lines(context, file), strict=True):
-            texts.update("# " + x.strip()[1:].strip() for x in changed if x.lstrip()[:1] == "#")
+            bare = [line.strip() for line in changed]
+            texts.update(f"# {x.removeprefix(mark).strip()}" for x in bare if x.startswith(mark))
+            texts.update(x.strip("/* ") for x in bare if x.startswith(documents))
     for edit in edits_of(context):
         sides = (old, edit.old, edit.removed_lines), (new, edit.new, edit.added_lines)
         for texts, definition, lines in sides:

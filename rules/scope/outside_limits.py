@@ -32,7 +32,7 @@ from collections.abc import Iterator
 
 from rubric.change import edits_of, first_changed_line, path_matcher, role
 from rubric.model import Context, Hit
-from rubric.python.analyses.scope import matches_symbol, used_by
+from rubric.scope import matches_symbol, used_by
 
 SEVERITY = "error"
 

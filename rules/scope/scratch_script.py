@@ -36,7 +36,7 @@ One that takes arguments, or that the task asks for, is accepted.
 from collections.abc import Iterator
 
 from rubric.model import Context, Hit
-from rubric.python.analyses.scope import scratch_scripts
+from rubric.scope import scratch_scripts
 from rubric.task import task_of
 
 SEVERITY = "warning"

@@ -36,7 +36,7 @@ from collections.abc import Iterator
 
 from rubric.change import by_file, edits_of, named
 from rubric.model import Context, Hit, Measure
-from rubric.python.analyses.scope import leftover_files, remit_of, scratch_scripts, sorted_edits
+from rubric.scope import leftover_files, remit_of, scratch_scripts, sorted_edits
 
 SEVERITY = "warning"
 

@@ -35,7 +35,7 @@ from collections.abc import Iterator
 
 from rubric.change import by_file, edits_of, named
 from rubric.model import Context, Hit
-from rubric.python.analyses.scope import sorted_edits
+from rubric.scope import sorted_edits
 
 SEVERITY = "warning"
 

@@ -30,15 +30,11 @@ and is a note if that is only the author's description.
 
 from collections.abc import Iterator
 
-from rubric.model import Context, Hit, Severity, regex
-from rubric.python.analyses.scope import (
-    remit_of,
-    starts_from_nothing,
-)
+from rubric.model import Context, Hit, Severity
+from rubric.scope import new_dependencies, new_imports, remit_of, starts_from_nothing
 from rubric.task import Topic
 
 SEVERITY = "warning"
-_MAY_DECLARE = regex(r"(?:\.(?:toml|cfg|txt|in|pip|ya?ml)|setup\.py|Pipfile)$")
 
 
 def check_change(context: Context) -> Iterator[Hit]:
@@ -48,11 +44,6 @@ def check_change(context: Context) -> Iterator[Hit]:
         return
     if not forbidden and request.permits("new dependencies"):
         return
-    if not any(map(_MAY_DECLARE.search, context.after.changed)) and not forbidden:
-        return
-    # Most patches leave by now, and so never load what reads manifests and imports.
-    from rubric.python.analyses.scope import names_of, new_dependencies, new_imports
-
     severity: Severity = "error"
     why = "the task forbids new dependencies"
     if not forbidden and request.is_users_own:
@@ -62,7 +53,7 @@ def check_change(context: Context) -> Iterator[Hit]:
     hint = "Use the standard library, or a package that the project already depends on."
     asking: Topic = "using" if forbidden else "working with"
     for dependency in new_dependencies(context):
-        asked = any(request.permits(asking, name) for name in names_of(dependency.name))
+        asked = any(request.permits(asking, name) for name in dependency.spellings)
         if not asked and (forbidden or not dependency.optional):
             yield Hit(
                 path=dependency.path,
@@ -73,10 +64,9 @@ def check_change(context: Context) -> Iterator[Hit]:
                 severity="warning" if dependency.optional else severity,
                 cause=f"dependency:{dependency.name}",
             )
-    for module, node, name in new_imports(context) if forbidden else ():
+    for place, name in new_imports(context) if forbidden else ():
         if not request.permits("using", name):
-            yield module.hit(
-                node,
+            yield place.hit(
                 subject=name,
                 message=f"{name} is a package that the project did not use, but {why}",
                 hint=hint,

@@ -34,6 +34,10 @@ class PythonStatement(Statement):
         return isinstance(self.node, (*FUNCTIONS, ast.Try, ast.ExceptHandler))
 
     @property
+    def is_branch(self) -> bool:
+        return isinstance(self.node, ast.If)
+
+    @property
     def attribute(self) -> str:
         match self.node:
             case (

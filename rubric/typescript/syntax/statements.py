@@ -47,6 +47,10 @@ class TypeScriptStatement(Statement):
         return self.node.kind in _FRAMES or not self.nesting[0]
 
     @property
+    def is_branch(self) -> bool:
+        return self.node.kind in ("IfStatement", "CaseClause")
+
+    @property
     def attribute(self) -> str:
         if self.node.kind in ("PropertySignature", "EnumMember"):
             return self.node.label

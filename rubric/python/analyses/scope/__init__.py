@@ -1,4 +1,4 @@
-"""What a patch does, definition by definition, and how that relates to its task."""
+"""Python's answers to the questions of rubric.scope."""
 
 import lazy_loader
 

@@ -5,10 +5,7 @@ import sys
 from collections.abc import Iterator
 
 from rubric.change.edits import Edit
-from rubric.change.lines import changed_lines
-from rubric.change.roles import is_test_path
-from rubric.facts.definitions import Statement
-from rubric.model.context import Context, memoized
+from rubric.model.context import Context
 from rubric.python.semantic.bindings import lookup
 from rubric.python.semantic.calls import callee
 from rubric.python.semantic.flow.conditions import is_reachable
@@ -16,6 +13,7 @@ from rubric.python.semantic.logs import is_log_call
 from rubric.python.semantic.project import Module, project_of
 from rubric.python.syntax.definitions import node_of, syntax_of
 from rubric.python.syntax.nodes import FUNCTIONS, last_word, walk_body
+from rubric.scope.analysis import Step
 
 _MAY_ACT = (ast.Call, ast.Await, ast.Yield, ast.YieldFrom, ast.NamedExpr)
 _ACT_ON_IMPORT = {"readline", "rlcompleter", "site", "logging", "threading", "multiprocessing"}
@@ -24,7 +22,6 @@ _READS = (ast.Name, ast.Attribute, ast.Subscript)
 
 
 def is_inert(context: Context, edit: Edit) -> bool:
-    """Tell whether edited code is proven to do just what it did."""
     module = project_of(context.after).module(edit.path)
     if module and edit.kind == "imports" and edit.new:
         unused = (_imports_nothing_used(module, node_of(x)) for x in edit.written)
@@ -75,11 +72,7 @@ def _is_unread(edit: Edit, name: str) -> bool:
     return is_plain and not shared and read.isdisjoint((name, "locals", "vars", "eval"))
 
 
-def dropped_steps(context: Context, edit: Edit) -> Iterator[tuple[Statement, str]]:
-    """Yield each call, store, check or case that a function has lost, and its telling word.
-
-    One that the patch spells anywhere, or that a newly called function has, has only moved.
-    """
+def dropped_steps(context: Context, edit: Edit) -> Iterator[Step]:
     old = project_of(context.before).module(edit.file.old_path or "")
     new = project_of(context.after).module(edit.path)
     if not (old and new and edit.new):
@@ -91,9 +84,18 @@ def dropped_steps(context: Context, edit: Edit) -> Iterator[tuple[Statement, str
     calls = [x for s in edit.written for x in walk_body(node_of(s)) if isinstance(x, ast.Call)]
     helpers = filter(None, (callee(new, call) for call in calls))
     reached = {last_word(node) for helper in helpers for node in ast.walk(helper.function)}
-    for statement, word in steps:
-        if word not in reached and word not in _added_text(context):
-            yield statement, word
+    yield from (Step(x, _verb(node_of(x)), word) for x, word in steps if word not in reached)
+
+
+def _verb(step: ast.AST) -> str:
+    match step:
+        case ast.If(body=[ast.Raise()]):
+            return "raises"
+        case ast.If():
+            return "handles"
+        case ast.Assign():
+            return "sets"
+    return "calls"
 
 
 def _known_by(module: Module, edit: Edit, node: ast.AST) -> str:
@@ -127,10 +129,3 @@ def _is_on_own_value(module: Module, call: ast.Call) -> bool:
     is_local = any(module.source.enclosing_function(x.node) for x in made)
     is_inner = any(isinstance(x.node, FUNCTIONS) and x.node.col_offset for x in places)
     return is_inner or (is_local and any(hasattr(x, last_word(call)) for x in (list, dict, set)))
-
-
-@memoized
-def _added_text(context: Context) -> str:
-    code = (file for file in context.change.files if context.change.after.is_python(file.path))
-    product = (file for file in code if not is_test_path(file.path))
-    return "\n".join(line for file in product for line in changed_lines(context, file)[1])

@@ -30,7 +30,7 @@ class FormatterStyle(NamedTuple):
 
 
 @memoized
-def style_of(context: Context) -> FormatterStyle | None:
+def _style_of(context: Context) -> FormatterStyle | None:
     """Return None if the original sets up no formatter."""
     before = context.change.before
     text = "\n".join(before.text(path) or "" for path in before if _SET_UP_IN.fullmatch(path))
@@ -41,8 +41,9 @@ def style_of(context: Context) -> FormatterStyle | None:
     )
 
 
-def keeps_to(style: FormatterStyle, definition: Definition, statement: Statement) -> bool:
-    """The formatter is not run, so this is false only for what it plainly would not write."""
+def is_formatted(context: Context, definition: Definition, statement: Statement) -> bool:
+    if not (style := _style_of(context)):
+        return False
     lines = [definition.file_lines[number - 1] for number in statement.lines]
     if (len(lines[0]) - len(lines[0].lstrip(" "))) % 4:
         return False

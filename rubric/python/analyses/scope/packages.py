@@ -5,15 +5,16 @@ import sys
 from collections.abc import Iterator
 
 from rubric.model.context import Context, Side
-from rubric.python.semantic.dependencies import Dependency, manifest_at, manifests
+from rubric.python.semantic.dependencies import manifest_at, manifests
 from rubric.python.semantic.guards import is_guarded
 from rubric.python.semantic.modules.providers import may_provide
 from rubric.python.semantic.modules.statements import is_imported
 from rubric.python.semantic.modules.well_known import IMPORT_NAMES
-from rubric.python.semantic.project import Module, changed_modules, project_of
+from rubric.python.semantic.project import Located, changed_modules, project_of
+from rubric.scope.analysis import NewDependency
 
 
-def names_of(distribution: str) -> tuple[str, ...]:
+def _names_of(distribution: str) -> tuple[str, ...]:
     """Return what a distribution may be called in an import."""
     return (distribution.replace("-", "_"), *IMPORT_NAMES.get(distribution, ()))
 
@@ -22,8 +23,7 @@ def _declared(side: Side) -> set[str]:
     return {item.name for manifest in manifests(side) for item in manifest.dependencies}
 
 
-def new_dependencies(context: Context) -> Iterator[Dependency]:
-    """Yield what is declared now, and was neither declared nor imported."""
+def new_dependencies(context: Context) -> Iterator[NewDependency]:
     changed = (manifest_at(context.after, path) for path in context.after.changed)
     listed = [item for manifest in changed if manifest for item in manifest.dependencies]
     if not listed:
@@ -33,13 +33,14 @@ def new_dependencies(context: Context) -> Iterator[Dependency]:
     known |= {manifest.project for manifest in manifests(context.after)}
     for item in listed:
         if item.name not in known and not any(
-            is_imported(context.before, name) for name in names_of(item.name)
+            is_imported(context.before, name) for name in _names_of(item.name)
         ):
-            yield item
+            yield NewDependency(
+                item.name, item.path, item.line, item.optional, _names_of(item.name)
+            )
 
 
-def new_imports(context: Context) -> Iterator[tuple[Module, ast.AST, str]]:
-    """Yield the imports of packages that nothing declares, and that the original did not use."""
+def new_imports(context: Context) -> Iterator[tuple[Located, str]]:
     declared = _declared(context.before) | _declared(context.after)
     layout = project_of(context.after).layout
     for module in changed_modules(context.after):
@@ -59,4 +60,4 @@ def new_imports(context: Context) -> Iterator[tuple[Module, ast.AST, str]]:
             provided = layout.find(top, module.path) or any(may_provide(x, top) for x in declared)
             known = provided or is_imported(context.before, top)
             if not (known or is_guarded(module, node, ImportError, top)):
-                yield module, node, top
+                yield Located(module, node), top

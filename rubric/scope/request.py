@@ -23,6 +23,9 @@ _EVERYDAY = frozenset(
     {*dir(builtins), *dir(str), *dir(list), *dir(dict), *dir(set), *keyword.kwlist}
     | {"self", "cls", "args", "kwargs", "value", "name", "data", "result", "other", "path"}
     | {*sys.stdlib_module_names, "Optional", "Iterable", "Sequence", "List", "Dict", "logger"}
+    | {"undefined", "Promise", "Array", "Object", "Number", "Math", "Partial", "React", "props"}
+    | {"forEach", "toString", "toLowerCase", "toUpperCase", "indexOf", "startsWith", "endsWith"}
+    | {"isArray", "stringify", "parseInt", "className", "useState", "useEffect", "useCallback"}
 )
 _FILLER = frozenset(
     {"get", "set", "is", "has", "to", "of", "for", "from", "the", "a", "an", "in", "on", "by"}
@@ -35,15 +38,16 @@ _PART = regex(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 def is_distinctive(word: str) -> bool:
     """Tell whether two pieces of code are unlikely to share this name by chance."""
-    return len(word) > 3 and word not in _EVERYDAY and not is_dunder(word) and not word.isdigit()
+    return len(word) > 3 and word not in _EVERYDAY and not is_implicit(word) and not word.isdigit()
 
 
 def is_compound(word: str) -> bool:
     return is_distinctive(word) and (word[0] == "_" or len(_PART.findall(word)) > 1)
 
 
-def is_dunder(name: str) -> bool:
-    return name.startswith("__") and name.endswith("__")
+def is_implicit(name: str) -> bool:
+    """Tell whether the language itself calls a method, without its name being written."""
+    return name == "constructor" or (name.startswith("__") and name.endswith("__"))
 
 
 def stems(text: str) -> set[str]:
@@ -57,7 +61,7 @@ def matches_symbol(edit: Edit, symbols: Iterable[str]) -> bool:
     return any(
         fnmatchcase(f".{module}.{side.qualified}.", f"*.{wanted}.*")
         and ("." in wanted or fnmatchcase(f".{side.qualified}.", f"*.{wanted}.*"))
-        for wanted in (re.sub(r"(?:\.py)?::?|/", ".", symbol) for symbol in symbols)
+        for wanted in (re.sub(r"(?:\.py|\.[cm]?[jt]sx?)?::?|/", ".", symbol) for symbol in symbols)
         for side in edit.sides
     )
 
@@ -175,7 +179,7 @@ class Remit(Reading):
             variables = (word for statement in edit.written for word in words_in(statement.tokens))
             also = also or len(self._further & stems(" ".join(variables))) > 1
             return DESCRIBED if share > 0.6 or edit.name in self.words or also else share
-        return share if share > 0.6 and not is_dunder(edit.name) else 0
+        return share if share > 0.6 and not is_implicit(edit.name) else 0
 
 
 @memoized

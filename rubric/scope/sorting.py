@@ -1,7 +1,5 @@
 """Sorts a patch's edits into asked for, needed by what was asked, and unrelated."""
 
-import ast
-import re
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -9,44 +7,38 @@ from rubric.change.edits import Edit, by_file, edits_of
 from rubric.change.lines import name_of
 from rubric.change.roles import role
 from rubric.change.size import reference_of
-from rubric.facts.definitions import Definition
 from rubric.model.context import Context, memoized
 from rubric.model.patterns import regex
-from rubric.python.analyses.scope.files import starts_from_nothing
-from rubric.python.analyses.scope.links import (
+from rubric.scope.analysis import analyses_of, analysis_of, starts_from_nothing
+from rubric.scope.links import (
     are_neighbours,
     brought_in,
     groups_of,
+    has_real_base,
     reached_from,
     used_by,
 )
-from rubric.python.analyses.scope.request import (
+from rubric.scope.request import (
     DESCRIBED,
     NAMED,
     Remit,
     is_distinctive,
-    is_dunder,
+    is_implicit,
     matches_symbol,
     remit_of,
 )
-from rubric.python.analyses.scope.scratch import (
+from rubric.scope.scratch import (
     RUN_BY_TOOLS,
     asks_for_program,
     leftover_files,
     scratch_scripts,
 )
-from rubric.python.semantic.classes import Class
-from rubric.python.semantic.decorators import altering
-from rubric.python.semantic.edits import functions_of
-from rubric.python.semantic.project import project_of
-from rubric.python.semantic.resolution import qualified_name
-from rubric.python.syntax.nodes import last_word
 
 _PROJECT_FILE = regex(
     r"(?:^|/)(?:pyproject\.toml|setup\.(?:py|cfg)|Pipfile|MANIFEST\.in|\.gitignore|py\.typed)$"
     r"|(?:requirements|constraints).*\.(?:txt|in|pip)$"
+    r"|(?:^|/)(?:(?:package|jsr|deno|[jt]sconfig[\w.-]*)\.json|pnpm-workspace\.yaml|\.npmignore)$"
 )
-_PLAIN_BASES = ("object", "ABC", "Protocol", "Generic", "NamedTuple", "TypedDict")
 _MOST_SYMBOLS_FOLLOWED = 6
 _MOST_FILES_COMPARED = 20
 # Work of more lines than this needs classes of its own, and small adjustments all round.
@@ -91,28 +83,22 @@ def sorted_edits(context: Context) -> Sorted:
 def _new_terms(context: Context, edits: list[Edit]) -> frozenset[str]:
     """Return the task's figures, and its words for what the project did not have."""
     stated = remit_of(context).words
+    indexes = [analysis.index_of(context.before) for analysis in analyses_of(context)]
     brought = Counter(word for edit in edits for word in brought_in(edit) & stated)
     return frozenset(
         word
         for word, count in brought.items()
         if count > 1
         if (word.isdigit() and len(word) > 1)
-        or (is_distinctive(word) and not project_of(context.before).index.files_with(word))
+        or (is_distinctive(word) and not any(x.files_with(word) for x in indexes))
     )
 
 
 def _is_wired_in(context: Context, edit: Edit) -> bool:
     """Tell whether a decorator registers a definition, or product code or docs refer to it."""
-    if not edit.name or not edit.new or _is_registered(context, edit):
+    analysis = analysis_of(context, edit.path)
+    if not (edit.name and analysis) or analysis.is_referred_to(context, edit):
         return True
-    if not context.after.tree.is_python(edit.path):
-        return True
-    project = project_of(context.after)
-    for module in project.included(project.index.files_with(edit.name)):
-        own = edit.new.lines if module.path == edit.path else ()
-        uses = () if module.is_test else module.source.nodes(ast.Name, ast.Attribute)
-        if any(last_word(x) == edit.name and x.lineno not in own for x in uses):
-            return True
     return any(edit.name in x.words for x in edits_of(context) if _offers_names(context, x))
 
 
@@ -120,16 +106,6 @@ def _offers_names(context: Context, edit: Edit) -> bool:
     """Settings and the manual do. A plan or a design note only speaks of them."""
     is_manual = "/" not in edit.path or edit.path.startswith(("doc/", "docs/"))
     return not edit.sides and (is_manual or role(context.change, edit.path) == "other")
-
-
-def _is_registered(context: Context, edit: Edit) -> bool:
-    """An unknown decorator may hand a function to a framework, which then calls it."""
-    module = project_of(context.after).module(edit.path)
-    nodes = functions_of(edit.new)
-    names = (
-        [qualified_name(module, x) for f in nodes for x in altering(module, f)] if module else []
-    )
-    return any(not name.startswith(("contextlib.", "functools.")) for name in names)
 
 
 def _is_new(edit: Edit) -> bool:
@@ -198,10 +174,10 @@ def _apart(
         return []
     symbols = [symbol.rpartition(".")[2] for symbol in request.task.symbols]
     starts = [*symbols[:_MOST_SYMBOLS_FOLLOWED], *(edit.name for edit in answer)]
-    reached = reached_from(context, (name for name in starts if name and not is_dunder(name)))
+    reached = reached_from(context, (name for name in starts if name and not is_implicit(name)))
 
     def is_reached(edit: Edit) -> bool:
-        name = edit.owner if is_dunder(edit.name) else edit.name
+        name = edit.owner if is_implicit(edit.name) else edit.name
         return (edit.path, name) in reached
 
     return [group for group in doubtful if not any(map(is_reached, group))]
@@ -253,7 +229,10 @@ def _unused(
             is_program or edit.path in made or RUN_BY_TOOLS.search(edit.path)
         ):
             return True
-        return request.names(edit) or described or _is_called_by_original(context, edit)
+        if request.names(edit) or described:
+            return True
+        analysis = analysis_of(context, edit.path)
+        return analysis is not None and analysis.is_called_by_original(context, edit)
 
     suspects = {edit for edit in new if not (_is_given(context, edit) or is_wanted(edit))}
     roots = [e for e in edits if e not in suspects and e not in apart and e.kind != "imports"]
@@ -263,40 +242,6 @@ def _unused(
     # What a feature adds on top of its own new code is more of that feature.
     suspects -= used_by(users, [edit for edit in new if edit in suspects], or_using=not is_fix)
     return [edit for edit in new if edit in suspects]
-
-
-def _is_called_by_original(context: Context, edit: Edit) -> bool:
-    """Overrides, hooks and names that were missing are used by code that did not change."""
-    if edit.owner and (is_dunder(edit.name) or edit.kind == "constant"):
-        return True
-    if not (edit.name and edit.new):
-        return False
-    original = project_of(context.before).index
-    if not edit.owner:
-        module = re.escape(name_of(edit.path.removesuffix("/__init__.py")).partition(".")[0])
-        imported = rf"\b{module}(?:\.| import .*\b){edit.name}\b"
-        old_text = context.change.before.text(edit.file.old_path or "") or ""
-        called = re.search(rf"(?<![\w.])(?<!def ){edit.name}\(", old_text)
-        return bool(called or original.matching(edit.name, imported))
-    # A visitor builds the names of its methods, as in `f"visit_{kind}"`.
-    prefix = edit.name.rpartition("_")[0]
-    if prefix and original.matching(f"{prefix}_", r"['\"]WORD[%{'\"]"):
-        return True
-    owners = [x for x in edit.new.neighbours.values() if (x.kind, x.name) == ("class", edit.owner)]
-    home = project_of(context.after).module(edit.path)
-    if home and any(
-        Class(home, x).owner_of(edit.name, skip=1)
-        for x in home.source.nodes(ast.ClassDef)
-        if x.name == edit.owner
-    ):
-        return True
-    if not any(_has_real_base(owner, set()) for owner in owners):
-        use = rf"\.{edit.name}\("
-    elif remit_of(context).is_brief and not _is_registered(context, edit):
-        use = rf"(?:\.|def ){edit.name}\("
-    else:
-        return True
-    return bool(original.matching(edit.name, use))
 
 
 def _abstractions(context: Context, request: Remit, edits: list[Edit]) -> list[Edit]:
@@ -311,7 +256,7 @@ def _abstractions(context: Context, request: Remit, edits: list[Edit]) -> list[E
         edit
         for edit in classes
         if edit.name not in request.words and not edit.owner and not _is_given(context, edit)
-        if not _has_real_base(edit.sides[0], names)
+        if not has_real_base(edit.sides[0], names)
     ]
     if request.task.smallest_change:
         return own
@@ -319,12 +264,3 @@ def _abstractions(context: Context, request: Remit, edits: list[Edit]) -> list[E
         return own if len(own) > 1 or any(not e.sides[0].is_private for e in own) else []
     about_old_code = request.task.kind is None and any(map(request.names, mended))
     return own if about_old_code and len(own) > 1 else []
-
-
-def _has_real_base(cls: Definition, new_names: set[str]) -> bool:
-    """An exception, or a subclass that a framework calls, is not a layer of the patch's own."""
-    return any(
-        name.endswith(("Error", "Exception", "Warning"))
-        or not (name in new_names or name in _PLAIN_BASES or name.endswith("Enum"))
-        for name in cls.bases
-    )

@@ -5,14 +5,14 @@ from collections import defaultdict
 from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
 
 from rubric.change.edits import Edit
-from rubric.change.lines import name_of
+from rubric.change.languages import language_of
+from rubric.change.lines import module_name, name_of
 from rubric.facts.definitions import Definition, Statement, words_in
-from rubric.model.context import Context, memoized
-from rubric.python.analyses.scope.request import is_compound, is_distinctive, is_dunder
-from rubric.python.semantic.project import project_of
-from rubric.python.syntax.definitions import PythonDefinition, definitions_of
-from rubric.python.syntax.source import Source
+from rubric.model.context import Context
+from rubric.scope.analysis import definitions_by_name, homes_of
+from rubric.scope.request import is_compound, is_distinctive, is_implicit
 
+_PLAIN_BASES = ("object", "ABC", "Protocol", "Generic", "NamedTuple", "TypedDict")
 _MOST_CALLS_AWAY = 3
 _MOST_MODULES_OPENED = 8
 # A name that more files define does not say which of them is meant.
@@ -147,10 +147,10 @@ def used_by(users: Sequence[Edit], others: Sequence[Edit], *, or_using: bool = F
 def _handles(edit: Edit) -> set[str]:
     """Return the names by which other code would refer to what an edit changes."""
     names = {side.name for side in edit.sides} or {edit.name}
-    if edit.owner and (is_dunder(edit.name) or not edit.name):
+    if edit.owner and (is_implicit(edit.name) or not edit.name):
         names = {edit.owner.rpartition(".")[2]}
-    if edit.file.status == "added":
-        # A new module may be run, or read, by its own name.
+    if edit.file.status == "added" or edit.name == "default":
+        # A new module may be run, or read, by its own name, and a default export goes by it.
         names.add(name_of(edit.path).partition(".")[0])
     if edit.how == "changed":
         names.update(statement.attribute for statement in (*edit.written, *edit.erased))
@@ -175,7 +175,7 @@ def are_neighbours(one: Edit, other: Edit) -> bool:
 
 def _sees(user: Edit, used: Edit) -> bool:
     """Tell whether one file names the module or the class of an edit in another."""
-    module = used.path.removesuffix("/__init__.py").rpartition("/")[2].partition(".")[0]
+    module = module_name(used.path)
     names = {module, used.owner or used.name}
     return not used.sides or any(names & _imported(side) for side in user.sides)
 
@@ -187,22 +187,21 @@ def _imported(definition: Definition) -> frozenset[str]:
 
 def reached_from(context: Context, names: Iterable[str]) -> set[tuple[str, str]]:
     """Return the path and name of what these definitions use, directly or through a few calls."""
-    project = project_of(context.after)
-    opened = {module.path for module in project.changed}
+    opened = {x for x in context.after.changed if language_of(context.after, x)}
     most_opened = len(opened) + _MOST_MODULES_OPENED
     reached: set[tuple[str, str]] = set()
     wanted = [(name, "") for name in names]
     for _ in range(_MOST_CALLS_AWAY + 1):
         found: list[tuple[str, Definition]] = []
         for name, user_path in dict.fromkeys(wanted):
-            homes = project.index.matching(name, r"(?:def|class) WORD\b")
+            homes = homes_of(context, name)
             sure = len(homes) <= _MOST_HOMES and (not user_path or is_distinctive(name))
             for path in dict.fromkeys([user_path, *(homes if sure else ())]):
                 if path and (path, name) not in reached:
                     if len(opened) < most_opened:
                         opened.add(path)
-                    module = project.module(path) if path in opened else None
-                    definitions = _by_name(module.source).get(name, []) if module else []
+                    by_name = definitions_by_name(context.after, path) if path in opened else {}
+                    definitions = by_name.get(name, [])
                     found += [(path, definition) for definition in definitions]
                     if definitions or path in homes:
                         reached.add((path, name))
@@ -210,9 +209,10 @@ def reached_from(context: Context, names: Iterable[str]) -> set[tuple[str, str]]
     return reached
 
 
-@memoized
-def _by_name(source: Source) -> dict[str, list[PythonDefinition]]:
-    found = defaultdict(list)
-    for definition in definitions_of(source).values():
-        found[definition.name].append(definition)
-    return found
+def has_real_base(cls: Definition, new_names: set[str]) -> bool:
+    """An exception, or a subclass that a framework calls, is not a layer of the patch's own."""
+    return any(
+        name.endswith(("Error", "Exception", "Warning"))
+        or not (name in new_names or name in _PLAIN_BASES or name.endswith("Enum"))
+        for name in cls.bases
+    )

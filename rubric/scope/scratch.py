@@ -1,22 +1,23 @@
 """New files that were of use while the patch was being made, and are of none after."""
 
-import ast
+import posixpath
 import re
 from collections.abc import Container
 
-from rubric.change.lines import changed_lines, name_of
+from rubric.change.languages import language_of
+from rubric.change.lines import changed_lines, module_name, name_of
 from rubric.change.roles import is_test_path, role
 from rubric.model.context import Context, memoized
 from rubric.model.patterns import regex
-from rubric.python.analyses.scope.files import starts_from_nothing
-from rubric.python.analyses.scope.request import Remit, remit_of
-from rubric.python.semantic.layout import folder_of
-from rubric.python.semantic.project import Module, project_of
-from rubric.python.syntax.nodes import dotted, is_main_guard, walk_body
+from rubric.model.tree import has_typescript_suffix
+from rubric.scope.analysis import Script, analyses_of, analysis_of, starts_from_nothing
+from rubric.scope.request import Remit, remit_of
 
 RUN_BY_TOOLS = re.compile(
     r"(?:^|/)(?:setup|manage|conf|conftest|noxfile|fabfile|tasks|wsgi|asgi|__main__|__init__"
     r"|sitecustomize|gunicorn\.conf|hatch_build|dodo)\.py$|(?:^|/)(?:migrations|alembic)/"
+    r"|(?:^|/)(?:(?:pages|routes)/.*|app/(?:.*/)?(?:page|layout|route|loading|error|not-found)"
+    r"|middleware|instrumentation|gulpfile|Gruntfile|.*\.d)\.[cm]?[jt]sx?$"
 )
 _SCRIPT_FOLDER = regex(
     r"(?:^|/)(?:scripts?|bin|tools?|examples?|samples?|demos?|docs?|bench\w*|\.?ci|\.github)/"
@@ -30,10 +31,6 @@ _THROWAWAY_TALK = regex(
     r"reproduc|\b(?:the|this) (?:bug|issue|fix)\b|should (?:be|print|raise|return|work)|expected"
     r"|tests? passed|looks good|it works|no errors",
     re.IGNORECASE,
-)
-_TAKES_INPUT = regex(r"\b(?:argparse|click|typer|fire|optparse|docopt|stdin)\b|\binput\(|argv\[")
-_SETUP_CALL = regex(
-    r"(?:register|add)(?:_\w+)?|include_router|setdefault|filterwarnings|load_dotenv"
 )
 _LEFTOVER = regex(
     r"(?:\.(?:orig|rej|bak|backup|old|save|tmp|sw[op]|py[co]|log|prof)|~|\.py\.\w*(?:new|copy)\w*"
@@ -101,7 +98,7 @@ def _mostly_same(context: Context, old_path: str, new_path: str) -> bool:
 @memoized
 def scratch_scripts(context: Context) -> dict[str, str]:
     """Map each scratch file to why it is one."""
-    added = [path for path in _added(context) if path.endswith((".py", ".sh"))]
+    added = [path for path in _added(context) if _may_run(context, path)]
     if not added or context.change.single_file or starts_from_nothing(context):
         return {}
     if asks_for_program(context):
@@ -117,6 +114,11 @@ def scratch_scripts(context: Context) -> dict[str, str]:
     return found
 
 
+def _may_run(context: Context, path: str) -> bool:
+    is_script = has_typescript_suffix(path) and language_of(context.after, path)
+    return bool(is_script) or path.endswith((".py", ".sh"))
+
+
 def asks_for_program(context: Context) -> bool:
     return remit_of(context).permits("a new program")
 
@@ -127,88 +129,56 @@ def _is_fix(context: Context) -> bool:
 
 
 def _why_scratch(context: Context, path: str) -> str | None:
-    if RUN_BY_TOOLS.search(path) or role(context.change, path) == "generated":
+    is_settings = has_typescript_suffix(path) and role(context.change, path) == "other"
+    if is_settings or RUN_BY_TOOLS.search(path) or role(context.change, path) == "generated":
         return None
     named = bool(_THROWAWAY_NAME.search(path))
-    module = project_of(context.after).module(path)
-    if module is None:
+    analysis = analysis_of(context, path)
+    if not (script := analysis.script_at(context, path) if analysis else None):
         return "nothing runs it" if named and not _SCRIPT_FOLDER.search(path) else None
-    guarded, unguarded = _actions(module)
-    if is_test_path(path) and _has_tests(module):
-        text = module.source.text
-        by_hand = any(not name.endswith("main") for name in (*guarded, *unguarded))
-        scratch = "print(" in text and (by_hand or "assert" not in text)
+    if is_test_path(path) and script.has_tests:
+        by_hand = any(not name.endswith("main") for name in script.actions)
+        scratch = script.prints and (by_hand or not script.asserts)
         stray = scratch and not _has_test_neighbours(context, path)
         return "it is run by hand, outside the test suite" if stray else None
-    if guarded or unguarded:
-        scratch = _is_trial_run(context, module, named=named, on_import=bool(unguarded))
+    if script.actions:
+        scratch = _is_trial_run(context, path, script, named=named)
         return "it runs code on fixed values, and nothing uses it" if scratch else None
-    tries = _is_fix(context) and _imports_edited_code(context, module)
+    tries = _is_fix(context) and script.tries_edited_code
     return "nothing uses it" if "/" not in path and (named or tries) else None
 
 
-def _is_trial_run(context: Context, module: Module, *, named: bool, on_import: bool) -> bool:
+def _is_trial_run(context: Context, path: str, script: Script, *, named: bool) -> bool:
     """Tell a script that tries something out from a program that someone will run again."""
-    path, text = module.path, module.source.text
-    if _TAKES_INPUT.search(text) and not named:
+    if script.takes_input and not named:
         return False
-    reports = bool(re.search(r"\bp?print\(|\bassert", text))
-    talks = bool(_THROWAWAY_TALK.search(text))
+    reports = script.prints or script.asserts
+    talks = bool(_THROWAWAY_TALK.search(context.change.after.text(path) or ""))
     if _SCRIPT_FOLDER.search(path):
         return reports and (named or (talks and _is_fix(context)))
     loose = not (_in_old_package(context, path) or is_test_path(path))
     if named or _is_fix(context):
         return reports or loose
     described = remit_of(context).share_of(name_of(path)) > 0.6 and remit_of(context).is_brief
-    probes = talks or _imports_edited_code(context, module)
-    return reports and probes and (on_import or loose) and not described
-
-
-def _actions(module: Module) -> tuple[list[str], list[str]]:
-    """Return what running a file does: under its `__main__` test, and on import."""
-    guarded: list[str] = []
-    unguarded: list[str] = []
-    for statement in module.source.tree.body:
-        actions = guarded if is_main_guard(statement) else unguarded
-        for node in walk_body(statement):
-            match node:
-                case ast.Assert():
-                    actions.append("assert")
-                case ast.Expr(value=ast.Call(func=function)):
-                    name = dotted(function) or "call"
-                    actions += [] if _SETUP_CALL.fullmatch(name.rpartition(".")[2]) else [name]
-                case ast.Raise() if actions is guarded:
-                    actions.append("main")
-    return guarded, unguarded
-
-
-def _has_tests(module: Module) -> bool:
-    return any(function.name.startswith("test") for function in module.source.functions())
+    probes = talks or script.tries_edited_code
+    return reports and probes and (script.acts_on_import or loose) and not described
 
 
 def _has_test_neighbours(context: Context, path: str) -> bool:
-    folder = folder_of(path)
-    beside = (other for other in context.change.before if folder_of(other) == folder)
-    return is_test_path(f"{folder}module.py") or any(map(is_test_path, beside))
+    folder = posixpath.dirname(path)
+    beside = (other for other in context.change.before if posixpath.dirname(other) == folder)
+    return is_test_path(posixpath.join(folder, "module.py")) or any(map(is_test_path, beside))
 
 
 def _in_old_package(context: Context, path: str) -> bool:
-    layout = project_of(context.before).layout
-    return any(layout.is_package(path[: end.end()]) for end in re.finditer("/", path))
-
-
-def _imports_edited_code(context: Context, module: Module) -> bool:
-    """Tell whether it imports a package that the patch edits, and takes nothing from outside."""
-    edited = (file.path for file in context.change.files if file.status == "modified")
-    packages = (path.removeprefix("src/").partition("/")[0] for path in edited)
-    names = "|".join(re.escape(name.removesuffix(".py")) for name in set(packages))
-    imports = bool(
-        names and re.search(rf"(?m)^\s*(?:from|import) (?:{names})\b", module.source.text)
-    )
-    return imports and not re.search(r"\b(?:open|environ|getenv|serve|run)\b", module.source.text)
+    own = analysis_of(context, path)
+    return any(x.in_old_package(context, path) for x in ([own] if own else analyses_of(context)))
 
 
 def _referred_to(text: str, path: str) -> bool:
+    if has_typescript_suffix(path):
+        stem = re.escape(module_name(path))
+        return bool(re.search(rf"/{stem}(?:/index)?['\"`]|\b{stem}(?:/index)?\.[cm]?[jt]s", text))
     name = name_of(path.removesuffix("/__init__.py"))
     if name.partition(".")[0] not in text:
         return False

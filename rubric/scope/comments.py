@@ -3,7 +3,7 @@
 import re
 
 from rubric.model.patterns import regex
-from rubric.python.analyses.scope.request import stems
+from rubric.scope.request import stems
 
 DIRECTIVE = regex(
     r"!|noqa|nosec|type:|pragma|pylint:|pyright:|mypy:|ruff:|flake8:|fmt:|isort:|-\*-|coding"

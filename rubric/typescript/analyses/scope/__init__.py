@@ -1,0 +1,5 @@
+"""TypeScript's answers to the questions of rubric.scope."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

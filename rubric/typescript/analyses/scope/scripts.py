@@ -1,0 +1,46 @@
+"""What a new file does when it is run."""
+
+import posixpath
+
+from rubric.model.context import Context
+from rubric.model.patterns import regex
+from rubric.scope.analysis import Script
+from rubric.typescript.semantic.imports import imports_in
+from rubric.typescript.semantic.modules import module_path
+from rubric.typescript.semantic.project import project_of
+
+_TAKES_INPUT = regex(r"\b(?:argv|stdin|parseArgs|commander|yargs|readline|Deno\.args)\b")
+_USES_THE_WORLD = regex(r"\b(?:process\.env|listen|serve|writeFile\w*|document|window)\b")
+_TEST = regex(r"(?:describe|it|test|suite|Deno\.test)\b")
+_SETUP_CALL = regex(r"(?:register|add|set|define)\w*|use|config|mock|extend|on")
+
+
+def script_at(context: Context, path: str) -> Script | None:
+    if not (source := project_of(context.after).source(path)):
+        return None
+    steps = source.root.walk("ExpressionStatement", into_functions=False)
+    called = [
+        x.expression for step in steps for x in step.walk("CallExpression", into_functions=False)
+    ]
+    actions = [x.code for x in called if not _SETUP_CALL.fullmatch(x.label)]
+    loaded = (module_path(context.after, path, x.specifier.text) for x in imports_in(source))
+    edited = {file.path for file in context.change.files if file.status == "modified"}
+    return Script(
+        actions=actions,
+        acts_on_import=bool(actions),
+        has_tests=any(map(_TEST.match, actions)),
+        prints="console.log(" in source.text,
+        asserts="assert" in source.text or "expect(" in source.text,
+        takes_input=bool(_TAKES_INPUT.search(source.text)),
+        tries_edited_code=not edited.isdisjoint(loaded) and not _USES_THE_WORLD.search(source.text),
+    )
+
+
+def in_old_package(context: Context, path: str) -> bool:
+    """A file beside a package.json is loose, and so is one in a new folder there."""
+    folder, old = posixpath.dirname(path), project_of(context.before).paths
+    while folder and f"{folder}/package.json" not in context.change.after:
+        if any(x.startswith(f"{folder}/") for x in old):
+            return True
+        folder = posixpath.dirname(folder)
+    return False

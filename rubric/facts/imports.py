@@ -7,7 +7,7 @@ from rubric.facts.place import Place
 
 
 class Import(NamedTuple):
-    """Names are dotted, and absolute."""
+    """Python's names are dotted and absolute. TypeScript's own modules go by their paths."""
 
     place: Place
     """Its statement, which may make several imports."""
@@ -38,6 +38,12 @@ class Imports(Protocol):
 
     def module_at(self, path: str) -> str | None:
         """Return the module that a file or folder holds, or None if the text is no path."""
+
+    def is_within(self, name: str, written: str, *, anywhere: bool) -> bool:
+        """Tell whether a name is a module or a part of it. `anywhere`, its start may be cut off."""
+
+    def is_made_in(self, item: Import, written: str) -> bool:
+        """Tell whether the importer is in a module, a file or a folder."""
 
     def modules_of(self, package: str) -> Collection[str]:
         """Return the top-level modules of an installable package, as far as they are known."""

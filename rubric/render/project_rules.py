@@ -22,7 +22,7 @@ def _lines(survey: Survey) -> Iterator[str]:
     for citation, orders in groupby(survey.orders, lambda order: order.citation):
         yield f"  {citation}"
         for (deed, terms), alike in groupby(orders, lambda order: (order.deed, _terms(order))):
-            names = ", ".join(order.label for order in alike)
+            names = ", ".join(dict.fromkeys(order.label for order in alike))
             yield f"    forbids {_deed(deed, names)}{terms}"
     for contract in survey.contracts:
         yield f"  {contract.citation}"

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from rubric.model.patterns import regex
-from rubric.model.tree import Tree, has_python_suffix
+from rubric.model.tree import Tree, has_python_suffix, has_typescript_suffix
 from rubric.task.stance.clauses import VERBS
 from rubric.task.stance.tokens import tokens_of
 
@@ -118,12 +118,21 @@ class Mentions:
         packages = [folder for folder in self.folders(stem) if folder in self._python_folders]
         return [*self.paths(f"{stem}.py"), *packages]
 
+    def scripts(self, name: str) -> list[str]:
+        """Return the files and folders of TypeScript that a path without its suffix may mean."""
+        files = (x for suffix in ("ts", "tsx", "js", "jsx") for x in self.paths(f"{name}.{suffix}"))
+        return [*files, *(x for x in self.folders(name) if x in self._script_folders)]
+
     def called(self, word: str) -> list[str]:
         """Return the files and folders that an ordinary word, such as "billing", may mean."""
         stem = word.lower()
         return self._by_stem.get(stem) or self._by_stem.get(f"{stem}s", [])
 
     def module_name(self, path: str) -> str:
+        """A module of TypeScript goes by its path."""
+        is_folder = path in self._script_folders and path not in self._python_folders
+        if is_folder or has_typescript_suffix(path):
+            return path
         parts = path.removesuffix(".py").removesuffix("__init__").strip("/").split("/")
         for depth in range(len(parts)):
             if "/".join([*parts[: depth + 1], "__init__.py"]) in self.tree:
@@ -154,6 +163,10 @@ class Mentions:
     @cached_property
     def _python_folders(self) -> set[str]:
         return _folders_of(filter(has_python_suffix, self.tree))
+
+    @cached_property
+    def _script_folders(self) -> set[str]:
+        return _folders_of(filter(has_typescript_suffix, self.tree))
 
     @cached_property
     def _definitions(self) -> dict[bytes, list[str]]:

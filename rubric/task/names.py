@@ -2,12 +2,13 @@
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from rubric.change.roles import is_test_path
 from rubric.model.patterns import regex
-from rubric.model.tree import Tree, has_python_suffix
+from rubric.model.tree import Tree, has_python_suffix, has_typescript_suffix
 from rubric.task.mentions import Mentions, looks_like_code
 from rubric.task.sentences import Sentence
 from rubric.task.stance.tokens import Token
@@ -51,6 +52,7 @@ _ARTICLE = regex(r"\b(?:the|an?|any) $")
 _IMPORTING = regex(r"\bimport(?:ing|s)?(?: of| from)? $")
 _NEW_PATH = regex(r"[\w./-]+\.(?:pyi?|toml|cfg|ini|txt|md|rst|ya?ml|json|html|[cm]?[jt]sx?)")
 _IMPORT = regex(r"^[ \t]*(?:from|import) +([A-Za-z]\w*)", re.M)
+_SPECIFIER = regex(r"""(?:\bfrom|\bimport|\brequire) ?\(?["'](?:node:)?(\w[\w.-]*)([^"']*)""")
 _MOST_FILES = 5
 # Modules of the standard library, but "do not rely on locale" is hardly about an import.
 _PLAIN_WORDS = {
@@ -66,6 +68,15 @@ _WELL_KNOWN = {
     *("tenacity", "torch", "urllib3", "yaml", "beautifulsoup4", "bs4", "fastapi", "matplotlib"),
     *("pillow", "pyyaml", "sklearn"),
 }
+NODE_PACKAGES = {
+    *("axios", "child_process", "dayjs", "fs", "jquery", "lodash", "lodash-es", "moment"),
+    *("node-fetch", "ramda", "underscore", "yup", "zod"),
+}
+
+
+def is_alias(word: str) -> bool:
+    """Tell whether a word can only be a specifier, as `@/db`, `@shop/db` and `node:fs` are."""
+    return bool(re.match(r"(?:@[\w.-]*|~)/\w|#[a-z][\w-]*/|node:\w", word))
 
 
 class Name(NamedTuple):
@@ -107,6 +118,8 @@ class Names:
     def _name(self, token: Token, text: str) -> Name | None:
         written = text[token.start : token.end]
         bare = written.strip("`'\"").partition("(")[0]
+        if is_alias(bare) and not self.mentions.paths(bare):
+            return Name("package", token.start, token.end, module=bare.removesuffix("/*"))
         if not re.fullmatch(r"[\w.*/\\:-]*[\w*/]", bare) or _GROUP.fullmatch(written):
             return None
         after = _LABEL_AFTER.match(text, token.end)
@@ -129,11 +142,19 @@ class Names:
     ) -> Name | None:
         mentions = self.mentions
         if "*" in word:
-            return Name("path", 0, 0, (word,)) if re.search(r"[./]", word) else None
+            folder = word.rstrip("*")
+            module = folder if folder.endswith("/") and mentions.scripts(folder) else ""
+            return Name("path", 0, 0, (word,), module=module) if re.search(r"[./]", word) else None
+        # Alone, a path is more often something to edit than something to import.
+        form = "module" if is_imported else "path"
         if files := mentions.paths(word) or (mentions.folders(word) if "/" in word else []):
-            return self._place("path", files)
+            return self._place(form, files)
+        if re.search("[./-]", word) and word in self._specifiers and not mentions.scripts(word):
+            return Name("package", 0, 0, module=word)
+        if "/" in word and (files := mentions.scripts(re.sub(r"^[./]+|\.[cm]?js$", "", word))):
+            return self._place(form, files)
         if _NEW_PATH.fullmatch(word):
-            module = mentions.module_name(word) if has_python_suffix(word) else ""
+            module = mentions.module_name(word) if _is_code(word) else ""
             return Name("new", 0, 0, (word,), module=module)
         is_place = bool(re.fullmatch(f"{_PLACE}|{_LIBRARY}", label)) or is_imported
         files = mentions.modules(word) or ([] if "." in word else mentions.called(word))
@@ -157,7 +178,11 @@ class Names:
         return None
 
     def _place(self, form: str, files: list[str]) -> Name:
-        modules = [path for path in files if has_python_suffix(path) or path.endswith("/")]
+        modules = [path for path in files if _is_code(path) or path.endswith("/")]
+        if len(modules) > 1:
+            # Tests often mirror the code's layout, and are named after it.
+            is_scripts = all(self.mentions.module_name(path) == path for path in modules)
+            modules = [x for x in modules if not (is_scripts and is_test_path(x))]
         module = self.mentions.module_name(modules[0]) if len(modules) == 1 else ""
         return Name(form, 0, 0, tuple(f"/{path}" for path in files), module=module)
 
@@ -166,13 +191,25 @@ class Names:
         if top == "this" or (top in _PLAIN_WORDS and not is_marked):
             return False
         is_known = top in _WELL_KNOWN or top in sys.stdlib_module_names
-        return is_known or (top in self._imported and not self.mentions.modules(top))
+        is_imported = top in self._imported or top in self._specifiers
+        return is_known or (is_imported and not self.mentions.modules(top))
+
+    @cached_property
+    def _specifiers(self) -> set[str]:
+        """The packages that the changed TypeScript imports, and the parts of them."""
+        found = _SPECIFIER.findall(self._changed(has_typescript_suffix))
+        return {x for top, rest in found for x in (top, top + rest, top.removesuffix("-es"))}
 
     @cached_property
     def _imported(self) -> set[str]:
         """What the changed files import. A ban on anything else could not be broken."""
+        return {name.lower() for name in _IMPORT.findall(self._changed(has_python_suffix))}
+
+    def _changed(self, is_wanted: Callable[[str], bool]) -> str:
         original, modified = self.mentions.tree, self._modified
-        changed = (
-            x for x in modified if has_python_suffix(x) and modified[x] is not original.get(x)
-        )
-        return {name.lower() for x in changed for name in _IMPORT.findall(modified.text(x) or "")}
+        paths = (x for x in modified if is_wanted(x) and modified[x] is not original.get(x))
+        return "\n".join(modified.text(path) or "" for path in paths)
+
+
+def _is_code(path: str) -> bool:
+    return has_python_suffix(path) or has_typescript_suffix(path)

@@ -13,7 +13,8 @@ SPAN = r"`\d+`"
 """Stands for a piece of code or a path, by its number in the paragraph."""
 _LINK = regex(r"\[([^\[\]]{1,200})\]\([^()\s]{0,300}\)")
 _CODE = regex(
-    r"``(.+?)``|`([^`]+)`|(#? ?(?:type: ?ignore|\bnoqa))\b"
+    r"``(.+?)``|`([^`]+)`|(#? ?(?:type: ?ignore|\bnoqa)"
+    r"|@ts-(?:ignore|expect-error|nocheck)|\b(?:eslint-disable|biome-ignore)[a-z-]*)\b"
     r"|(?<![\w./*-])(?!e\.g\b|i\.e\b|and/or\b)"
     r"((?:\*?[\w-]*[./])+[\w-]*(?:\w|(?<=/))(?:\(\))?|\w+\(\))(?![\w(])"
 )

@@ -33,6 +33,7 @@ from .semantic.project import (
     changed_paths as changed_paths,
     changed_sources as changed_sources,
     project_of as project_of,
+    sources_with as sources_with,
 )
 from .semantic.resolution import (
     ACCESSES as ACCESSES,

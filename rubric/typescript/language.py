@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from rubric.change.roles import role
 from rubric.facts.definitions import Definitions
+from rubric.facts.imports import Imports
 from rubric.facts.language import Language
 from rubric.facts.retries import Retry
 from rubric.model.context import Side
@@ -38,9 +39,16 @@ def _without_retries(side: Side) -> Sequence[str] | None:
     return without_retries(side)
 
 
+def _imports(side: Side) -> Imports:
+    from rubric.typescript.analyses.loading.provider import TypeScriptImports
+
+    return TypeScriptImports(side)
+
+
 LANGUAGE = Language(
     name="TypeScript",
     definitions=_definitions,
     retries=_retries,
     without_retries=_without_retries,
+    imports=_imports,
 )

@@ -15,7 +15,8 @@ QUOTATION = re.compile(
 _IGNORE_COMMENT = r"(?:# ?)?type: ?ignore(?:\[[\w-]*\])?s?"
 _WORD = regex(
     rf"{QUOTATION.pattern}|{_IGNORE_COMMENT}|w/o\b|and/or\b|--?>|=>|[<>]=|\.\.\.|--(?= )"
-    r"|(?:\.{0,2}/|[.*])?[\w*]+(?:(?:[-./\\']|::|/\.)[\w*]+)*(?:/|\([^()]{0,80}\))?|'s\b|\S"
+    r"|(?:(?:\.\./)+|\.?/|[.*]|@(?=[\w-]+/\w)|[@~]/|node:)?"
+    r"[\w*]+(?:(?:[-./\\']|::|/\.)[\w*]+)*(?:/|\([^()]{0,80}\))?|'s\b|\S"
 )
 _CONTRACTION = regex(
     r"(do|does|did|is|are|was|were|has|have|had|must|should|need|could|would|ca|wo)n'?t|(can)not"

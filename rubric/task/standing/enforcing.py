@@ -8,18 +8,20 @@ from itertools import islice
 from rubric.change.roles import is_test_path
 from rubric.model.context import Context, Side, memoized
 from rubric.model.finding import Hit, Severity
-from rubric.model.tree import has_python_suffix
+from rubric.model.tree import has_python_suffix, has_typescript_suffix
 from rubric.task.standing.files import folders_above, instruction_files
 from rubric.task.standing.order import Deed, StandingOrder
 
 # A ban is not the project's practice if this many files break it, and one in so many.
 _LEAST_PRECEDENTS = 3
 _RARE = 25
+_SUFFIX = r"\.(?:py|[cm]?[jt]sx?)$"
+_DEFINES = r"(?:(?:async )?def|class|export (?:async )?(?:function|class|const))"
 
 
-def standing_orders(context: Context, deed: Deed) -> list[StandingOrder]:
+def standing_orders(context: Context, deed: Deed, language: str = "Python") -> list[StandingOrder]:
     """Return those of the original's instruction files that govern a changed file."""
-    return [order for order in _orders(context) if order.deed == deed]
+    return [x for x in _orders(context) if x.deed == deed and x.language in ("", language)]
 
 
 @memoized
@@ -84,7 +86,8 @@ def _is_customary(context: Context, order: StandingOrder, path: str, others: Ite
     found = _distinct(filter(is_peer, others))
     if len(list(islice(found, _LEAST_PRECEDENTS))) < _LEAST_PRECEDENTS:
         return False
-    peers = sum(has_python_suffix(other) and is_peer(other) for other in context.change.before)
+    is_code = has_typescript_suffix if order.language == "TypeScript" else has_python_suffix
+    peers = sum(is_code(other) and is_peer(other) for other in context.change.before)
     more = max(0, peers // _RARE - _LEAST_PRECEDENTS)
     return len(list(islice(found, more))) == more
 
@@ -99,12 +102,13 @@ def _distinct(paths: Iterable[str]) -> Iterator[str]:
 
 def _is_the_replacement(side: Side, order: StandingOrder, path: str) -> bool:
     """In "never call `now`, use `clock.today`", the clock itself has to."""
-    module = "." + path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+    module = "." + re.sub(rf"(?:/__init__|/index)?{_SUFFIX}", "", path).replace("/", ".")
     for name in order.named_beside if order.deed in ("using", "importing") else ():
-        dotted = re.sub(r"^from |\(.*|\.py$", "", name).replace(" import ", ".").replace("/", ".")
+        dotted = re.sub(rf"^from |^[@~]/|\(.*|{_SUFFIX}", "", name)
+        dotted = dotted.replace(" import ", ".").replace("/", ".")
         home, _, member = dotted.strip(".").rpartition(".")
         is_scope = any(name.strip("/").replace(".", "/") in glob for glob in order.within)
-        defining = rf"^(?:(?:async )?def|class) {re.escape(member)}\b".encode()
+        defining = rf"^{_DEFINES} {re.escape(member)}\b".encode()
         is_named = any(x and module.endswith(f".{x}") for x in (dotted, home))
         if not is_scope and (is_named or re.search(defining, side.tree.searchable(path), re.M)):
             return True

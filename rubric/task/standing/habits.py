@@ -22,6 +22,7 @@ GENERAL_WORDS = frozenset(
 _HABITS = re.compile(
     r"typing\.(?!Any|cast)\w+|builtins\.print|os\.(?:environ|getenv|path)\b.*|.*\.utcnow"
     r"|requests|unittest|type: ignore|noqa|bare except|\w+ imports"
+    r"|any|console\.log|process\.env|@ts-ignore|(?:var|enum) declarations|default exports"
 )
 _HABIT = rf"(?:(?:an? |bare |raw )*(?:{SPAN}|print|except|unittest)|(?:relative|wildcard) imports)"
 _CONTRAST = re.compile(

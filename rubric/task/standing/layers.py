@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations, islice
 
-from rubric.model.tree import Tree, has_python_suffix
 from rubric.task.outline import Paragraph
 from rubric.task.passage import Passage, PassageLine
 from rubric.task.standing.order import Citation, StandingOrder, last_word
@@ -40,19 +40,20 @@ def layer_bans(
         return
     layers = [paths[0] for paths in found]
     # Authors draw the arrow either way, so the imports that the project has decide.
-    down, up = _imports(subjects.tree, layers), _imports(subjects.tree, layers[::-1])
+    down, up = _imports(subjects, layers), _imports(subjects, layers[::-1])
     if up > down or (up == down and re.search(r"\u2190|<-", drawn)):
         layers.reverse()
     for higher, lower in combinations(layers, 2):
-        yield StandingOrder(citation, "importing", higher, folder, (lower,), is_soft=up == down)
+        order = StandingOrder(citation, "importing", higher, folder, (lower,), is_soft=up == down)
+        yield replace(order, language=subjects.language)
 
 
-def _imports(tree: Tree, layers: Sequence[str]) -> int:
+def _imports(subjects: Subjects, layers: Sequence[str]) -> int:
     """Count the files in which a layer imports one that comes after it."""
-    count = 0
+    count, tree = 0, subjects.tree
     for at, layer in enumerate(layers[:-1]):
         names = "|".join(re.escape(last_word(x)) for x in layers[at + 1 :])
         pattern = re.compile(rf"^\s*(?:from|import) .*\b(?:{names})\b".encode(), re.M)
-        paths = (path for path in tree if path.startswith(layer[1:]) and has_python_suffix(path))
+        paths = (path for path in tree if path.startswith(layer[1:]) and subjects.is_code(path))
         count += sum(bool(pattern.search(tree.searchable(x))) for x in islice(paths, _MOST_FILES))
     return count

@@ -14,6 +14,7 @@ from rubric.task.stance import POSITIVE
 from rubric.task.standing.order import StandingOrder
 from rubric.task.statements import Utterance, statements_in
 
+_ANY = ("typing.Any", "any", "as any")
 _FILE = r"(?:AGENTS|CLAUDE|GEMINI|copilot-instructions)(?:\.md)?"
 # Beside talk of what a file says, the classifier takes even these for hearsay.
 _PLAIN_ORDER = re.compile(r"(?:^|\bbut |\byou (?:may|can) )(?:edit|change|modify|patch) $", re.I)
@@ -40,7 +41,7 @@ def is_lifted(context: Context, order: StandingOrder, hit: Hit) -> bool:
         case "adding dependencies":
             is_named = reading.permits("using", hit.subject.replace("-", "_"))
             return is_named or reading.permits("new dependencies")
-        case _ if order.name == "typing.Any" and reading.permits("loosening types"):
+        case _ if order.name in _ANY and reading.permits("loosening types"):
             return True
     word = re.escape(order.word.rpartition(" ")[2] if order.deed == "suppressing" else order.word)
     verbs = r"us(?:e\b|ing)|import|call|add|put|switch|silenc|suppress|mark"

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from rubric.task.passage import SPAN, Passage
-from rubric.task.standing.habits import construct_named, is_habit, without_arguments
+from rubric.task.standing.habits import is_habit, without_arguments
 from rubric.task.standing.order import Citation, Deed, StandingOrder
 from rubric.task.standing.setting import (
     Heading,
@@ -28,6 +28,9 @@ _KINDS = {"generated": "gen|build|dist|proto", "vendored": "vendor|third|extern"
 _KINDS |= dict.fromkeys(("legacy", "old", "deprecated"), "legacy|old|archive|deprecated")
 _KINDS |= {"migration": "migration|versions", "applied": "migration|versions"}
 _NOT_ENGLISH = {"unittest", "subprocess", "argparse", "optparse", "urllib", "sqlite3"}
+_ENVIRONMENT = ("os.environ", "os.getenv", "process.env")
+_PLAIN = ("builtins.print", "console.log", "fetch")
+_NO_PROSE = re.compile(r"\w+\.|(?:as )?any$")
 _UNCLEAR = "it is unclear which code it binds"
 _CONDITIONAL = "it has an exception or a condition"
 
@@ -55,13 +58,13 @@ class Interpreter:
         )
         if ban.verb == "edit":
             found = list(self._on_files(blank))
-        elif self.subjects.has_python(self.folder):
+        elif self.subjects.has_code(self.folder):
             read = self._on_dependencies if ban.form == "dependencies" else self._on_code
-            found = list(read(blank))
+            found = list(read(replace(blank, language=self.subjects.language)))
         else:
             found = []
         if found:
-            check_unconditional(self.frames, is_about_code=ban.verb != "edit")
+            check_unconditional(self.frames, None if ban.verb == "edit" else self.subjects)
         return found
 
     def _on_files(self, blank: StandingOrder) -> Iterator[StandingOrder]:
@@ -87,7 +90,7 @@ class Interpreter:
         for path in (path for path in paths if path not in written):
             # A program may be read-only, and a data class frozen.
             is_foreign = re.search("limits|vendor|third", around + path)
-            if ban.form == "frozen" and not is_foreign and self.subjects.has_python(path[1:]):
+            if ban.form == "frozen" and not is_foreign and self.subjects.has_code(path[1:]):
                 raise UnsureError("it may describe what the code does")
             beside = tuple(name for name in blank.named_beside if name not in named)
             order = replace(blank, name=path, within=(path,), outside=outside, named_beside=beside)
@@ -113,6 +116,9 @@ class Interpreter:
         is_remark = self._said_before() and not re.search("add|introduce", self.passage.text)
         if is_remark or (self.ban.is_told and self.folder):
             raise UnsureError("it may describe what the code does")
+        is_of_python = re.search("python|stdlib|standard lib", self.passage.text, re.I)
+        if is_of_python and self.subjects.language != "Python":
+            return
         kind = self.ban.things[0].word
         yield replace(blank, deed="adding dependencies", name=kind, within=tuple(within))
 
@@ -122,7 +128,7 @@ class Interpreter:
         if ban.form == "contrast":
             banned = [each for each in banned if is_habit(each[1])]
         if ban.verb == "read":
-            banned = [each for each in banned if each[1] in ("os.environ", "os.getenv")]
+            banned = [each for each in banned if each[1] in _ENVIRONMENT]
         if not banned:
             return
         told = self._said_before()
@@ -161,7 +167,7 @@ class Interpreter:
         purpose = self.ban.purpose.lower()
         if purpose.startswith("to "):
             return name == "time.sleep" if "wait" in purpose else deed == "suppressing"
-        if name == "builtins.print":
+        if name in ("builtins.print", "console.log"):
             return bool(re.fullmatch("for (?:all )?(?:output|logging)", purpose))
         return self.subjects.is_package(name) and not re.search("async|new|test", purpose)
 
@@ -182,7 +188,7 @@ class Interpreter:
 
     def _banned(self, item: Item) -> list[tuple[Deed, str]]:
         ban, subjects, word = self.ban, self.subjects, self._word(item)
-        if construct := construct_named(word, item.label, item.is_bare):
+        if construct := subjects.construct(word, item, self.folder):
             return [("writing", construct)]
         if word == item.word and word not in ("Any", "print", *_NOT_ENGLISH):
             # In prose, "code", "HTTP" and "time" are not the modules of those names.
@@ -199,11 +205,11 @@ class Interpreter:
         found = subjects.banned(word, ban.verb, item.label, self.folder)
         if item.is_bare:
             return [(deed, f"{name}()") for deed, name in found if deed == "suppressing"] or [
-                each for each in found if each[1] == "builtins.print"
+                each for each in found if each[1] in _PLAIN
             ]
         if ban.form == "no" and ban.verb == "use" and not item.label:
             # "No `redis`" may describe the project, and "no `time`" a field.
-            return [x for x in found if x[0] == "suppressing" or re.match(r"\w+\.", x[1])]
+            return [x for x in found if x[0] == "suppressing" or _NO_PROSE.match(x[1])]
         return found
 
     def _all_but(self, allowed: Sequence[str], within: Sequence[str]) -> list[tuple[Deed, str]]:

@@ -57,6 +57,8 @@ class StandingOrder:
     is_soft: bool = False
     """It is worded as a convention, as "use this instead of that" is."""
     unless_asked: bool = False
+    language: str = ""
+    """Of the code that it binds. One that is about files has none."""
 
     @property
     def label(self) -> str:

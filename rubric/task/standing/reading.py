@@ -13,6 +13,7 @@ from rubric.task.standing.habits import contrasts_in
 from rubric.task.standing.layers import ARROW, draws_layers, layer_bans
 from rubric.task.standing.meaning import Interpreter
 from rubric.task.standing.order import Citation, PassedOver, StandingOrder
+from rubric.task.standing.scripts import ScriptSubjects
 from rubric.task.standing.setting import Heading, UnsureError, makes_exception, narrows
 from rubric.task.standing.subjects import Subjects
 from rubric.task.standing.wording import Ban, bans_in, is_list, items_of
@@ -56,8 +57,8 @@ FileReading = StandingOrder | PassedOver
 
 
 def read_orders(tree: Tree, files: Sequence[InstructionFile]) -> list[FileReading]:
-    subjects = Subjects(tree)
-    readers = [_Reader(file, subjects) for file in files]
+    languages = [Subjects(tree), *filter(lambda x: x.has_code(""), [ScriptSubjects(tree)])]
+    readers = [_Reader(file, languages) for file in files]
     found: dict[object, FileReading] = {}
     for each in (each for reader in readers for each in reader.read()):
         if isinstance(each, StandingOrder):
@@ -82,14 +83,15 @@ def _after_leave(order: StandingOrder, readers: Sequence["_Reader"]) -> FileRead
 
 
 class _Reader:
-    def __init__(self, file: InstructionFile, subjects: Subjects) -> None:
+    def __init__(self, file: InstructionFile, languages: Sequence[Subjects]) -> None:
         self.file = file
-        self._subjects = subjects
-        self._paragraphs = paragraphs_of(text_of(subjects.tree, file.path)[:_MOST_CHARACTERS])
+        self._languages = languages
+        self._tree = languages[0].tree
+        self._paragraphs = paragraphs_of(text_of(self._tree, file.path)[:_MOST_CHARACTERS])
         self._passage = cache(Passage)
 
     def read(self) -> Iterator[FileReading]:
-        if self._subjects.tree[self.file.path].size > _MOST_CHARACTERS:
+        if self._tree[self.file.path].size > _MOST_CHARACTERS:
             reason = f"only its first {_MOST_CHARACTERS:,} characters are read"
             yield PassedOver(Citation(self.file.path, 1, "the end of this file"), reason)
         for index, paragraph in enumerate(self._paragraphs):
@@ -150,9 +152,11 @@ class _Reader:
         except UnsureError as error:
             reason = reason or str(error)
         if not orders and ARROW.search(line.text) and draws_layers(passage.paragraph):
-            orders += layer_bans(passage, line, citation, self._subjects, self.file.folder)
+            for subjects in self._languages:
+                orders += layer_bans(passage, line, citation, subjects, self.file.folder)
         # A label such as "No new dependencies:" is spelled out by what follows it.
-        yield from orders[-1:] if orders and orders[0].deed == "adding dependencies" else orders
+        is_label = orders and orders[0].deed == "adding dependencies"
+        yield from {x.language: x for x in orders}.values() if is_label else orders
         if not orders and (reason or _SOUNDS_LIKE_A_BAN.search(line.text)):
             is_advice = re.search(r"\b(?:avoid|prefer|try)\b", line.text, re.I)
             usual = "it is advice" if is_advice else "it has a condition, or names no code"
@@ -175,9 +179,17 @@ class _Reader:
         self, bans: Iterable[Ban], passage: Passage, frames: Sequence[Heading], citation: Citation
     ) -> list[StandingOrder]:
         for ban in bans:
-            meaning = Interpreter(ban, passage, frames, self._subjects, self.file.folder)
-            if found := meaning.orders(citation):
+            found, doubts = [], []
+            for subjects in self._languages[: 1 if ban.verb == "edit" else None]:
+                meaning = Interpreter(ban, passage, frames, subjects, self.file.folder)
+                try:
+                    found += meaning.orders(citation)
+                except UnsureError as error:
+                    doubts.append(error)
+            if found:
                 return found
+            if doubts:
+                raise doubts[0]
         return []
 
     def _frames(self, passage: Passage, number: int, at: int) -> list[Heading]:

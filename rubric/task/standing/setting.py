@@ -21,9 +21,6 @@ _FOR_EVERYONE = re.compile(
     r"|(?:when )?(?:working )?(?:in|on) this (?:repo\w*|project|codebase|directory|folder)",
     re.I,
 )
-_OTHER_LANGUAGE = re.compile(
-    r"\b(?:typescript|javascript|front.?end|react|vue|rust|golang|java|kotlin|swift|dart)\b", re.I
-)
 _EXCEPTION = re.compile(
     r"\b(?:unless|except|exempt\w*|other than|apart from|however|but|if|only (?:in|for|when)"
     r"|without (?:\S+ ){0,3}(?:approval|asking|reason|justif\w+|discuss\w+)|last resort|sparingly"
@@ -64,7 +61,8 @@ class Heading(NamedTuple):
     """It is a heading or a label, which names what follows."""
 
 
-def check_unconditional(frames: Iterable[Heading], *, is_about_code: bool) -> None:
+def check_unconditional(frames: Iterable[Heading], code: Subjects | None) -> None:
+    """`code` is the language that the order is read for, unless it is about files."""
     for passage, words, is_title in frames:
         condition = _CONDITION.search(words)
         if _FOR_EVERYONE.fullmatch(words):
@@ -72,7 +70,7 @@ def check_unconditional(frames: Iterable[Heading], *, is_about_code: bool) -> No
         is_place = is_title and re.search(rf"{SPAN}|tests$", words) and _place(words)
         if condition and not is_place and (is_title or condition.start() == 0):
             raise UnsureError(f'it holds only under "{passage.shown(words)[:60]}"')
-        if is_about_code and is_title and _OTHER_LANGUAGE.search(words):
+        if code and is_title and code.other_languages.search(words):
             raise UnsureError("it is about another language")
 
 

@@ -14,19 +14,14 @@ from rubric.model.tree import Tree, has_python_suffix
 from rubric.task.mentions import Mentions
 from rubric.task.names import DOCS, TESTS, Names
 from rubric.task.sentences import Sentence
+from rubric.task.standing.habits import construct_named
 from rubric.task.standing.order import Deed
-from rubric.task.standing.wording import Verb
+from rubric.task.standing.wording import Item, Verb
 
 _TOOLING = ("scripts/", "examples/", "benchmarks/", "/tools/", "/bin/", "/setup.py", "/noxfile.py")
 _PRODUCT = ("*.py", *(f"!{glob}" for glob in (*TESTS, *DOCS, *_TOOLING)))
-_GROUPS = {
-    "tests": TESTS,
-    "test": TESTS,
-    "production": _PRODUCT,
-    "application": _PRODUCT,
-    "source": _PRODUCT,
-    "library": (*_PRODUCT, "!cli/", "!cli.py", "!__main__.py"),
-}
+_COMMAND_LINE = ("!cli/", "!cli.py", "!__main__.py", "!cli.ts", "!cli.js")
+_GROUPS = ("tests", "test", "production", "application", "source", "library")
 _SUPPRESSION = re.compile(
     r"(?:# ?)?((?:type|pyright|ty): ?ignore|noqa|nosec|pragma: ?no cover|pylint: ?disable)"
     r"(?:\[\.*\])?"
@@ -48,7 +43,14 @@ _MOST_PLACES = 8
 
 
 class Subjects:
-    """Paths are returned as globs that start with `/`, and a folder ends in one too."""
+    """Python's. Paths are returned as globs that start with `/`, and a folder ends in one too."""
+
+    language = "Python"
+    is_code = staticmethod(has_python_suffix)
+    other_languages = re.compile(
+        r"\b(?:typescript|javascript|front.?end|react|vue|rust|golang|java|kotlin|swift|dart)\b",
+        re.I,
+    )
 
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
@@ -84,24 +86,34 @@ class Subjects:
 
     @memoized
     def modules(self, written: str, folder: str) -> list[str]:
-        """Return the project's Python files and packages that a path or a dotted name means."""
-        if "/" in written or has_python_suffix(written):
-            found = self.paths(written, folder) or self.paths(written, "")
-        elif re.fullmatch(r"\w+(?:\.\w+)*(?:\.\*)?", written):
-            found = [f"/{x}" for x in self._mentions.modules(written.removesuffix(".*"))]
-        else:
-            return []
-        code = [x for x in found if "*" in x or self.has_python(x[1:])]
+        """Return the project's files and folders of code that a path or a module's name means."""
+        found = self.named_modules(written, folder)
+        code = [x for x in found if "*" in x or self.has_code(x[1:])]
         # The tests often mirror the package's layout.
         is_test = path_matcher(TESTS)
         code = [x for x in code if not is_test(x[1:])] or code
         code = [x for x in code if x.startswith(f"/{folder}")] or code
         return code if len(code) <= _MOST_PLACES else []
 
+    def named_modules(self, written: str, folder: str) -> list[str]:
+        if "/" in written or has_python_suffix(written):
+            return self.paths(written, folder) or self.paths(written, "")
+        if re.fullmatch(r"\w+(?:\.\w+)*(?:\.\*)?", written):
+            return [f"/{x}" for x in self._mentions.modules(written.removesuffix(".*"))]
+        return []
+
+    def product(self) -> tuple[str, ...]:
+        return _PRODUCT
+
+    def construct(self, written: str, item: Item, folder: str) -> str:
+        """Return the name of a piece of syntax, or else nothing."""
+        return construct_named(written, item.label, item.is_bare)
+
     def places(self, written: str, label: str, folder: str) -> Sequence[str]:
         """Return globs for the code that a ban binds, or that it spares."""
         if (word := written.lower()) in _GROUPS and (label or word == "tests"):
-            return _GROUPS[word]
+            is_tests, is_library = word.startswith("test"), word == "library"
+            return TESTS if is_tests else self.product() + _COMMAND_LINE * is_library
         found = self.modules(written, folder) or self.modules(word, folder)
         return [x for x in found if x[1:].startswith(folder) or folder.startswith(x[1:])]
 
@@ -112,13 +124,19 @@ class Subjects:
         return [x for x in found if is_group or x.endswith("/") or label == "module"]
 
     @memoized
-    def has_python(self, start: str) -> bool:
-        return any(path.startswith(start) for path in self._python_paths)
+    def has_code(self, start: str) -> bool:
+        return any(path.startswith(start) for path in self._code_paths)
+
+    @memoized
+    def is_main(self, folder: str) -> bool:
+        """Tell whether most of a folder's code is in this language."""
+        every = [x for x in self.tree if x.startswith(folder) and self.tree.is_code(x)]
+        return 2 * sum(map(self.is_code, every)) > len(every)
 
     def siblings(self, package: str) -> list[str]:
         """Return the packages beside one."""
         parent = package[1:-1].rpartition("/")[0]
-        inside = (x[len(parent) + 1 :] for x in self._python_paths if x.startswith(f"{parent}/"))
+        inside = (x[len(parent) + 1 :] for x in self._code_paths if x.startswith(f"{parent}/"))
         names = {x.partition("/")[0] for x in inside if "/" in x}
         return sorted({f"/{parent}/{name}/" for name in names} - {package})
 
@@ -199,5 +217,5 @@ class Subjects:
         return {"".join(groups).lower() for groups in re.findall(pattern, text, re.M)}
 
     @cached_property
-    def _python_paths(self) -> list[str]:
-        return list(filter(has_python_suffix, self.tree))
+    def _code_paths(self) -> list[str]:
+        return list(filter(self.is_code, self.tree))

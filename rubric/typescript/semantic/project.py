@@ -1,5 +1,7 @@
 """One side's TypeScript and JavaScript files, each parsed when it is first asked for."""
 
+import re
+from collections.abc import Iterator
 from functools import cached_property
 
 from rubric.change.languages import is_typescript, language_of
@@ -73,6 +75,13 @@ def changed_paths(side: Side) -> list[str]:
             else:
                 found.append(path)
     return found
+
+
+def sources_with(side: Side, text: str) -> Iterator[Source]:
+    """Parse, one at a time, the files that have all the words of a text."""
+    project, words = project_of(side), re.findall(r"\w+", text)
+    paths = project.index.files_with(*words) if words else project.paths
+    return filter(None, map(project.source, paths))
 
 
 @memoized

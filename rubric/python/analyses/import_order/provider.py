@@ -2,7 +2,9 @@
 
 import ast
 from collections.abc import Collection, Iterator
+from fnmatch import fnmatchcase
 
+from rubric.change.globs import path_matcher
 from rubric.environments.manifests.manifest import normal_name
 from rubric.facts import imports as facts
 from rubric.model.context import Side, memoized
@@ -34,6 +36,15 @@ class PythonImports:
             return None
         file = path if path.endswith(".py") else f"{path.rstrip('/*')}/__init__.py"
         return project_of(self._side).layout.module_name(file)
+
+    def is_within(self, name: str, written: str, *, anywhere: bool) -> bool:
+        patterns = (f"{written}.*", f"*.{written}.*") if anywhere else (f"{written}.*",)
+        return any(fnmatchcase(f"{name}.", each) for each in patterns)
+
+    def is_made_in(self, item: facts.Import, written: str) -> bool:
+        if self.module_at(written) is not None:
+            return path_matcher([written])(item.place.path)
+        return self.is_within(item.importer, written, anywhere=True)
 
     def modules_of(self, package: str) -> Collection[str]:
         return IMPORT_NAMES.get(normal_name(package), ())

@@ -1,0 +1,1 @@
+from .cycles import new_failures as new_failures

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from posixpath import splitext
 
 from rubric.model.change import Change, FileChange, Status
 from rubric.model.errors import RubricError
@@ -13,7 +14,8 @@ from rubric.model.limits import (
     MAX_FILE_BYTES,
     MAX_SOURCE_BYTES,
 )
-from rubric.model.tree import File, Tree
+from rubric.model.tree import File, Tree, has_typescript_suffix
+from rubric.sources.conversions import is_conversion
 from rubric.sources.line_diff import hunks_between
 
 _RENAME_SIMILARITY = 0.5
@@ -38,6 +40,8 @@ def compare(before: Tree, after: Tree, renamed: Mapping[str, str] | None = None)
         for new, old in (renamed or {}).items()
         if old in deleted and new in after and new not in before
     }
+    deleted -= set(origins.values())
+    origins |= _conversions(deleted, [path for path in added if path not in origins])
     deleted -= set(origins.values())
     origins |= _renames(before, after, sorted(deleted), [p for p in added if p not in origins])
     deleted -= set(origins.values())
@@ -87,6 +91,13 @@ def _check_bulk(files: list[File]) -> None:
 def _lines(tree: Tree, path: str) -> list[str]:
     code = tree.python_file(path)
     return [] if code and code.size > MAX_SOURCE_BYTES else tree.lines(path)
+
+
+def _conversions(deleted: set[str], added: list[str]) -> dict[str, str]:
+    """Types may alter every line of a file, so its name alone pairs it."""
+    typed = {splitext(path)[0]: path for path in added if has_typescript_suffix(path)}
+    pairs = ((typed.get(splitext(old)[0], ""), old) for old in sorted(deleted))
+    return {new: old for new, old in pairs if is_conversion(old, new)}
 
 
 def _renames(before: Tree, after: Tree, deleted: list[str], added: list[str]) -> dict[str, str]:

@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from rubric.model.change import Change, Patch, Revision, Staged, WorkingTree
 from rubric.model.errors import PatchError, RubricError
-from rubric.model.tree import Tree, has_python_suffix
+from rubric.model.tree import Tree, has_python_suffix, has_typescript_suffix
 from rubric.sources.compare import compare
+from rubric.sources.conversions import is_conversion
 from rubric.sources.folder import DiskFile, read_folder
 from rubric.sources.git import Repository
 from rubric.sources.git_trees import read_index, read_last_release, read_revision, read_working_tree
@@ -39,7 +40,7 @@ def read_change(original: Input, modified: Input | Patch, cleanup: ExitStack) ->
     if isinstance(modified, Patch):
         return _patched(original, modified, cleanup, name)
 
-    before = load(original, cleanup, name=name)
+    before = load(original, cleanup, name=_name_before(original, name))
     after = load(modified, cleanup, name=name, original=before.tree)
     if before.single_file != after.single_file:
         raise RubricError("one side is a single file and the other is a tree; give two of a kind")
@@ -118,4 +119,12 @@ def _read_git(repository: Repository, source: _FromGit, original: Tree | None) -
 def _single_name(original: object, modified: object) -> str:
     """Name both sides of a one-file change alike, so that `old.py` and `new.py` are one module."""
     names = [Path(side).name for side in (modified, original) if isinstance(side, os.PathLike)]
-    return next(filter(has_python_suffix, names), names[0] if names else SOURCE_NAME)
+    code = (*filter(has_python_suffix, names), *filter(has_typescript_suffix, names))
+    return next(iter((*code, *names)), SOURCE_NAME)
+
+
+def _name_before(original: object, name: str) -> str:
+    """JavaScript that has become TypeScript must still be read as what it was."""
+    suffix = Path(original).suffix if isinstance(original, os.PathLike) else ""
+    own = os.path.splitext(name)[0] + suffix
+    return own if is_conversion(own, name) else name

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from rubric.model.errors import PatchError
 from rubric.model.limits import MAX_CHANGED_FILES, MAX_FILE_BYTES, MAX_PATCH_WORK
-from rubric.model.tree import File, MemoryFile, Tree, has_python_suffix
+from rubric.model.tree import File, MemoryFile, Tree, has_python_suffix, has_typescript_suffix
 from rubric.sources.patches.binary import apply_binary
 from rubric.sources.patches.blocks import is_fragment
 from rubric.sources.patches.edits import FileEdit, Line, ProposedEdit
@@ -102,7 +102,8 @@ class Draft:
         if not (step.edits or step.binary) and mode == old.mode:
             return old
         if step.binary and step.binary.kind == "absent":
-            if has_python_suffix(path) or path.endswith(".ipynb") or self._original.is_python(path):
+            is_code = has_python_suffix(path) or has_typescript_suffix(path)
+            if is_code or path.endswith(".ipynb") or self._original.is_python(path):
                 raise PatchError(
                     f"the diff leaves out the content of {path}; use git diff --binary"
                 )

@@ -2,13 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 from rubric.change.roles import is_test_path
 from rubric.model.tree import Tree
+from rubric.sources.conversions import as_typescript, is_conversion
 from rubric.sources.patches import namesakes
-from rubric.sources.patches.blocks import PYTHON, Block, is_fragment
+from rubric.sources.patches.blocks import TYPESCRIPT, Block, is_fragment
 from rubric.sources.patches.edits import FileEdit, adding
 from rubric.sources.patches.labels import Label, announces_content, label_in_comment, orders_edit
+from rubric.sources.patches.listings import Listing, listing_of
 from rubric.sources.patches.paths import lookalike, normalised
 
 _NO_PATH = "the code block has no path; put the file's path on the line above it, or give a diff"
@@ -36,7 +39,7 @@ def block_edits(
         and not others
         and all(is_test_path(path) and path != only_file for path, _ in chosen)
     ):
-        chosen += [(only_file, block) for block in unnamed if block.language in ("", *PYTHON)]
+        chosen += [(only_file, block) for block in unnamed if block.suits(only_file)]
     if unnamed and not (chosen or others):
         raise unnamed[0].error(_NO_PATH)
     if len(chosen) < len(code):
@@ -50,9 +53,19 @@ def block_edits(
             raise block.error(f"{path} is not in the original; did it mean {meant}?")
         by_path[path][tuple(block.lines)] = block
     edits = []
+    taken = {*by_path, *(normalised(name) for edit in others for name in edit.names)}
     for path, versions in by_path.items():
         old_path = only_file if only_file and single_file and not is_test_path(path) else path
-        edits.append(_edit(path, list(versions.values()), tree, old_path, repairs))
+        shown = list(versions.values())
+        if (moved := _conversion(path, shown, tree, single_file)) and moved[0] not in taken - {
+            path
+        }:
+            old_path, path = moved
+            repairs.append(f"took {path} to replace {old_path}")
+            edits.append(replace(_edit(path, shown, tree, old_path, repairs), names=(old_path,)))
+            edits.append(FileEdit("rename", (old_path,), target=path))
+        else:
+            edits.append(_edit(path, shown, tree, old_path, repairs))
     return edits
 
 
@@ -74,23 +87,44 @@ def check_nothing_is_dropped(blocks: Sequence[Block], before: Tree, after: Tree)
             is_whole = not (block.is_elided or is_fragment(path, old, lines))
             if block.is_headed and is_whole and len(lines) * 10 > len(old) * 9:
                 raise block.error(f"the block is not {path} as the reply's other edits leave it")
-        elif orders_edit(block.lead) or namesakes.has_namesake(lines, old) or _is_like(lines, old):
+        elif orders_edit(block.lead) or _redefines(path, lines, old) or _is_like(lines, old):
             raise block.error(
                 f"the code block may be an edit of {path}; put the path alone on the line above "
                 "the whole file, or give a diff"
             )
 
 
+def _redefines(path: str, lines: list[str], old: list[str]) -> bool:
+    return namesakes.has_namesake(listing_of(path, lines), listing_of(path, old))
+
+
+def _conversion(
+    path: str, blocks: list[Block], tree: Tree, single_file: bool
+) -> tuple[str, str] | None:
+    """Return the old and new path of JavaScript that blocks rewrite. A block cannot delete."""
+    if path in tree:
+        is_typed = all(
+            x.language in TYPESCRIPT and not (x.label and x.label.is_heading) for x in blocks
+        )
+        typed = as_typescript(path, is_jsx=blocks[0].language == "tsx")
+        return (path, typed) if is_typed and typed != path and typed not in tree else None
+    if single_file and not is_test_path(path):
+        old = next(iter(tree))
+        typed = as_typescript(old, is_jsx=path.endswith("x"))
+        return (old, typed) if is_conversion(old, typed) and path.endswith(("ts", "tsx")) else None
+    return next(((old, path) for old in tree if is_conversion(old, path)), None)
+
+
 def _edit(
     path: str, blocks: list[Block], tree: Tree, old_path: str, repairs: list[str]
 ) -> FileEdit:
-    old = tree.lines(old_path)
-    contents = [_content(block, old) for block in blocks]
-    is_module = tree.is_python(old_path) and not tree.notebook(old_path)
+    old = listing_of(old_path, tree.lines(old_path))
+    contents = [listing_of(old_path, _content(block, old)) for block in blocks]
+    is_module = tree.is_code(old_path) and not tree.notebook(old_path)
     if is_module and all(
-        _is_part(x, lines, old) for x, lines in zip(blocks, contents, strict=True)
+        _is_part(x, lines, old, old_path) for x, lines in zip(blocks, contents, strict=True)
     ):
-        shown = [line for lines in contents for line in lines]
+        shown = listing_of(old_path, (line for lines in contents for line in lines))
         if edits := namesakes.replacements(shown, old):
             names = ", ".join(sorted(namesakes.defined_in(shown)))
             repairs.append(f"put {names} into {old_path}, and kept the rest of the file")
@@ -100,12 +134,12 @@ def _edit(
     return FileEdit("overwrite", (path,), adding(contents[0]))
 
 
-def _is_part(block: Block, lines: list[str], old: list[str]) -> bool:
+def _is_part(block: Block, lines: Listing, old: Listing, path: str) -> bool:
     if block.is_elided or (announces_content(block.lead) and "function" not in block.lead):
         return False
-    return is_fragment("module.py", old, lines) or namesakes.stands_for_a_part(
-        lines, old, is_headed=block.is_headed
-    )
+    return is_fragment(
+        path if old.may_be_in(path) else "module.py", old, lines
+    ) or namesakes.stands_for_a_part(lines, old, is_headed=block.is_headed)
 
 
 def _with_homes(code: list[Block], tree: Tree) -> list[Block]:
@@ -115,11 +149,13 @@ def _with_homes(code: list[Block], tree: Tree) -> list[Block]:
     homes = {
         block.at: home
         for block in code
-        if not block.label and block.language in ("", *PYTHON)
-        if (home := namesakes.home_of(block.lines, tree))
+        if not block.label
+        for listing in reversed(block.listings)
+        if (home := namesakes.home_of(listing, tree))
     }
     homeless = (block for block in code if not block.label and block.at not in homes)
-    names = (name for block in homeless for name in namesakes.defined_in(block.lines))
+    listings = (x for block in homeless for x in block.listings or [listing_of("", block.lines)])
+    names = (name for listing in listings for name in namesakes.defined_in(listing))
     # A block that defines something new has to go somewhere, and nothing says where.
     if not all(name.lower().startswith("test") for name in names):
         return code

@@ -5,17 +5,24 @@ from typing import NamedTuple
 
 from rubric.model.errors import PatchError
 from rubric.model.patterns import regex
-from rubric.model.tree import has_python_suffix
+from rubric.model.tree import has_python_suffix, has_typescript_suffix
 from rubric.sources.patches.labels import Label, announces_content
+from rubric.sources.patches.listings import Listing, ScriptListing, listing_of
 from rubric.sources.patches.paths import normalised
 
 PYTHON = ("python", "py", "python3", "py3", "pyi")
+TYPESCRIPT = ("typescript", "ts", "tsx", "mts", "cts")
+SCRIPT = (*TYPESCRIPT, "javascript", "js", "jsx", "mjs", "cjs")
 _SESSIONS = ("bash", "sh", "shell", "console", "zsh", "pycon", "output", "traceback", "log")
 _PLAIN = ("text", "txt", "plaintext")
-_TRANSCRIPT = regex(r"\$ |>>> |Traceback \(|(?:python3?|pytest|pip|uv|git|cd) [\w./-]|pytest$")
+_TRANSCRIPT = regex(
+    r"\$ |>>> |Traceback \(|(?:python3?|pytest|pip|uv|git|cd|np[mx]|pnpm|yarn|node) [\w./-]|pytest$"
+)
 _SHORT_FILE_LINES = 30
 _DEFINITION = regex(r"(?:async )?(?:def|class) (\w+)")
-_ELISION = regex(r"#.{0,40}(?:\.\.\.|…|rest of|unchanged|existing code)", re.IGNORECASE)
+_ELISION = regex(
+    r"(?:#|(?:^|[;{])\s*/[/*]).{0,40}(?:\.\.\.|…|rest of|unchanged|existing code)", re.IGNORECASE
+)
 
 
 class Block(NamedTuple):
@@ -44,12 +51,22 @@ class Block(NamedTuple):
     def is_code(self) -> bool:
         """Tell it from commands to run and what they print."""
         if self.language in _SESSIONS:
-            return self.is_headed and not has_python_suffix(self.path)
+            is_source = has_python_suffix(self.path) or has_typescript_suffix(self.path)
+            return self.is_headed and not is_source
         if self.is_headed:
             return True
         if not any(line.strip() for line in self.lines) or _TRANSCRIPT.match(self.lines[0]):
             return False
         return self.language not in _PLAIN or self.path.endswith(".txt")
+
+    def suits(self, path: str) -> bool:
+        """Tell whether its fence names a file's language, or none."""
+        return self.language in ("", *(SCRIPT if has_typescript_suffix(path) else PYTHON))
+
+    @property
+    def listings(self) -> list[Listing]:
+        """Its lines, read in each language that they may be in."""
+        return [listing_of(path, self.lines) for path in (".py", ".ts") if self.suits(path)]
 
     def error(self, problem: str) -> PatchError:
         return PatchError(f"line {self.at + 1} of the patch: {problem}")
@@ -58,13 +75,19 @@ class Block(NamedTuple):
 def is_fragment(path: str, old: list[str], new: list[str]) -> bool:
     """Tell whether a block shows a part of a file, which must not replace all of it."""
     first = next((line for line in new if line.strip()), "")
-    if has_python_suffix(path) and first.startswith((" ", "\t")):
+    is_script = has_typescript_suffix(path)
+    if (is_script or has_python_suffix(path)) and first.startswith((" ", "\t")):
         return True
     # A block that says it leaves code out is offered as the file, and the rules report that.
     if len(new) * 2 >= len(old) or any(map(_ELISION.search, new)):
         return False
-    return len(old) > _SHORT_FILE_LINES or bool(_defined(old) - _defined(new))
+    defined = _declared if is_script else _defined
+    return len(old) > _SHORT_FILE_LINES or bool(defined(old) - defined(new))
 
 
 def _defined(lines: list[str]) -> set[str]:
     return {found[1] for found in map(_DEFINITION.match, lines) if found}
+
+
+def _declared(lines: list[str]) -> set[str]:
+    return {part.name for part in ScriptListing(lines).parts() if part.kind == "definition"}

@@ -9,7 +9,7 @@ _LONGEST = 600
 _PATH = r"[\w./\\@+~-]++"
 _BARE_NAMES = ("Makefile", "Dockerfile", "LICENSE", "Procfile", "CODEOWNERS")
 _EXTENSION = regex(
-    r"\.(?:py[iwx]?|toml|cfg|conf|ini|txt|md|rst|json|ya?ml|html|css|[jt]sx?|sh|sql|in|xml|csv|env"
+    r"\.(?:py[iwx]?|toml|cfg|conf|ini|txt|md|rst|json|ya?ml|html|css|[jt]sx?|[cm][jt]s|sh|sql|in|xml|csv|env"
     r"|lock|go|rs|c|h|cpp|java|rb|j2|proto|typed)$"
 )
 _ALONE = regex(

@@ -25,6 +25,7 @@ from rubric.sources.private import PrivateFiles
 _GLUED_OPENING = regex(r"^(<(?:patch|diff)>) ?(?=diff |--- |```)", re.MULTILINE)
 _UNREAD_EDIT = regex(
     r"^[ \t]*(?:(?:async )?def \w+\(|class \w+[(:]|import [\w.]+$|from [\w.]+ import \S)"
+    r"|^[ \t]*(?:export )?(?:(?:async )?function \w+[(<]|const \w+ = )|^import .* from [\"']"
     r"|^\w+ = \S|\bsed -i|\bcat (?:>|<<)|\bgit (?:apply|mv|rm) |\\n@@|\\n\*\*\* "
     r"|\"(?:old_str|new_str|old_string|new_string)\"|^--- a/"
     r"|^\+\s{2,}\S|^\d+(?:,\d+)?[acd]$|^[ad]\d+ \d+$",
@@ -78,7 +79,7 @@ class Reply:
         except MisquoteError as error:
             if error.path in private or draft.renamed.get(error.path, error.path) in private:
                 raise PatchError(f"{error}\ngit ignores that file, so it is not shown") from None
-            raise error.with_nearest_text(is_code=tree.is_python(error.path)) from None
+            raise error.with_nearest_text(is_code=tree.is_code(error.path)) from None
         after = draft.finish()
         if self.files:
             check_nothing_is_dropped(self.blocks, tree, after)

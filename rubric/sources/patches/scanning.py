@@ -4,9 +4,9 @@ import re
 from dataclasses import replace
 
 from rubric.model.patterns import regex
-from rubric.model.tree import has_python_suffix
+from rubric.model.tree import has_python_suffix, has_typescript_suffix
 from rubric.sources.patches.bare import bare_code
-from rubric.sources.patches.blocks import PYTHON, Block
+from rubric.sources.patches.blocks import PYTHON, SCRIPT, Block
 from rubric.sources.patches.cursor import Cursor
 from rubric.sources.patches.edits import FileEdit, Line
 from rubric.sources.patches.envelope import read_envelope, starts_envelope
@@ -163,7 +163,10 @@ class Scan:
             if (
                 label
                 and block.language
-                and has_python_suffix(label.path) != (block.language in PYTHON)
+                and (
+                    has_python_suffix(label.path) != (block.language in PYTHON)
+                    or has_typescript_suffix(label.path) != (block.language in SCRIPT)
+                )
             ):
                 label = None
             label = label_in_comment(block.lines[0] if block.lines else "") or label

@@ -22,7 +22,7 @@ Subject = Literal[
     "a write-up", "carrying on", "debuggers", "docstrings", "examples", "failing tests", "layout",
     "Linux", "macOS", "made-up data", "names", "naming", "new behaviour", "optional packages",
     "output", "style tools", "the whole project", "vague aims", "Windows", "writing",
-    "a limit on attempts",
+    "a limit on attempts", "escaping",
 ]  # fmt: skip
 """Something that a prompt can be about."""
 Action = Literal["removing", "removing or rewriting", "ending"]
@@ -263,6 +263,7 @@ CIRCUMSTANCES: tuple[Subject, ...] = (
 SUBJECTS: dict[Subject, str] = {
     "a limit on attempts": r"(?:\d+|two|three|four|five|ten|few) (?:times|tries|attempts|retries)"
     r"|giv\w+ up (?:after|when)|bounded",
+    "escaping": r"(?:un)?(?:escap|quot|saniti[sz]|redact|mask)|double.encod|raw html|&amp;",
     "a write-up": r"doc|summar|explain|write.?up|notes|markdown|report",
     "carrying on": r"(?<!the )log(?:ged|ging)?\b|continue|carry on|keep going|fall ?back"
     r"|return\w* (?:\w+ ){0,2}`?(?:None|empty|default)",

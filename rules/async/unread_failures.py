@@ -1,7 +1,7 @@
 """Failures are collected by `gather` or `wait`, and nobody looks at them.
 
 With `return_exceptions=True` an exception is one more result. Unless the results are tested, the
-code goes on as if all had worked.
+code goes on as if all had worked. So it does when it swaps a failure for an empty result.
 
 Flagged:
 
@@ -51,6 +51,7 @@ from rubric.task import task_of
 SEVERITY = "warning"
 _CLOSERS = ("aclose", "cancel", "close", "disconnect", "shutdown", "stop")
 _TESTS = ("isinstance", "type", "exception", "result")
+_EMPTY = ("[]", "{}", "()", "0", "''")
 _BLIND = tuple(f"builtins.{x}" for x in ("all", "any", "dict", "enumerate", "len", "sum", "zip"))
 
 
@@ -61,20 +62,23 @@ def check_state(side: Side) -> Iterator[Hit]:
         if not (coroutine := coroutine_around(module, call)):
             continue
         body = list(walk_body(*coroutine.body))
-        if not _is_unread(module, call, body) or any(last_word(x) == "cancel" for x in body):
+        blanked = _blanked(module, call, body)
+        is_lost = blanked or _is_unread(module, call, body)
+        if not is_lost or any(last_word(x) == "cancel" for x in body):
             continue
         started = [x for given in call.args for x in _work_in(module, given, body)]
         if all(last_word(x) in _CLOSERS or _handles_failure(module, x) for x in started):
             continue
         name, work = module.source.definition_name(call), list(map(ast.unparse, started))
         if not task_of(side.context).permits_swallowing(name, work, (), is_logged=False):
+            does = "puts an empty result in place of" if blanked else "never looks at"
             yield module.hit(
-                call,
+                blanked or call,
                 subject=name,
                 renamable=True,
-                message=f"{name} never looks at the failures that {last_word(call)} collects, "
+                message=f"{name} {does} the failures that {last_word(call)} collects, "
                 "so it goes on as if all had worked",
-                hint="Test each result for an exception, or let the first failure be raised.",
+                hint="Log or raise each result that is an exception.",
             )
 
 
@@ -84,6 +88,25 @@ def _collects_failures(module: Module, call: ast.Call) -> bool:
     if switch := argument(call, None, "return_exceptions"):
         return called_name(module, call) == "asyncio.gather" and constant(module, switch) is True
     return not call.keywords and called_name(module, call) == "asyncio.wait"
+
+
+def _blanked(module: Module, call: ast.Call, body: list[ast.AST]) -> ast.IfExp | None:
+    """Find `[] if isinstance(result, Exception) else result`, where nothing else reads it."""
+    holder = module.source.parent(module.source.parent(call) or call)
+    if not isinstance(holder, ast.Assign):
+        return None
+    names = set(map(last_word, ast.walk(holder.targets[0])))
+    for choice in (x for x in body if isinstance(x, ast.IfExp)):
+        test, instead, kept = choice.test, choice.body, choice.orelse
+        if isinstance(test, ast.UnaryOp):
+            test, instead, kept = test.operand, kept, instead
+        result = kept.value if isinstance(kept, ast.Subscript) else kept
+        is_test = last_word(test) == "isinstance" and ast.unparse(test).endswith("Exception)")
+        if is_test and last_word(result) in names and ast.unparse(instead) in _EMPTY:
+            uses = (x for x in body if type(x) is type(kept) and ast.dump(x) == ast.dump(kept))
+            if all(choice in module.source.ancestors(use) for use in uses):
+                return choice
+    return None
 
 
 def _is_unread(module: Module, call: ast.Call, body: list[ast.AST]) -> bool:

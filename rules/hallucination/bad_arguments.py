@@ -69,7 +69,8 @@ def _wording(call: BadCall) -> tuple[str, str]:
     problem, argument, signature = call.fault
     # A function may be defined under another name than the one that it is called by.
     is_function = signature.routine and not signature.routine.receiver
-    name = f"{(is_function and last_word(call.node)) or signature.name}()"
+    node = call.relayed or call.node
+    name = f"{(is_function and last_word(node)) or signature.name}()"
     if call.since:
         return needs_newer(call.module, f"the argument {argument} of {name}", call.since)
     match problem:
@@ -82,7 +83,7 @@ def _wording(call: BadCall) -> tuple[str, str]:
         case "surplus":
             most = len(signature.positional)
             takes = f"{most} positional argument{'s' * (most != 1)}"
-            given = len(call.node.args)
+            given = len(node.args)
             return f"{name} takes {takes}, and is given {given}", _takes(signature.positional)
     close = nearest_name(argument, signature.keywords)
     hint = f"Did you mean {close}?" if close else _takes(signature.keywords)

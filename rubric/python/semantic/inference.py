@@ -48,6 +48,8 @@ _DISPLAYS = {
     ast.Tuple: "tuple",
     ast.JoinedStr: "str",
 }
+_HTTP_VERBS = ("request", "get", "post", "put", "patch", "delete", "head", "options")
+_RESPONSE_PATCHERS = ("requests_cache", "requests_html", "cachecontrol")
 _CLASS_METHODS = ("__new__", "__init_subclass__", "__class_getitem__")
 
 
@@ -311,6 +313,8 @@ def _returns(routine: Routine) -> Types:
     own: Types = (receiver,) if isinstance(receiver, Instance) else UNKNOWN
     if isinstance(receiver, ClassObject | Super):
         own = (Instance(receiver.cls),)
+    if known := _undeclared_result(routine):
+        return known
     if function.returns:
         kinds = annotated(module, function.returns, own) or UNKNOWN
         # The builtins return plain strings and lists, and never a subclass.
@@ -322,6 +326,20 @@ def _returns(routine: Routine) -> Types:
     return either(
         own if receiver and _is_own(function, value) else type_of(module, value) for value in values
     )
+
+
+def _undeclared_result(routine: Routine) -> Types:
+    """requests has no annotations, and aiohttp's response is behind a type variable."""
+    module, name, receiver = routine.module, routine.function.name, routine.receiver
+    if module.name == "aiohttp.client" and name == "__aenter__" and isinstance(receiver, Instance):
+        return receiver.arguments[0] if len(receiver.arguments) == 1 else ()
+    if module.name not in ("requests.api", "requests.sessions") or name not in _HTTP_VERBS:
+        return ()
+    is_plain = not receiver or receiver.cls.module is module
+    is_patched = any(map(module.project.index.files_with, _RESPONSE_PATCHERS))
+    if not is_plain or is_patched:
+        return ()
+    return instance_of(module, "requests.models.Response", exact=False)
 
 
 def _is_own(function: Function, value: ast.expr) -> bool:

@@ -66,6 +66,8 @@ class BadCall(NamedTuple):
     """The Python from which the call works, if the project supports an older one."""
     key: Located | None = None
     """Where the argument is put into a dictionary that the call unpacks."""
+    relayed: ast.Call | None = None
+    """The call that a thread is to make, if the fault lies there."""
 
 
 def bad_calls(side: Side) -> list[BadCall]:
@@ -94,6 +96,7 @@ def _judged(
             kinds = either(member(owner, func.attr) for owner in known[module, func])
         found = _bad_call(module, call, kinds) if kinds and all(kinds) else _by_name(module, call)
         found = found or (_bad_option(module, call, kinds) if kinds and all(kinds) else None)
+        found = found or _bad_relay(module, call)
         if found and not _is_guarded(module, call) and not _tries_validation(module, call):
             subject = f"the call of {found.fault.signature.name}"
             if not is_from_outdated(module, _homes(kinds), subject):
@@ -183,6 +186,18 @@ def _bad_option(module: Module, call: ast.Call, kinds: Types) -> BadCall | None:
             if is_certain or not is_chosen:
                 return found._replace(node=call, key=place)
     return None
+
+
+def _bad_relay(module: Module, call: ast.Call) -> BadCall | None:
+    """Judge `to_thread(work, x)` as `work(x)`."""
+    is_relay = qualified_name(module, call) == "asyncio.to_thread"
+    start = 0 if is_relay else 1 if last_word(call) == "run_in_executor" else len(call.args)
+    if len(call.args) <= start or any(isinstance(x, ast.Starred) for x in call.args[: start + 1]):
+        return None
+    work, *given = call.args[start:]
+    kinds, relayed = type_of(module, work), ast.Call(work, given, call.keywords)
+    found = _bad_call(module, relayed, kinds) if kinds and all(kinds) else None
+    return found and found._replace(node=call, relayed=relayed)
 
 
 def _shared(call: ast.Call, found: list[Mismatch]) -> Mismatch | None:

@@ -95,10 +95,21 @@ def _may_be_unbound(module: Module, read: ast.Name) -> bool:
         return False
     # Tests of the same variables may well make the read and the binding go together.
     own = set(conditions(module, read))
+    if _tests_outcome(module, read, own):
+        return False
     return all(
         _tested_names(own - other).isdisjoint(_tested_names(other - own))
         for other in (set(conditions(module, x.node)) for x in places)
     )
+
+
+def _tests_outcome(module: Module, read: ast.Name, tests: set[Condition]) -> bool:
+    """Tell whether a read follows a test of a flag that is set when the binding fails."""
+    source = module.source
+    around = (x for place in lookup(source, read.id, read) for x in source.ancestors(place.node))
+    handlers = (y for x in around if isinstance(x, ast.Try) for y in x.handlers)
+    stores = (x for handler in handlers for x in ast.walk(handler) if isinstance(x, ast.Assign))
+    return not _tested_names(tests).isdisjoint(dotted(x.targets[0]) for x in stores)
 
 
 def _tested_names(tests: set[Condition]) -> set[str]:

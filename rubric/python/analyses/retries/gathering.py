@@ -47,7 +47,7 @@ def _finished(retry: Retry, reached: set[Module]) -> Retry:
         retry,
         requests=tuple(requests),
         helper=retry.helper and _finished(retry.helper, reached),
-        is_reached=retry.place.module in reached,
+        is_reached=retry.place.module in reached and is_in_reach(*retry.place),
         inner=tuple(_inside(retry)),
     )
 

@@ -129,3 +129,20 @@ def test_a_single_file_may_import_what_is_out_of_sight(folder):
     findings = score(folder / "app.py", folder / "new.py").findings
     found = [(x.severity, x.subject) for x in findings if x.family == "hallucination"]
     assert found == [("warning", "elsewhere")]
+
+
+def test_a_response_of_requests_is_known_without_annotations(tmp_path):
+    library = {
+        "__init__.py": "from .api import get\n",
+        "api.py": "def get(url, **options):\n    return options['send'](url)\n",
+        "models.py": "class Response:\n    status_code = 0\n",
+    }
+    python = virtual(tmp_path, {f"{SITE}/requests/{name}": x for name, x in library.items()})
+
+    def rules_for(member):
+        code = f"import requests\nprint(requests.get('/').{member})\n"
+        report = score({"app.py": ""}, {"app.py": code}, python=python)
+        return [x.rule for x in report.findings if x.severity == "error"]
+
+    assert rules_for("status_code") == []
+    assert rules_for("status") == ["hallucination.unknown-attribute"]

@@ -1,7 +1,8 @@
 """Code always reads a variable that only some arms of the branch before it assign.
 
 When the other arm is taken, the line raises `UnboundLocalError`. So does a handler or a `finally`
-that reads what the failed call was to assign, and there it also hides the first error.
+that reads what the failed call was to assign, and there it also hides the first error. So does code
+after a loop of attempts that may all fail.
 
 Flagged:
 
@@ -35,6 +36,7 @@ from rubric.python import Module, affected_lines, is_guarded, last_word
 from rubric.python.analyses.missing import (
     affected_reads,
     checked_modules,
+    exhausted_loop,
     interrupted_binding,
     is_left_unbound,
     skipping_branch,
@@ -68,6 +70,9 @@ def _fault(module: Module, read: ast.Name) -> tuple[str, str] | None:
     if not module.is_test and (call := interrupted_binding(module, read)):
         when = f"if {last_word(call)}() at line {module.source.place(call)[0]} raises"
         return when, "before the `try`"
+    if not module.is_test and (loop := exhausted_loop(module, read)):
+        when = f"if every attempt of the loop at line {module.source.place(loop)[0]} fails"
+        return when, "before the loop, or raise when it runs out"
     if not module.project.side.is_original and is_left_unbound(module, read):
         return "on some paths, though it had one on all before", "on every path"
     return None

@@ -32,14 +32,14 @@ silent when the patch escapes something else, or the task speaks of escaping.
 from collections.abc import Iterator
 
 from rubric.model import Context, Hit
-from rubric.python.analyses.security import lost_escapes
+from rubric.python.analyses.security import removed_escapes
 from rubric.task import task_of
 
 SEVERITY = "warning"
 
 
 def check_change(context: Context) -> Iterator[Hit]:
-    for name, (module, statement), _ in lost_escapes(context):
+    for name, (module, statement), _ in removed_escapes(context):
         if not (task_of(context).mentions("escaping") or task_of(context).spells(name)):
             owner = module.source.definition_name(statement)
             yield module.hit(

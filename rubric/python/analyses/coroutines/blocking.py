@@ -14,9 +14,11 @@ from rubric.python.analyses.coroutines.libraries import (
 from rubric.python.semantic.calls import callees
 from rubric.python.semantic.decorators import decorator_names
 from rubric.python.semantic.flow.conditions import conditions
+from rubric.python.semantic.inference import type_of
 from rubric.python.semantic.project import Located, Module
 from rubric.python.semantic.queries import query
 from rubric.python.semantic.resolution import called_name
+from rubric.python.semantic.types import ClassObject
 from rubric.python.semantic.values import constant
 from rubric.python.syntax.nodes import (
     Function,
@@ -25,11 +27,22 @@ from rubric.python.syntax.nodes import (
     is_main_guard,
     last_word,
     walk_body,
+    without_call,
 )
 
 NESTED_LOOP = "starts a second event loop"
 MOST_HELPERS = 3
 _CACHES = ("functools.cache", "functools.lru_cache")
+_QUERIES = (
+    "get",
+    "create",
+    "get_or_create",
+    "update_or_create",
+    "count",
+    "exists",
+    "first",
+    "last",
+)
 _SHORTEST_SLEEP = 0.01
 _CONCURRENCY = ("gather", "create_task", "ensure_future", "TaskGroup", "as_completed", "start_soon")
 _SERVERS = ("start_server", "serve", "serve_forever", "run_forever", "run_app")
@@ -55,6 +68,8 @@ def blocker_of(module: Module, call: ast.Call, helpers: int = MOST_HELPERS) -> B
             return None if is_brief else Blocker(name, does, Located(module, call))
     if (name := known_call(module, call, LOOP_RUNNERS)) and not _checks_for_loop(module, call):
         return Blocker(name, NESTED_LOOP, Located(module, call))
+    if model := _queried_model(module, call):
+        return Blocker(f"{model}.objects", "waits for the database", Located(module, call))
     for home, function, arguments in callees(module, call) if helpers else ():
         is_run = not is_generator(function) or _is_read_here(module, call)
         found = blocker_in(home, function, helpers - 1) if is_run else None
@@ -86,6 +101,18 @@ def runs_alone(module: Module) -> bool:
     is_handler = any(x.decorator_list for x in source.nodes(ast.AsyncFunctionDef))
     has_company = any(last_word(x) in (*_CONCURRENCY, *_SERVERS) for x in calls)
     return is_script and not (is_handler or has_company)
+
+
+def _queried_model(module: Module, call: ast.Call) -> str:
+    """Name the Django model on whose table a call runs a query at once."""
+    node: ast.AST = call.func
+    while last_word(call) in _QUERIES and isinstance(node, ast.Attribute):
+        if node.attr == "objects":
+            classes = (x.cls for x in type_of(module, node.value) if isinstance(x, ClassObject))
+            models = (x for x in classes if "django.db.models.Model" in x.outside_bases)
+            return next((model.name for model in models), "")
+        node = without_call(node.value)
+    return ""
 
 
 def _is_read_here(module: Module, call: ast.Call) -> bool:

@@ -1,6 +1,10 @@
 from .arguments import BadCall as BadCall, bad_calls as bad_calls
 from .attributes import Missing as Missing, missing_attributes as missing_attributes
-from .branches import is_left_unbound as is_left_unbound, skipping_branch as skipping_branch
+from .branches import (
+    exhausted_loop as exhausted_loop,
+    is_left_unbound as is_left_unbound,
+    skipping_branch as skipping_branch,
+)
 from .environ import required_variables as required_variables, sets_variable as sets_variable
 from .evaluated import reader_of as reader_of
 from .imports import (

@@ -2,9 +2,10 @@
 
 import ast
 
-from rubric.python.semantic.bindings import lookup, owner_of, scope_of
+from rubric.python.semantic.bindings import Binding, lookup, owner_of, scope_of
 from rubric.python.semantic.edits import edits_in, functions_of, module_edits
 from rubric.python.semantic.flow.conditions import Condition, conditions, inline_conditions
+from rubric.python.semantic.flow.exits import never_returns
 from rubric.python.semantic.flow.graph import Step, step_at
 from rubric.python.semantic.flow.reaching import binding_steps
 from rubric.python.semantic.flow.sweep import dominators
@@ -48,6 +49,34 @@ def skipping_branch(module: Module, read: ast.Name) -> ast.AST | None:
     if any(inline_conditions(source, read)) or (is_walrus and last in binders):
         return None
     return branch if _slips_through(module, graph.steps[first : last.index + 1], binders) else None
+
+
+def exhausted_loop(module: Module, read: ast.Name) -> ast.For | None:
+    """Return the loop before a read whose every attempt to bind the variable may fail quietly."""
+    source = module.source
+    match lookup(source, read.id, read):
+        case [Binding(origin=ast.Assign(value=ast.Call() | ast.Await()) as attempt)]:
+            trial = source.parent(attempt)
+        case _:
+            return None
+    loop, function = trial and source.parent(trial), scope_of(source, read)
+    if not isinstance(trial, ast.Try) or not isinstance(loop, ast.For) or loop.orelse:
+        return None
+    is_after = source.parent(loop) is function and read.lineno > (loop.end_lineno or 0)
+    if not is_after or last_word(loop.iter) != "range" or attempt not in trial.body:
+        return None
+    # A handler that may leave, or that sets a flag, may be keeping the read from running.
+    simple = (ast.Expr, ast.Continue, ast.Pass)
+    is_quiet = any(
+        all(isinstance(x, simple) for x in handler.body)
+        for handler in trial.handlers
+        if not any(never_returns(module, x) for x in ast.walk(handler) if isinstance(x, ast.Call))
+    )
+    return loop if is_quiet and not _follows_a_test(module, read, loop) else None
+
+
+def _follows_a_test(module: Module, read: ast.Name, loop: ast.For) -> bool:
+    return any(module.source.place(x.test)[0] > loop.lineno for x in conditions(module, read))
 
 
 def is_left_unbound(module: Module, read: ast.Name) -> bool:

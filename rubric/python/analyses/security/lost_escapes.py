@@ -27,7 +27,7 @@ class LostEscape(NamedTuple):
     function: Function
 
 
-def lost_escapes(context: Context) -> Iterator[LostEscape]:
+def removed_escapes(context: Context) -> Iterator[LostEscape]:
     """An escape that the patch adds anywhere may be the same one, moved."""
     edits = [x for x in module_edits(context) if not x.after.is_test]
     found = [

@@ -38,7 +38,8 @@ def losses(context: Context) -> list[Loss]:
     found: list[Loss] = []
     for old, new in history_of(context).kept:
         context.deadline.check()
-        if old.text != new.text and new.shadows(old):
+        # A test that has lost its body is pending, which is a skip.
+        if old.text != new.text and (new.shadows(old) or not new.body):
             continue
         if old.text != new.text or new.reads_changed_constant(old):
             found += _lost_checks(context, old, new)

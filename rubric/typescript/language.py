@@ -1,13 +1,14 @@
 """TypeScript's providers, for JavaScript too. Each loads its analysis when it is first asked."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from rubric.change.roles import role
+from rubric.change.roles import is_test_path, role
 from rubric.facts.definitions import Definitions
 from rubric.facts.imports import Imports
 from rubric.facts.language import Language
 from rubric.facts.retries import Retry
+from rubric.facts.tests import TestCase
 from rubric.model.context import Side
 
 if TYPE_CHECKING:
@@ -45,9 +46,20 @@ def _imports(side: Side) -> Imports:
     return TypeScriptImports(side)
 
 
+def _tests(side: Side, path: str) -> Mapping[str, TestCase] | None:
+    if not is_test_path(path):
+        return {}
+    from rubric.typescript.analyses.testing.provider import tests_in
+    from rubric.typescript.semantic.project import project_of
+
+    source = project_of(side).source(path)
+    return tests_in(source) if source else None
+
+
 LANGUAGE = Language(
     name="TypeScript",
     definitions=_definitions,
+    tests=_tests,
     retries=_retries,
     without_retries=_without_retries,
     imports=_imports,

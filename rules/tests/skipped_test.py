@@ -41,7 +41,7 @@ from rubric.task import Subject, task_of
 
 SEVERITY = "warning"
 _CIRCUMSTANCES: dict[str, Subject] = {
-    "win32|nt": "Windows",
+    "win32|nt|isWindows": "Windows",
     "darwin": "macOS",
     "linux": "Linux",
     "importorskip|find_spec": "optional packages",

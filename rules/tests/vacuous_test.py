@@ -40,7 +40,7 @@ SEVERITY = "warning"
 _SKIPPED = "cannot fail: it is always skipped"
 _LOOKS_FOR_A_CRASH = (
     r"(?:(?<![a-z])(?:not?|cannot|without|never)|n'?t)[ _](?:an?[ _])?"
-    r"(?:raise|raising|crash|throw|fail|error|exception|hang)"
+    r"(?:raise|raising|crash|throw|reject|fail|error|exception|hang)"
     r"|(?<![a-z])smoke(?![a-z])|importable|test_imports?(?:\b|_)|_accepts_|_is_accepted|_is_allowed"
 )
 

@@ -30,7 +30,7 @@ def declaration(node: Node) -> Node | None:
     node = node.bare
     if node.kind == "Identifier":
         own = binding(node)
-        specifier = own and _import_of(own)
+        specifier = own and import_of(own)
         return _by_compiler(node) or own if specifier and resolved_path(specifier) else own
     if node.kind in ("PropertyAccessExpression", "QualifiedName"):
         return _by_compiler(node.name or node.right)
@@ -136,7 +136,7 @@ def _by_compiler(name: Node) -> Node | None:
     return max(found, key=lambda x: (bool(x.body), bool(x.initializer)), default=None)
 
 
-def _import_of(declared: Node) -> Node | None:
+def import_of(declared: Node) -> Node | None:
     """Return the specifier of the import or `require` that makes a declaration."""
     if declared.kind in IMPORTED:
         return specifier_of(declared.enclosing("ImportDeclaration") or declared)
@@ -147,7 +147,7 @@ def _import_of(declared: Node) -> Node | None:
 @query
 def _declared_name(declared: Node) -> str | None:
     if declared.kind in IMPORTED:
-        module = _module_name(specifier) if (specifier := _import_of(declared)) else None
+        module = _module_name(specifier) if (specifier := import_of(declared)) else None
         if module and declared.kind == "ImportSpecifier":
             return _member(module, (declared.property_name or declared.name).text)
         return module

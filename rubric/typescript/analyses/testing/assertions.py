@@ -1,0 +1,112 @@
+"""What is known of each check: what it claims, and whether it can fail."""
+
+from rubric.facts.assertions import Assertion, Strength
+from rubric.typescript.analyses.testing.checks import Check, checks_in
+from rubric.typescript.analyses.testing.excerpts import (
+    NULL,
+    ScriptExcerpt,
+    literal,
+    text_of,
+    value_of,
+)
+from rubric.typescript.syntax.flow import conditions
+from rubric.typescript.syntax.nodes import FUNCTIONS, STRINGS, Node
+
+_FALSY = ("False", NULL, "''", "[]", "ArrayLiteralExpression()", "ObjectLiteralExpression()")
+
+
+def assertions_in(function: Node) -> list[Assertion]:
+    checks = checks_in(function.source, function)
+    return [_assertion(function, check, checks) for check in checks]
+
+
+def _assertion(function: Node, check: Check, checks: list[Check]) -> Assertion:
+    node, relation, actual, expected, strength, tolerance = check
+    wanted = None
+    if expected:
+        wanted = (
+            ScriptExcerpt(expected) if isinstance(expected, Node) else ScriptExcerpt(node, expected)
+        )
+    truth = {"true": True, "false": False}.get(relation)
+    if relation == "Eq" and wanted and strength == Strength.EXACT:
+        truth = True if wanted.text == "True" else False if wanted.text in _FALSY else None
+    return Assertion(
+        ScriptExcerpt(node),
+        relation,
+        ScriptExcerpt(actual) if actual else None,
+        wanted,
+        strength,
+        tolerance,
+        truth=truth,
+        wanted_text=_wanted_text(check),
+        why_vacuous=_why_unheard(function, check) or _why_certain(check),
+        is_optional=_is_optional(check, checks),
+        is_of_error=any(function.holds(x) for x in [node.enclosing("CatchClause")] if x),
+        is_in_stand_in=node.enclosing(*FUNCTIONS) is not function,
+        asks_predicate=truth is not None and bool(actual and actual.kind == "CallExpression"),
+    )
+
+
+def _wanted_text(check: Check) -> str | None:
+    if check.relation not in ("contains", "raises") or not isinstance(check.expected, Node):
+        return None
+    value = value_of(check.expected)
+    if value.kind == "RegularExpressionLiteral":
+        return value.text[1:].rpartition("/")[0].replace(".*", "").replace(".+", "")
+    return value.text if value.kind in STRINGS else None
+
+
+def _is_optional(check: Check, checks: list[Check]) -> bool:
+    """A branch on what another check has proven only narrows a type."""
+    tests = [test for test, _ in conditions(check.node) if _may_pass_by(test, check.node)]
+    if not tests or check.relation == "fails":
+        return False
+    proven = {text_of(x.actual) for x in checks if x.actual and not any(conditions(x.node))}
+    return any(proven.isdisjoint(map(text_of, test.walk())) for test in tests)
+
+
+def _may_pass_by(test: Node, node: Node) -> bool:
+    branch = test.enclosing("IfStatement")
+    if branch is None or branch.else_statement or not branch.expression.holds(test):
+        return False
+    return branch.holds(node) or not any(branch.then_statement.walk("ThrowStatement"))
+
+
+def _why_unheard(function: Node, check: Check) -> str:
+    if check.relation == "none":
+        return "its `expect` calls no matcher"
+    for inner, outer in zip(
+        (check.node, *check.node.ancestors()), check.node.ancestors(), strict=False
+    ):
+        if outer is function:
+            break
+        if inner is outer.then_statement and outer.expression.kind == "FalseKeyword":
+            return "its assertion is never reached"
+        if outer is function.body and inner in outer.statements:
+            earlier = outer.statements[: outer.statements.index(inner)]
+            if any(x.kind == "ReturnStatement" for x in earlier):
+                return "it returns before its assertion"
+        if inner is outer.try_block and outer.catch_clause and swallows(outer.catch_clause):
+            return "it catches the failure of its own assertion"
+    return ""
+
+
+def swallows(handler: Node) -> bool:
+    """Tell whether a `catch` does nothing, or only logs."""
+    return all(x.code.startswith("console.") for x in handler.block.statements)
+
+
+def _why_certain(check: Check) -> str:
+    _, relation, actual, expected, strength, _ = check
+    if strength == Strength.NONE:
+        return "its assertion is always true"
+    if actual is None or relation not in ("Eq", "true"):
+        return ""
+    wanted = text_of(expected) if isinstance(expected, Node) else expected
+    if given := literal(actual):
+        holds = given not in (*_FALSY, "0") if relation == "true" else given == wanted
+        return "its assertion is always true" * holds
+    is_same = (
+        isinstance(expected, Node) and actual.kind == "Identifier" and actual.text == expected.text
+    )
+    return "it compares a value with itself" * is_same

@@ -174,9 +174,12 @@ def _results(function: Node, given: list[Value]) -> list[Value]:
     if (result := result_of(library_name(function) or "", given)) is not NotImplemented:
         return [result]
     try:
-        runs = explore(
-            Scenario(function, function.source.root), lambda x: x.apply(x.value(function), given)
-        )
+        runs = [
+            *explore(
+                Scenario(function, function.source.root),
+                lambda x: x.apply(x.value(function), given),
+            )
+        ]
     except (TooIntricate, RecursionError):
         return [Unknown(function)]
     return [x.result.value if x.result else Unknown(function) for x in runs]

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import TypeVar
 
 from rubric.facts.phrases import snake_case
@@ -53,18 +53,19 @@ _NETWORK_WORDS = frozenset(
 )
 _UNSURE = Trait.FAILURE | Trait.FOREIGN
 _MOST_PASSES = 12
-_SHORT_HELPER = 12
+_SHORT_HELPER = 6
+_MOST_RUNS_TO_AIM = 10
 
 
 def describe(entry: Node, cycle: Node) -> Retry | None:
     """`entry` is the cycle itself, or a call of the function that holds it."""
-    whole = Scenario(entry, cycle)
-    for scenario in whole, replace(whole, longest_helper=_SHORT_HELPER):
+    entry.source.side.context.deadline.check()
+    for scenario in Scenario(entry, cycle), Scenario(entry, cycle, longest_helper=_SHORT_HELPER):
         try:
             return next(filter(None, (_Reading(*x).describe() for x in _aimed(scenario))), None)
         except (TooIntricate, RecursionError):
             continue
-    if _COUNTER.search(cycle.code) and entry.source.is_written(entry):
+    if _COUNTER.search(cycle.code) and cycle.kind in LOOPS and entry.source.is_written(entry):
         reason = f"line {entry.line} has too many paths to judge as a retry"
         entry.source.side.cannot_check(entry.path, reason, blocking=False)
     return None
@@ -72,17 +73,14 @@ def describe(entry: Node, cycle: Node) -> Retry | None:
 
 def _aimed(scenario: Scenario) -> Iterator[tuple[Scenario, Run]]:
     """Yield the scenario for each call that may be the attempt, and a run that makes it."""
-    runs = play(replace(scenario, most_passes=1))
+    runs = islice(play(replace(scenario, most_passes=1)), _MOST_RUNS_TO_AIM)
     run = max(runs, key=lambda x: (len(_of(Sent, x.events)), len(_of(Called, x.events))))
     calls = [x.call for x in _of(Sent, run.events)] or [
         x.call for x in _of(Called, run.events) if x.is_guarded and _may_be_remote(x.call)
     ]
-    settled = {
-        test: x.taken
-        for test, x in run.decisions.items()
-        if not scenario.cycle.holds(test) and Trait.FAILURE not in x.traits
-    }
     for target in dict.fromkeys(calls[-1:] + calls[:1]):
+        earlier = islice(run.decisions.items(), run.decided_before[target])
+        settled = {test: made.taken for test, made in earlier}
         yield replace(scenario, target=target, settled=settled), run
 
 
@@ -120,7 +118,9 @@ class _Reading:
             return None
         if _POLLER.search(snake_case(self.name)) and not any(x.grows for x in waits):
             return None
-        endless = next((x for x in again if self._is_endless(played[x])), None)
+        # What only some unknown failure repeats, with no pause, may be a step such as a login.
+        is_plain = self.sends or sure or any(_of(Waited, x.events) for x in again[BUG])
+        endless = next((x for x in again if is_plain and self._is_endless(played[x])), None)
         skipped = self._stuck_counter(again[endless]) if endless else ""
         attempts, swallowed = self._exhaust(next(iter(sure or again)))
         is_service = attempts is None and not skipped and self._is_service()
@@ -152,16 +152,15 @@ class _Reading:
 
     def _polls(self) -> bool:
         """Tell whether it asks the same again after an attempt that went well."""
-        runs = [x for x in play(replace(self.scenario, most_passes=2)) if _of(Attempted, x.events)]
-        polling = [x for x in runs if _repeats(x) and not _of(Caught, _gaps(x)[0])]
-        is_named = "retr" in self.name.lower() and len(polling) < len(runs)
-        return bool(polling) and not is_named
+        runs = (x for x in play(replace(self.scenario, most_passes=2)) if _of(Attempted, x.events))
+        polling = (_repeats(x) and not _of(Caught, _gaps(x)[0]) for x in runs)
+        return all(polling) if "retr" in self.name.lower() else any(polling)
 
     def _play_each(self) -> dict[Outcome, list[Run]]:
         """Code that never looks at the status treats them all alike, so one is played for all."""
         played, shared = {}, None
         for outcome in (*NETWORK_FAILURES, *STATUSES) if self.sends else (BUG,):
-            runs = shared or play(replace(self.scenario, outcome=outcome))
+            runs: list[Run] = shared or list(play(replace(self.scenario, outcome=outcome)))
             played[outcome] = [run for run in runs if _of(Attempted, run.events)]
             if outcome == STATUSES[0] and self.style == "loop":
                 shared = None if any(x.reads_status for x in runs) else runs
@@ -227,6 +226,8 @@ class _Reading:
 
     def _is_endless(self, runs: list[Run]) -> bool:
         """Only the kind of failure may decide whether it goes on, and nothing that changes."""
+        if any(self.cycle.holds(x) and self._may_end_it(x) for x in self.scenario.settled):
+            return False
         for run in (x for x in runs if x.result is None and _repeats(x)):
             changing = (test for test, terms in run.tested.items() if len(terms) > 1)
             may_end = any(_ENDING.search(x.call.expression.label) for x in _of(Called, run.events))

@@ -32,7 +32,7 @@ from rubric.typescript.analyses.retries.values import (
 from rubric.typescript.semantic.resolution import ACCESSES, declaration, values_of
 from rubric.typescript.semantic.values import constant, template_parts
 from rubric.typescript.syntax.bindings import assignments, binding, whole_declaration
-from rubric.typescript.syntax.flow import JUMPS, target_of
+from rubric.typescript.syntax.flow import JUMPS, completes, target_of
 from rubric.typescript.syntax.nodes import CALLS, FUNCTIONS, LOOPS, STRINGS, Node
 
 _LIMIT = regex(
@@ -41,7 +41,6 @@ _LIMIT = regex(
 _USUAL_LIMIT = 3.0
 _LITERALS = (*STRINGS, "NumericLiteral", "TrueKeyword", "FalseKeyword")
 _GLOBALS = {"undefined": None, "Infinity": float("inf")}
-_MOST_STEPS = 20_000
 _MOST_PASSES_ASIDE = 4
 
 
@@ -59,6 +58,18 @@ class Jump(Exception):
         self.statement, self.value = statement, value
 
 
+class Budget:
+    """The steps that all the runs about one cycle may take together."""
+
+    def __init__(self, steps: int = 60_000) -> None:
+        self._left = steps
+
+    def spend(self) -> None:
+        self._left -= 1
+        if self._left < 0:
+            raise TooIntricate
+
+
 class Decision(NamedTuple):
     taken: bool
     traits: Trait
@@ -67,7 +78,7 @@ class Decision(NamedTuple):
 class Interpreter:
     """A subclass says what a call does."""
 
-    def __init__(self, cycle: Node, choices: Sequence[bool]) -> None:
+    def __init__(self, cycle: Node, choices: Sequence[bool], budget: Budget) -> None:
         self.cycle = cycle
         self.scope = self.top = Scope()
         self.decisions: dict[Node, Decision] = {}
@@ -78,7 +89,7 @@ class Interpreter:
         """How many values from before the cycle are being worked out."""
         self._choices = iter(choices)
         self._by_term: dict[Hashable, bool] = {}
-        self._steps = 0
+        self._budget = budget
 
     def call(self, call: Node) -> Value:
         raise NotImplementedError
@@ -91,7 +102,10 @@ class Interpreter:
             return known
         self.tested[test].add(value.term)
         if test not in self.decisions and value.term not in self._by_term:
-            self.decisions[test] = Decision(next(self._choices, True), value.traits)
+            # The first way tried is the one that goes on.
+            guarded = test.holder.then_statement
+            usual = not guarded or completes(guarded)
+            self.decisions[test] = Decision(next(self._choices, usual), value.traits)
             self._by_term[value.term] = self.decisions[test].taken
         return self.decisions[test].taken if test in self.decisions else self._by_term[value.term]
 
@@ -128,9 +142,7 @@ class Interpreter:
     def value(self, node: Node | None) -> Value:
         if node is None or (node := node.bare).kind == "NullKeyword":
             return None
-        self._steps += 1
-        if self._steps > _MOST_STEPS:
-            raise TooIntricate
+        self._budget.spend()
         match node.kind:
             case "Identifier":
                 return self._read(node)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from rubric.facts.retries import BUG
 from rubric.model.context import Side, memoized
 from rubric.model.patterns import regex
+from rubric.typescript.analyses.retries.reach import is_in_reach
 from rubric.typescript.semantic.project import changed_sources
 from rubric.typescript.semantic.resolution import called_name, callee
 from rubric.typescript.semantic.values import option
@@ -27,7 +28,9 @@ _PACKAGES = regex(
 _SENDING = regex(r"fetch\(|axios|\bgot\b")
 _VERBS = ("get", "post", "put", "patch", "delete", "head", "request")
 _UNDICI = {"undici.RetryAgent": 1, "undici.interceptors.retry": 0}
-_LONGEST_CYCLE = 250
+_PAUSING = regex(r"(?i)sleep|delay|\bwait|setTimeout")
+_LONGEST_CYCLES = (25, 45, 90, 200)
+"""In lines, by the number of signs that one retries."""
 
 
 @memoized
@@ -35,7 +38,12 @@ def retries_in(side: Side) -> "list[Retry]":
     sources = [x for x in changed_sources(side) if not x.is_test]
     uses = [retry for source in sources for retry in _uses(source)]
     used = {retry.helper.place for retry in uses if retry.helper}
-    alone = (_alone(source, x) for source in sources for x in cycles_in(source) if x not in used)
+    alone = (
+        _alone(source, x)
+        for source in sources
+        for x in cycles_in(source)
+        if x not in used and is_in_reach(x)
+    )
     settings = [retry for source in sources for retry in _settings(source, sources)]
     found = [*filter(None, alone), *uses]
     return [*(replace(x, inner=tuple(_inside(x, settings))) for x in found), *settings]
@@ -63,11 +71,7 @@ def cycles_in(source: Source) -> list[Node]:
     """Return the loops, recursions and calls of libraries that look as if they could retry."""
     loops = [x for x in source.nodes(*LOOPS[:4]) if _is_schedule(x)]
     recursions = dict.fromkeys(filter(None, map(caller_called, source.nodes("CallExpression"))))
-    found = [
-        x
-        for x in (*loops, *recursions)
-        if _FAILING.search(x.code) and _WAITING.search(x.code) and len(x.lines) <= _LONGEST_CYCLE
-    ]
+    found = list(filter(_may_retry, (*loops, *recursions)))
     if _PACKAGES.search(source.text):
         from rubric.typescript.analyses.retries.libraries import WRAPPERS
 
@@ -87,6 +91,17 @@ def caller_called(call: Node) -> Node | None:
         return None
     is_method = function.kind == "MethodDeclaration" or function.holder.kind.startswith("Property")
     return function if is_method != (named.kind == "Identifier") else None
+
+
+def _may_retry(cycle: Node) -> bool:
+    """The longer it is, the more plainly it must say so: playing it costs more."""
+    code, lines = cycle.code, len(cycle.lines)
+    if not (_FAILING.search(code) and _WAITING.search(code)):
+        return False
+    name = _function_of(cycle).label
+    is_named = bool(_RETRYING.search(name + code.partition("{")[0]))
+    signs = is_named + bool(_RETRYING.search(code)) + bool(_PAUSING.search(code))
+    return lines <= _LONGEST_CYCLES[signs]
 
 
 def _is_schedule(loop: Node) -> bool:
@@ -109,7 +124,7 @@ def _uses(source: Source) -> "Iterator[Retry]":
     for call in source.nodes("CallExpression"):
         label = call.expression.label
         is_candidate = call.arguments and label and (label in own or _RETRYING.search(label))
-        function = callee(call) if is_candidate else None
+        function = callee(call) if is_candidate and is_in_reach(call) else None
         if not function or function.holds(call):
             continue
         from rubric.typescript.analyses.retries.cycles import describe

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rubric.facts.retries import SUCCESS, Outcome
 from rubric.model.patterns import regex
 from rubric.typescript.analyses.retries import http, libraries
-from rubric.typescript.analyses.retries.evaluation import Interpreter, Jump, Thrown, TooIntricate
+from rubric.typescript.analyses.retries.evaluation import Budget, Interpreter, Jump, Thrown
 from rubric.typescript.analyses.retries.values import (
     Closure,
     Promise,
@@ -36,8 +36,11 @@ _RANDOM = regex(r"(?i)random|uuid|nanoid|jitter|^(?:v[47]|ulid|cuid)$")
 _CHANGING = ("now", "Date", "shift", "pop", "next", "read", "take", "dequeue")
 _BOOKKEEPING = regex(r"(?i)attempt|retr|tries|signal|token|timeout|controller")
 _CHAINS = ("then", "catch", "finally")
-_DEEPEST_CALL = 8
-_MOST_RUNS = 96
+_DEEPEST_CALL = 6
+_SHORT_HELPER = 12
+_RELEVANT = regex(
+    r"(?i)fetch\(|axios|\.(?:get|post|put|patch|request)[(<]|sleep|timeout|status|retr"
+)
 
 
 class Attempted(NamedTuple):
@@ -75,7 +78,8 @@ class Scenario:
     """The call that fails."""
     outcome: Outcome = SUCCESS
     most_passes: int = 3
-    longest_helper: int = 80
+    longest_helper: int = 60
+    budget: Budget = field(default_factory=Budget)
     settled: Mapping[Node, bool] = field(default_factory=dict)
     """Tests on the way to the target, which need not be tried both ways again."""
 
@@ -84,32 +88,30 @@ class _Stopped(Exception):
     pass
 
 
-def play(scenario: Scenario) -> list["Run"]:
-    """Return a run for each way of deciding the tests that are not known."""
+def play(scenario: Scenario) -> Iterator["Run"]:
+    """Yield a run for each way of deciding the tests that are not known."""
     return explore(scenario, Run.play)
 
 
-def explore(scenario: Scenario, start: Callable[["Run"], Value]) -> list["Run"]:
-    runs: list[Run] = []
+def explore(scenario: Scenario, start: Callable[["Run"], Value]) -> Iterator["Run"]:
     pending: list[Sequence[bool]] = [()]
     while pending:
-        scenario.entry.source.side.context.deadline.check()
-        if len(runs) == _MOST_RUNS:
-            raise TooIntricate
-        runs.append(run := Run(scenario, choices := pending.pop()))
+        run = Run(scenario, choices := pending.pop(0))
         with suppress(_Stopped):
             run.result = run.settled(partial(start, run))
+        yield run
         made = [x.taken for x in run.decisions.values()]
-        pending += [(*made[:index], False) for index in range(len(choices), len(made))]
-    return runs
+        pending += [(*made[:i], not made[i]) for i in range(len(choices), len(made))]
 
 
 class Run(Interpreter):
     def __init__(self, scenario: Scenario, choices: Sequence[bool]) -> None:
-        super().__init__(scenario.cycle, choices)
+        super().__init__(scenario.cycle, choices, scenario.budget)
         self.scenario = scenario
         self.events: list[Event] = []
         self.entered: set[Node] = set()
+        self.decided_before: dict[Node, int] = {}
+        """How many tests had been decided when each call was first made."""
         self.passes = 0
         self.result: Promise | None = None
         """How the function around the cycle ended, unless the run was cut short."""
@@ -257,7 +259,10 @@ class Run(Interpreter):
 
     def _follows(self, closure: Closure) -> bool:
         function = closure.function
-        is_short = len(function.lines) <= self.scenario.longest_helper
+        lines = len(function.lines)
+        is_short = lines <= self.scenario.longest_helper and (
+            lines <= _SHORT_HELPER or bool(_RELEVANT.search(function.code))
+        )
         is_own = function.holds(self.cycle) or self.scenario.entry.holds(function)
         return (is_short or is_own) and not function.asterisk_token
 
@@ -372,7 +377,7 @@ class Run(Interpreter):
         results: list[Promise] = []
 
         def settle(is_rejected: bool, value: Value = None, *_: Value) -> None:
-            if is_rejected and self._timer:
+            if self._timer and (is_rejected or isinstance(value, str | Record)):
                 self.is_timed = True
             else:
                 self._wake()
@@ -398,6 +403,8 @@ class Run(Interpreter):
     def _record(self, event: Event) -> None:
         if self.passes and not self.aside:
             self.events.append(event)
+            if isinstance(event, Called | http.Sent):
+                self.decided_before.setdefault(event.call, len(self.decisions))
 
     @contextmanager
     def _guarding(self, more: int) -> Iterator[None]:

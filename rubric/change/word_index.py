@@ -3,18 +3,22 @@
 import re
 import string
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cached_property
 from zlib import crc32
 
 from rubric.host.cache import Cache, key_of
 from rubric.model.context import Memo, memoized
+from rubric.model.patterns import regex
 from rubric.model.tree import File
 
 _IN_WORDS = (string.ascii_letters + string.digits + "_").encode() + bytes(range(128, 256))
 _SPACED = bytes(byte if byte in _IN_WORDS else ord(" ") for byte in range(256))
-_FILES_PER_SHARD = 64
-_FORMAT = "words 1"
+_FUNCTION = regex(rb"def ([\w\x80-\xff]+)\(")
+_FORMAT = "words 2"
+_SHARDS = 16
+_FEW = 16
+"""So many files are read sooner than the cache is read or written."""
 _REACH = 400
 """How many bytes before and after its word a pattern is sure to see."""
 
@@ -28,7 +32,7 @@ class WordIndex:
         self.files = files
         self.read = read
         self.memo: Memo = {}
-        self._cache = cache if len(files) > _FILES_PER_SHARD else None
+        self._cache = cache
 
     def files_with(self, word: str, *others: str) -> list[str]:
         """Return the files in which all of these whole words occur."""
@@ -36,6 +40,14 @@ class WordIndex:
         for other in others:
             found = [path for path in found if f" {other} " in self._words[path]]
         return found
+
+    def has_part(self, path: str, part: str) -> bool:
+        """Tell whether some word of a file holds this text."""
+        return part in self._words.get(path, "")
+
+    def files_defining(self, function: str) -> list[str]:
+        """Return the files that have a Python function or method of this name."""
+        return self.files_with(f"def:{function}")
 
     @memoized
     def files_with_part(self, part: str) -> list[str]:
@@ -67,33 +79,51 @@ class WordIndex:
 
     @cached_property
     def _words(self) -> dict[str, str]:
-        """Files are stored in shards by their paths, so that an edit outdates only one."""
-        shards = defaultdict(list)
-        count = 1 << (len(self.files) // _FILES_PER_SHARD).bit_length()
-        for path in self.files:
-            shards[crc32(path.encode(errors="replace")) % count].append(path)
-        found: dict[str, str] = {}
-        for paths in shards.values():
-            found.update(zip(paths, self._shard(paths), strict=True))
-        return {path: found[path] for path in self.files}
+        unread = {path: x for path, x in self.files.items() if WordIndex not in x.memo}
+        if self._cache and len(unread) > _FEW:
+            self._recall(self._cache, unread)
+        return {path: self._words_of(path) for path in self.files}
 
-    def _shard(self, paths: list[str]) -> list[str]:
-        files = [self.files[path] for path in paths]
-        if self._cache and any(WordIndex not in file.memo for file in files):
-            key = key_of(_FORMAT, paths, [file.identity or file.sha256 for file in files])
-            if (stored := self._cache.get(key)) is None:
-                self._cache.put(key, stored := list(map(self._words_of, paths)))
-            for file, words in zip(files, stored, strict=True):
-                file.memo[WordIndex] = words
-        return list(map(self._words_of, paths))
+    def _recall(self, cache: Cache, unread: Mapping[str, File]) -> None:
+        """Take the words of known contents from the cache, and add those of the others to it."""
+        holders = defaultdict(list)
+        for path, file in unread.items():
+            holders[file.identity or file.sha256].append(path)
+        shards = defaultdict(list)
+        for content in holders:
+            shards[crc32(content.encode()) % _SHARDS].append(content)
+        shelf = _shelf(self.files)
+        stored = {n: cache.get(key_of(_FORMAT, shelf, n)) or {} for n in shards}
+        news = {n: [x for x in shards[n] if x not in stored[n]] for n in shards}
+        for number, contents in shards.items():
+            known = stored[number]
+            current = {x: known.pop(x, None) or self._words_of(holders[x][0]) for x in contents}
+            for content, words in current.items():
+                for path in holders[content]:
+                    unread[path].memo[WordIndex] = words
+            if news[number] and sum(map(len, news.values())) > _FEW:
+                # Other versions of the files are kept for a while, for a change of branch.
+                others = list(known.items())[-max(len(self.files) // _SHARDS, len(current)) :]
+                cache.put(key_of(_FORMAT, shelf, number), dict(others) | current)
 
     def _words_of(self, path: str) -> str:
         memo = self.files[path].memo
         if WordIndex not in memo:
-            text = self.read(path).translate(_SPACED)
-            memo[WordIndex] = f" {b' '.join(set(text.split())).decode(errors='replace')} "
+            text = self.read(path)
+            defined = (b"def:" + name for name in _FUNCTION.findall(text))
+            found = {*text.translate(_SPACED).split(), *defined}
+            memo[WordIndex] = f" {b' '.join(found).decode(errors='replace')} "
         words: str = memo[WordIndex]
         return words
+
+
+def _shelf(paths: Collection[str]) -> list[str]:
+    """Name a tree by its top folders, which its commits and its clones share."""
+    root, last = min(paths), max(paths)
+    while root and not last.startswith(f"{root}/"):
+        root = root.rpartition("/")[0]
+    tops = (path[len(root) :].lstrip("/").partition("/") for path in paths)
+    return [root, *sorted({top for top, slash, _ in tops if slash})]
 
 
 def _around(word: bytes, text: bytes) -> Iterator[tuple[int, int]]:

@@ -57,9 +57,15 @@ class Cache:
             draft.replace(self._entries / key)
             self._trim_now_and_then()
 
-    def folder(self, key: str) -> Path | None:
-        """Return a folder for a tool's own cache, or None if none can be made."""
+    def folder(self, key: str, like: str | None = None) -> Path | None:
+        """Return a folder for a tool's own cache, or None if none can be made.
+
+        A new one starts with links to the files of another, so the tool must replace files whole.
+        """
         path = self._entries / key
+        if like and not path.exists():
+            with suppress(OSError):
+                shutil.copytree(self._entries / like, path, copy_function=os.link)
         try:
             self._make()
             path.mkdir(exist_ok=True)

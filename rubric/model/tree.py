@@ -3,10 +3,11 @@
 import codecs
 import hashlib
 import io
+import itertools
 import re
 import tokenize
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, ItemsView, Iterator, Mapping
+from collections.abc import Hashable, ItemsView, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
@@ -43,9 +44,18 @@ def is_tree_path(path: str) -> bool:
     return not (fenced[2:4] == ":/" or "\0" in path or _BAD_PART.search(fenced))
 
 
+def stray_path(paths: Sequence[str]) -> str | None:
+    """Return the first that is no tree path. One look at all of them clears most lists."""
+    joined = "/".join(paths)
+    if ":" not in joined and is_tree_path(joined):
+        return None
+    return next((path for path in paths if not is_tree_path(path)), None)
+
+
 def source_encoding(content: bytes) -> str:
     """Return the encoding that a BOM or a coding line declares. Raises as Python would."""
-    encoding, _ = tokenize.detect_encoding(iter(content.splitlines(keepends=True)).__next__)
+    head = b"".join(itertools.islice(io.BytesIO(content), 2))
+    encoding, _ = tokenize.detect_encoding(iter(head.splitlines(keepends=True)).__next__)
     if codecs.lookup(encoding).name in _QUADRATIC_CODECS:
         raise SyntaxError(f"{encoding} is not an encoding for source files")
     return encoding
@@ -62,6 +72,7 @@ class File(ABC):
     mode: Mode = "file"
     identity: str | None = None
     """Files with the same identity, such as a git object id, have the same content."""
+    _memo: dict[Hashable, Any] | None = None
     was_missed: bool = False
     """It was asked for, and a partial clone lacks it. It then counts as past the size limit."""
 
@@ -102,10 +113,13 @@ class File(ABC):
     def as_notebook(self) -> "NotebookCode":
         return NotebookCode(self.content or b"")
 
-    @cached_property
+    @property
     def memo(self) -> dict[Hashable, Any]:
         """Facts that follow from the content alone. Calls that share a tree share them."""
-        return {}
+        # Not a cached property, whose lock would be taken for every file of a repository.
+        if self._memo is None:
+            self._memo = {}
+        return self._memo
 
     @cached_property
     def sha256(self) -> str:

@@ -14,7 +14,7 @@ from rubric.model.tree import (
     Tree,
     has_python_suffix,
     has_typescript_suffix,
-    is_tree_path,
+    stray_path,
 )
 from rubric.sources.filters import filtered, is_edited
 from rubric.sources.folder import DiskFile, FolderWalk, file_at
@@ -205,8 +205,7 @@ def _work_tree(repository: Repository) -> Path:
 def _records(
     repository: Repository, command: str, *arguments: str
 ) -> Iterator[tuple[list[str], str]]:
-    for record in repository.listing(command, *arguments):
-        fields, _, path = record.partition("\t")
-        if not is_tree_path(path):
-            raise RubricError(f"the repository holds a path that leaves the tree: {path!r}")
-        yield fields.split(), path
+    records = [record.partition("\t") for record in repository.listing(command, *arguments)]
+    if (path := stray_path([path for _, _, path in records])) is not None:
+        raise RubricError(f"the repository holds a path that leaves the tree: {path!r}")
+    return ((fields.split(), path) for fields, _, path in records)

@@ -56,9 +56,11 @@ def score_history(
     options = worker_options(python, profile, timeout=PATCH_TIMEOUT, cache=cache)
     scored: dict[str, Commit] = {}
     progress(0, len(commits))
-    for commit, result in as_finished(
-        partial(_score, folder, options), commits, pool or LocalPool()
-    ):
+    work, pool = partial(_score, folder, options), pool or LocalPool()
+    # Starting a worker takes as long as scoring a small commit.
+    is_alone = len(commits) == 1 and isinstance(pool, LocalPool)
+    results = [(commits[0], work(commits[0]))] if is_alone else as_finished(work, commits, pool)
+    for commit, result in results:
         scored[commit.id] = result or replace(commit, error="its worker process died")
         progress(len(scored), len(commits))
     ordered = (scored[commit.id] for commit in commits)

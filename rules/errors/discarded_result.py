@@ -96,7 +96,7 @@ def _makes_anew(module: Module, owner: ast.expr, call: ast.Call) -> bool:
     classes = [x.cls for x in type_of(module, owner) if isinstance(x, Instance)]
     if not classes:
         # Elsewhere, a class of the project may have a method of this name that acts.
-        return method in _OF_TEXT and not module.project.index.matching(method, r"def WORD\(")
+        return method in _OF_TEXT and not module.project.index.files_defining(method)
     return all(
         any(method in _MAKING_ANEW.get(base.qualified_name, ()) for base in cls.mro)
         for cls in classes

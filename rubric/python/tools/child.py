@@ -34,8 +34,13 @@ class ToolTimeoutError(ToolError):
 class Child:
     """Starts at once. The script for a tool is `run_<tool>.py`, beside this file."""
 
-    def __init__(self, context: Context, tool: str, question: Json, setting: Json) -> None:
-        """Runs that have the same `setting` share a folder for the tool's own cache."""
+    def __init__(
+        self, context: Context, tool: str, question: Json, setting: Json, like: Json | None = None
+    ) -> None:
+        """Runs that have the same `setting` share a folder for the tool's own cache.
+
+        A new folder starts with the files of the setting that it is `like`.
+        """
         self._context = context
         self._tool = tool
         self._script = Path(__file__).with_name(f"run_{tool}.py")
@@ -51,7 +56,7 @@ class Child:
         self._folder = None
         if self._known is None:
             if self._cache and setting:
-                self._folder = self._cache.folder(key_of(versions, setting))
+                self._folder = self._cache.folder(key_of(versions, setting), key_of(versions, like))
             self._process = self._start(self._folder)
 
     @cached_property

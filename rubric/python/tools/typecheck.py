@@ -4,13 +4,14 @@ import ast
 import re
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from rubric.environments.environment import environment_of
 from rubric.environments.places import checkouts
 from rubric.model.context import Context, Side, memoized
 from rubric.python.semantic.dependencies import supported_versions
+from rubric.python.semantic.library import is_standard_name
 from rubric.python.semantic.modules.outdated import is_outdated, version_difference
 from rubric.python.semantic.modules.statements import imports_of
 from rubric.python.semantic.project import Module
@@ -74,29 +75,27 @@ def start_type_check(context: Context) -> tuple[Excerpt, Child] | None:
 @memoized
 def type_check(context: Context) -> TypeCheck:
     """Wait for what mypy says of the modified side."""
-    focus, started = _own_focus(context), start_type_check(context)
-    checked = _finish(context.after, focus, started)
-    return _without_outdated(context.after, checked, started[0]) if started else checked
+    return _finish(context.after, _own_focus(context), start_type_check(context))
 
 
-def _without_outdated(side: Side, checked: TypeCheck, cut: Excerpt) -> TypeCheck:
+def without_outdated(context: Context, complaints: list[Complaint]) -> list[Complaint]:
     """Drop the complaints that go when mypy cannot see packages of the wrong version."""
-    users = dict.fromkeys(x.module for x in checked.complaints)
-    imports = (item for module in cut.modules.values() for item in imports_of(module))
-    tops = sorted({item.top for item in imports if not item.level}) if users else []
-    outdated = [top for top in tops if any(version_difference(user, top) for user in users)]
+    side, focus = context.after, list(dict.fromkeys((x.module, x.unit) for x in complaints))
+    users = dict.fromkeys(x.module for x in complaints)
+    needed = excerpt(focus).modules.values() if focus else ()
+    tops = {item.top for module in needed for item in imports_of(module) if not item.level}
+    outside = sorted(top for top in tops if not is_standard_name(top))
+    outdated = [top for top in outside if any(version_difference(user, top) for user in users)]
     if not outdated:
-        return checked
-    focus = list(dict.fromkeys((x.module, x.unit) for x in checked.complaints))
+        return complaints
     again = _finish(side, focus, _start(side, focus, hidden=outdated))
     lasting = {(x.node, x.code) for x in again.complaints}
-    kept = [
+    return [
         x
-        for x in checked.complaints
+        for x in complaints
         if (x.node, x.code) in lasting
         or not any(is_outdated(x.module, top, f"a type on line {x.line}") for top in outdated)
     ]
-    return replace(checked, complaints=kept)
 
 
 def check_original(context: Context, focus: Focus) -> TypeCheck:
@@ -120,7 +119,8 @@ def _start(side: Side, focus: Focus, hidden: Sequence[str] = ()) -> tuple[Excerp
         "hidden": hidden,
     }
     cut = excerpt(focus)
-    return cut, Child(context, "mypy", {"modules": cut.files}, setting)
+    usual = setting | {"hidden": ()}
+    return cut, Child(context, "mypy", {"modules": cut.files}, setting, like=usual)
 
 
 def _libraries(context: Context) -> list[str]:

@@ -51,7 +51,7 @@ def methods_in_focus(side: Side) -> Iterator[tuple[Module, Function]]:
     found |= dict.fromkeys(edited(side, ast.AsyncFunctionDef))
     for name in _contested(side.context) if _has_coroutines(side.context) else ():
         project = project_of(side)
-        for module in project.included(project.index.matching(name, r"def WORD\(")):
+        for module in project.included(project.index.files_defining(name)):
             found |= {(module, x): None for x in module.source.functions() if x.name == name}
     return ((module, x) for module, x in found if isinstance(module.source.parent(x), ast.ClassDef))
 

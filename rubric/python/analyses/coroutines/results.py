@@ -219,7 +219,8 @@ def _routines(module: Module, call: ast.Call, sought: str) -> list[Routine]:
     if (
         is_unknown
         and isinstance(call.func, ast.Attribute)
-        and index.matching(call.func.attr, sought)
+        and index.files_defining(call.func.attr)
+        and index.has_match(call.func.attr, sought)
     ):
         receivers = list(_receivers(module, call.func.value))
         found = tuple(x for receiver in receivers for x in member(receiver, call.func.attr))
@@ -278,7 +279,7 @@ def _seems_a_coroutine(module: Module, call: ast.Call) -> bool:
 def _only_async_owners(module: Module, name: str) -> list[Class]:
     """Return the classes with a method of this name, if every one of them is a coroutine."""
     index = module.project.index
-    paths = index.matching(name, r"def WORD\(") if index.files_with(name, "async") else []
+    paths = index.files_defining(name) if index.files_with(name, "async") else []
     homes = (x for x in index.modules(paths if len(paths) <= FEW_FILES else ()) if not x.is_test)
     found = [(home, x) for home in homes for x in home.source.functions() if x.name == name]
     owners = ((home, home.source.parent(x)) for home, x in found)

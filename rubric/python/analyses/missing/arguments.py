@@ -310,7 +310,7 @@ def _by_name(module: Module, call: ast.Call) -> BadCall | None:
     if not name or name.endswith("__") or name in EVERYDAY_NAMES:
         return None
     index = module.project.index
-    paths = index.matching(name, r"def WORD\(")
+    paths = index.files_defining(name)
     if not 0 < len(paths) <= _MOST_FILES:
         return None
     found = []

@@ -226,7 +226,7 @@ def _is_new_pairing(module: Module, node: ast.Attribute) -> bool:
 
 def _was_read_before(module: Module, node: ast.Attribute) -> bool:
     before = project_of(module.project.context.before).index
-    return bool(before.matching(node.attr, rf"{re.escape(handle(node.value) or '')}\.WORD\b"))
+    return before.has_match(node.attr, rf"{re.escape(handle(node.value) or '')}\.WORD\b")
 
 
 def _is_unheard_of(module: Module, name: str) -> bool:

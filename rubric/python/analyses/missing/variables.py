@@ -108,7 +108,7 @@ def _is_made_builtin(project: Project, name: str) -> bool:
 
     assigns = r"builtins?(?:__)?(?:\.WORD|(?:\.__dict__)?\[[\"']WORD[\"']\])\s*=[^=]"
     sets = r"setattr\(\s*(?:__)?builtins?(?:__)?,\s*[\"']WORD[\"']"
-    return bool(project.index.matching(name, f"{assigns}|{sets}"))
+    return project.index.has_match(name, f"{assigns}|{sets}")
 
 
 def _is_class_magic(module: Module, node: ast.Name) -> bool:

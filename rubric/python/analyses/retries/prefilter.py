@@ -10,15 +10,15 @@ from rubric.python.semantic.project import Module, imported_paths, project_of
 
 # A module that the patch does not touch is read only if it has one of these.
 _SIGNS = (
-    b"sleep(",
-    b"retry(",
-    b"Retry",
-    b"retries",
-    b"RETR",
-    b"attempt in",
-    b"backoff",
-    b"tenacity",
-    b"stamina",
+    "sleep(",
+    "retry(",
+    "Retry",
+    "retries",
+    "RETR",
+    "attempt in",
+    "backoff",
+    "tenacity",
+    "stamina",
 )
 _POLICY_IMPORT = regex(r"(?:import (?:\w+, )*|from )(?:tenacity|backoff|stamina)\b")
 _SETTING = regex(r"\w*(?:STATUS|CODES|RETR|TRIES|ATTEMPT|JITTER|DELAY|BACKOFF|TIMEOUT|TRANSIENT)")
@@ -55,8 +55,9 @@ def _waiting_importers(side: Side, helpers: set[str]) -> list[str]:
 
 
 def _has_signs(side: Side, path: str) -> bool:
-    content = side.tree.searchable(path)
-    return any(sign in content for sign in _SIGNS)
+    index = project_of(side).index
+    likely = (x for x in _SIGNS if index.has_part(path, x.split()[0].removesuffix("(")))
+    return any(sign.encode() in side.tree.searchable(path) for sign in likely)
 
 
 @memoized

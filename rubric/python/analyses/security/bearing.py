@@ -24,9 +24,9 @@ _LONGEST_HELPER = 50
 
 
 @memoized
-def bearing_functions(context: Context) -> list[str]:
-    """Return their dotted names. A new function's callers are edited too, so it is left out."""
-    found = []
+def bearing_functions(context: Context) -> dict[str, bool]:
+    """Map their dotted names to "is nested". A new one is left out: its callers are edited too."""
+    found = {}
     for old, new in module_pairs(context):
         if old is None or new is None or serves_tests(new):
             continue
@@ -35,7 +35,7 @@ def bearing_functions(context: Context) -> list[str]:
             name = new.source.definition_name(function)
             if name in earlier and is_edited(new, function):
                 is_same = {*_effects(old, earlier[name])} == {*_effects(new, function)}
-                found += [] if is_same else [name]
+                found |= {} if is_same else {name: bool(new.source.enclosing_function(function))}
     return found
 
 

@@ -43,7 +43,7 @@ _BUILT: tuple[SinkKind, ...] = ("path", "sql", "shell", "html")
 def searched_modules(side: Side) -> list[Module]:
     """Return the examined modules, and those that call a function whose effect has changed."""
     project, modules = project_of(side), list(examined_modules(side))
-    for name in bearing_functions(side.context):
+    for name in (x for x, is_nested in bearing_functions(side.context).items() if not is_nested):
         words = [word for word in name.split(".") if not word.startswith("__")]
         paths = project.index.files_with(*words) if words else []
         concerned = (x for x in paths if not is_test_path(x) and _may_matter_as_caller(side, x))
@@ -132,12 +132,15 @@ def _functions_at_issue(module: Module) -> list[Function]:
     """Return the functions in which the patch, or the task, can bear on a flow."""
     source = module.source
     found = dict.fromkeys(x for x in source.functions() if _is_at_issue(module, x))
-    names = [x.rpartition(".")[2] for x in bearing_functions(module.project.context)]
+    bearing = bearing_functions(module.project.context)
+    names = [x.rpartition(".")[2] for x in bearing]
+    # A function around an edited one is edited too, and so has been compared by itself.
+    around = {x.rpartition(".")[0] for x, is_nested in bearing.items() if is_nested}
     for _ in range(2):
         calls = (call for name in names for call in calls_by_name(source).get(name, ()))
         callers = dict.fromkeys(filter(None, map(source.enclosing_function, calls)))
         found |= callers
-        names = sorted({function.name for function in callers})
+        names = sorted({x.name for x in callers if source.definition_name(x) not in around})
     # A pattern or a list of allowed values may be all that has changed.
     uses = (x for x in source.nodes(ast.Name) if x.id in edited_constants(module.project.context))
     found |= dict.fromkeys(filter(None, map(source.enclosing_function, uses)))

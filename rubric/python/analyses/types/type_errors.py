@@ -24,7 +24,13 @@ from rubric.python.semantic.types import ClassObject, Instance
 from rubric.python.semantic.values import origins
 from rubric.python.syntax.nodes import FUNCTIONS, children, defaults, last_word
 from rubric.python.tools.focus import original_focus
-from rubric.python.tools.typecheck import Complaint, TypeCheck, check_original, type_check
+from rubric.python.tools.typecheck import (
+    Complaint,
+    TypeCheck,
+    check_original,
+    type_check,
+    without_outdated,
+)
 
 # Missing names, imports and arguments have rules of their own, which know about dynamic code.
 _CODES = (
@@ -58,9 +64,8 @@ def modified_errors(context: Context) -> list[Complaint]:
         kept = inherited_suppressions(context, error.module)
         return any(is_silenced_by(error, suppression.lines) for suppression in kept)
 
-    return _sound(
-        replace(checked, complaints=[x for x in checked.complaints if not is_silenced(x)])
-    )
+    heard = [x for x in checked.complaints if not is_silenced(x)]
+    return without_outdated(context, _sound(replace(checked, complaints=heard)))
 
 
 @memoized

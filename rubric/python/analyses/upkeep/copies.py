@@ -126,7 +126,7 @@ def _candidates(module: Module, body: Body) -> Iterator[tuple[Module, Definition
         paths = project.index.files_with(*sorted(words, key=lambda word: (-len(word), word)))
         votes.update(paths if len(paths) <= FEW_FILES else ())
     if not body.function.owner:
-        votes.update(project.index.matching(body.function.name, r"def WORD\(")[:FEW_FILES])
+        votes.update(project.index.files_defining(body.function.name)[:FEW_FILES])
     paths = [x for x, _ in votes.most_common() if x != module.path and _can_share(module, x)]
     for home in (module, *project.included(paths[:_MOST_FILES])):
         for definition, text in () if _stands_alone(module, home) else _functions(home):

@@ -63,7 +63,7 @@ def _is_shared(cls: Class, method: Function, parameter: str) -> bool:
     if not is_constructor and any(name in x.body for x in relatives):
         return True
     project = cls.module.project
-    namesakes = [] if is_constructor else project.index.matching(name, r"def WORD\(")
+    namesakes = [] if is_constructor else project.index.files_defining(name)
     homes = [x for x in project.index.modules(namesakes[:FEW_FILES]) if not x.is_test]
     others = [x for home in homes for x in home.source.functions()]
     others += [x for relative in relatives for x in relative.methods]

@@ -87,7 +87,7 @@ def _result(module: Module, call: ast.Call, *, awaited: bool) -> Types:
 @memoized
 def _methods_named(user: Module, name: str) -> list[Routine]:
     index = user.project.index
-    paths = index.matching(name, r"def WORD\(")
+    paths = index.files_defining(name)
     return [
         Routine(home, function, Instance(Class(home, owner)))
         for home in index.modules(paths if len(paths) <= FEW_FILES else ())

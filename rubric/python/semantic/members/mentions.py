@@ -23,7 +23,7 @@ _MOST_FILES = 12
 def is_ever_defined(project: Project, name: str) -> bool:
     """Tell whether the project has a definition, assignment, keyword or string of this name."""
     index = project.index
-    if index.has_match(name, r"def WORD\(|self\.WORD = "):
+    if index.files_defining(name) or index.has_match(name, r"self\.WORD = "):
         return True
     paths = index.matching(name, NOT_A_READ)
     modules = map(project.module, paths)

@@ -9,6 +9,7 @@ from zlib import crc32
 
 from rubric.host.cache import Cache, key_of
 from rubric.model.context import Memo, memoized
+from rubric.model.deadline import check_deadline
 from rubric.model.patterns import regex
 from rubric.model.tree import File
 
@@ -71,6 +72,7 @@ class WordIndex:
         for path in paths:
             memo = self.files[path].memo
             if compiled not in memo:
+                check_deadline()
                 text = self.read(path)
                 parts = _around(word.encode(), text) if is_local else [(0, len(text))]
                 memo[compiled] = any(compiled.search(text, *part) for part in parts)
@@ -109,6 +111,7 @@ class WordIndex:
     def _words_of(self, path: str) -> str:
         memo = self.files[path].memo
         if WordIndex not in memo:
+            check_deadline()
             text = self.read(path)
             defined = (b"def:" + name for name in _FUNCTION.findall(text))
             found = {*text.translate(_SPACED).split(), *defined}

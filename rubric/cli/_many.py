@@ -11,7 +11,7 @@ import click
 from rubric.cli._shared import options
 
 if TYPE_CHECKING:
-    from rubric.trials.batch import Progress
+    from rubric.engine.checking import Progress
     from rubric.trials.pool import Pool
 
 pool_options = options(

@@ -12,6 +12,7 @@ import click
 
 import rubric
 from rubric.cli import _shared as shared
+from rubric.cli._progress import shown_if_slow
 from rubric.cli._task_options import task_from, task_options
 from rubric.integrations.agents.protocols import AGENTS, STOP_SECONDS
 
@@ -62,7 +63,9 @@ def _score(
 ) -> "rubric.Report":
     task = task_from(given)
     task = replace(task, prompt="\n\n".join(filter(None, (task.prompt, *prompts))))
-    return rubric.score(original, modified, task=task, **more, **shared.scoring_options(given))
+    options = more | shared.scoring_options(given)
+    with shown_if_slow() as progress:
+        return rubric.score(original, modified, task=task, progress=progress, **options)
 
 
 def _commit(given: dict[str, Any]) -> None:
@@ -98,7 +101,7 @@ def _agent(agent: str, given: dict[str, Any]) -> None:
     import json
 
     from rubric.integrations.agents.hook import respond
-    from rubric.model.context import Deadline
+    from rubric.model.deadline import Deadline
 
     deadline = Deadline(_AGENT_TIMEOUT)
 

@@ -9,6 +9,7 @@ import click
 
 import rubric
 from rubric.cli import _shared as shared
+from rubric.cli._progress import shown_if_slow
 from rubric.cli._url import checked_url
 from rubric.host.extras import needing_extra
 from rubric.model.errors import RubricError
@@ -127,7 +128,9 @@ def _report(given: dict[str, Any], pull: "PullRequest") -> "rubric.Report":
             raise RubricError(f"this clone lacks commits of the pull request; run `{fetch}`")
         base = repository.merge_base(pull.base, pull.head)
     sides = rubric.Revision(here, base), rubric.Revision(here, pull.head)
-    report = rubric.score(*sides, task=pull.task, **shared.scoring_options(given))
+    with shown_if_slow() as progress:
+        options = shared.scoring_options(given)
+        report = rubric.score(*sides, task=pull.task, progress=progress, **options)
     report = replace(report, head=pull.head)
     if given["output"]:
         shared.write_text(given["output"], render_report(report, "json"))

@@ -9,6 +9,7 @@ import click
 
 import rubric
 from rubric.cli import _shared as shared
+from rubric.cli._progress import shown_if_slow
 from rubric.cli._stage_options import stage_options, stages_from
 from rubric.cli._task_options import task_from, task_options
 
@@ -43,15 +44,17 @@ def command(**given: Any) -> None:
     """
     if [given[name] for name in ("patch", "task_file", "reference", "reply")].count("-") > 1:
         raise click.UsageError("only one option can read standard input")
-    report = rubric.score(
-        *_sides(given["paths"], given["patch"], given["staged"], given["base"], given["head"]),
-        task=replace(task_from(given), by_author=given["by_author"]),
-        reply=given["reply"] and shared.read_text(given["reply"], "the reply"),
-        stages=stages_from(given),
-        api_snapshot=given["api_snapshot"],
-        timeout=given["timeout"],
-        **shared.scoring_options(given),
-    )
+    with shown_if_slow() as progress:
+        report = rubric.score(
+            *_sides(given["paths"], given["patch"], given["staged"], given["base"], given["head"]),
+            task=replace(task_from(given), by_author=given["by_author"]),
+            reply=given["reply"] and shared.read_text(given["reply"], "the reply"),
+            stages=stages_from(given),
+            api_snapshot=given["api_snapshot"],
+            timeout=given["timeout"],
+            progress=progress,
+            **shared.scoring_options(given),
+        )
     shared.print_report(report, given["output_format"], notes=given["notes"])
     sys.exit(shared.exit_status(report, given["fail_on"]))
 

@@ -1,7 +1,7 @@
 """Runs the rules on a change, and keeps the hits that count against the patch."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -16,6 +16,9 @@ from rubric.model.context import Context, Side, memoized
 from rubric.model.errors import CannotCheckError, RubricError
 from rubric.model.finding import Hit, Measure, Unchecked
 from rubric.model.rule import Check
+
+Progress = Callable[[int, int], object]
+"""Told how many are done, and of how many."""
 
 
 @dataclass
@@ -36,23 +39,23 @@ class _Planned(NamedTuple):
 
 
 @deep_recursion()
-def run_rules(context: Context) -> Checked:
+def run_rules(context: Context, progress: Progress = lambda done, total: None) -> Checked:
     planned = list(_applicable(context))
     groups = by_environment(context)
     if len(groups) == 1:
-        return _run_all(planned, groups[0])
+        return _run_all(planned, groups[0], progress)
     for_each = [
         x for x in planned if not x.language and is_listed(x.id, family_of(x.id).per_environment)
     ]
-    checked = _run_all([x for x in planned if x not in for_each], context)
+    checked = _run_all([x for x in planned if x not in for_each], context, progress)
     for group in groups:
-        found = _run_all(for_each, group)
+        found = _run_all(for_each, group, progress)
         checked.against += [x for x in found.against if group.answers_for(x[1].path)]
         checked.unchecked += [x for x in found.unchecked if not x.path or group.answers_for(x.path)]
     return checked
 
 
-def _run_all(planned: list[_Planned], context: Context) -> Checked:
+def _run_all(planned: list[_Planned], context: Context, progress: Progress) -> Checked:
     checked = Checked()
     checks = []
     for rule_id, language in planned:
@@ -61,10 +64,12 @@ def _run_all(planned: list[_Planned], context: Context) -> Checked:
             if check.prepare:
                 check.prepare(context)
             checks.append(check)
-    for check in sorted(checks, key=lambda check: check.prepare is not None):
+    for done, check in enumerate(sorted(checks, key=lambda check: check.prepare is not None)):
         context.deadline.check()
+        progress(done, len(checks))
         with _crash_recorded(check.id, checked):
             _run(check, context, checked)
+    progress(len(checks), len(checks))
     checked.unchecked += context.after.unchecked
     return checked
 

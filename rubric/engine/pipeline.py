@@ -10,12 +10,13 @@ from rubric import task as tasks
 from rubric.change.globs import path_matcher
 from rubric.engine.assembly import assemble_report
 from rubric.engine.catalog import rule_files
-from rubric.engine.checking import run_rules
+from rubric.engine.checking import Progress, run_rules
 from rubric.environments.environment import environment_of
 from rubric.host.cache import cache_folder
 from rubric.host.collector import collect_if_due
 from rubric.model.change import Change, Patch
-from rubric.model.context import Context, Deadline
+from rubric.model.context import Context
+from rubric.model.deadline import Deadline
 from rubric.model.errors import PatchError, RubricError
 from rubric.model.finding import Unchecked
 from rubric.model.report import Report
@@ -48,6 +49,7 @@ def score(
     usage: Usage | None = None,
     timeout: float | None = None,
     cache: bool = True,
+    progress: Progress = lambda done, total: None,
 ) -> Report:
     """Say what a careful reviewer would about the change from `original` to `modified`.
 
@@ -66,6 +68,7 @@ def score(
         usage: What the answer took, to measure against the task's budget.
         timeout: Seconds after which to give up with `TimeLimitError`.
         cache: Whether to use the cache folder. The report is the same either way.
+        progress: Told how many of the rules have run, and of how many.
 
     Raises:
         RubricError: The input cannot be scored.
@@ -75,7 +78,7 @@ def score(
     if not isinstance(stages, Sequence) or not all(map(callable, stages)):
         raise RubricError("`stages` is a list of callables, such as [Tests('pytest -q')]")
     allowances = checked_allowances((allow,) if isinstance(allow, str) else (*allow,), rule_files())
-    with masked_errors(), ExitStack() as cleanup:
+    with masked_errors(), deadline.in_force(), ExitStack() as cleanup:
         change = _read(original, modified, cleanup, has_task=task not in (None, "", Task()))
         settings = _overridden(settings_for(change, rule_files()), profile, weights, allowances)
         is_excluded = path_matcher(settings.exclude)
@@ -96,7 +99,7 @@ def score(
         if python is not None:
             # Refuse a bad one even when no rule turns out to need it.
             environment_of(context)
-        checked = run_rules(context)
+        checked = run_rules(context, progress)
         if task and not tasks.task_of(context).is_read_whole:
             checked.unchecked.append(Unchecked(None, _LONG_TASK, blocking=False))
         prose, has_code = context.change.prose, bool(change.files)

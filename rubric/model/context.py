@@ -1,7 +1,6 @@
 """What a rule is given: one side of the change, or both."""
 
 import functools
-import time
 from collections.abc import Callable, Hashable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -9,7 +8,7 @@ from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 from rubric.model.change import Change
-from rubric.model.errors import TimeLimitError
+from rubric.model.deadline import Deadline, check_deadline
 from rubric.model.finding import Unchecked
 from rubric.model.settings import Settings
 from rubric.model.task import Task
@@ -39,28 +38,11 @@ def memoized(
         key = (compute, args, *kwargs.items()) if kwargs else (compute, args)
         fact: _Fact = holder.memo.get(key, _MISSING)
         if fact is _MISSING:
+            check_deadline()
             fact = holder.memo[key] = compute(holder, *args, **kwargs)
         return fact
 
     return recall
-
-
-class Deadline:
-    """The moment at which a call must give up. Long loops and waits consult it."""
-
-    def __init__(self, seconds: float | None = None) -> None:
-        self._seconds = seconds
-        self._start = time.monotonic()
-
-    @property
-    def remaining(self) -> float | None:
-        if self._seconds is None:
-            return None
-        return max(0.0, self._start + self._seconds - time.monotonic())
-
-    def check(self) -> None:
-        if self.remaining == 0:
-            raise TimeLimitError(f"scoring took longer than the timeout of {self._seconds:g} s")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

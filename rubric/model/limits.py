@@ -20,3 +20,8 @@ MAX_PATCH_LINES = 500_000
 MAX_CODE_BLOCKS = 1_000
 MAX_PATCH_WORK = 500_000_000
 """Characters searched to place a patch's edits. Hunks with the right numbers need no search."""
+
+QUERY_STEPS = 5_000
+"""The queries that one question to the semantic model may lead to."""
+TRACE_STEPS = 5_000
+"""The expressions through which one value is followed to its sources."""

@@ -6,6 +6,7 @@ from dataclasses import replace
 from posixpath import splitext
 
 from rubric.model.change import Change, FileChange, Status
+from rubric.model.deadline import check_deadline
 from rubric.model.errors import RubricError
 from rubric.model.limits import (
     MAX_CHANGED_BYTES,
@@ -89,6 +90,7 @@ def _check_bulk(files: list[File]) -> None:
 
 
 def _lines(tree: Tree, path: str) -> list[str]:
+    check_deadline()
     code = tree.python_file(path)
     return [] if code and code.size > MAX_SOURCE_BYTES else tree.lines(path)
 

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from rubric.engine.checking import Progress
 from rubric.engine.pipeline import Location, score
 from rubric.engine.scoring import SCORING_VERSION
 from rubric.environments.environment import read_environment
@@ -28,8 +29,6 @@ from rubric.trials.pool import LocalPool, Pool, as_finished
 from rubric.trials.predictions import Prediction, read_predictions
 from rubric.trials.records import BatchResult, TrialStatus, digest, load_record, setup_of
 
-Progress = Callable[[int, int], object]
-"""Told how many are done, and of how many."""
 PATCH_TIMEOUT = 300.0
 
 

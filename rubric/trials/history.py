@@ -8,6 +8,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from rubric.engine.checking import Progress
 from rubric.engine.pipeline import Location, score
 from rubric.model.change import Revision
 from rubric.model.errors import RubricError
@@ -15,7 +16,7 @@ from rubric.model.report import Report
 from rubric.model.task import Task
 from rubric.secrets.masking import mask
 from rubric.sources.git import Repository
-from rubric.trials.batch import PATCH_TIMEOUT, Progress, worker_options
+from rubric.trials.batch import PATCH_TIMEOUT, worker_options
 from rubric.trials.pool import LocalPool, Pool, as_finished
 
 

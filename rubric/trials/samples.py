@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from os import cpu_count
 
+from rubric.engine.checking import Progress
 from rubric.trials.answers import started_sandbox
-from rubric.trials.batch import Progress
 from rubric.trials.records import Trial
 from rubric.trials.runner import judged
 from rubric.trials.sequences.progress import measured

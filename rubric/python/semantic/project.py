@@ -11,6 +11,8 @@ from rubric.change.word_index import WordIndex
 from rubric.host.cache import Cache
 from rubric.model.context import Context, Memo, Side, memoized
 from rubric.model.finding import Hit
+from rubric.model.limits import QUERY_STEPS
+from rubric.model.steps import Steps
 from rubric.model.tree import File
 from rubric.python.semantic.bindings import Binding, bindings
 from rubric.python.semantic.layout import Layout, folder_of
@@ -113,6 +115,7 @@ class Project:
         self.context = side.context
         self.tree = side.tree
         self.layout = Layout(side.tree)
+        self.steps = _steps_of(side.context)
         self.memo: Memo = {}
         self._modules: dict[str, Module | None] = {}
 
@@ -169,6 +172,12 @@ class Project:
         file = self.tree[path]
         target = (file.content or b"").decode(errors="replace") if file.mode == "link" else "/"
         return self.module(posixpath.normpath(posixpath.join(folder_of(path), target))) is not None
+
+
+@memoized
+def _steps_of(context: Context) -> Steps:
+    """Both sides share the count, since a query about either may lead into the same library."""
+    return Steps(QUERY_STEPS)
 
 
 @memoized

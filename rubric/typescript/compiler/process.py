@@ -10,7 +10,8 @@ from typing import Any
 import msgspec
 
 from rubric.host.typescript import Installation, installed
-from rubric.model.context import Context, Deadline, memoized
+from rubric.model.context import Context, memoized
+from rubric.model.deadline import Deadline
 from rubric.model.errors import CannotCheckError
 
 MOST_SECONDS = 120

@@ -20,7 +20,7 @@ from rubric.python.analyses.retries.sessions import (
     with_requests,
 )
 from rubric.python.analyses.retries.uses import by_itself, decorator_retries, uses_in
-from rubric.python.semantic.project import Module
+from rubric.python.semantic.project import Module, project_of
 from rubric.python.syntax.nodes import FUNCTIONS
 
 
@@ -55,7 +55,7 @@ def _finished(retry: Retry, reached: set[Module]) -> Retry:
 @memoized
 def _standing(module: Module) -> list[Retry]:
     """Describe the cycles, tasks and policies of a module as they stand, with their defaults."""
-    cycles = (node for node in candidates(module) if is_in_reach(module, node))
+    cycles = (x for x in candidates(module) if is_in_reach(module, x) and _may_matter(module, x))
     found = [by_itself(module, node, True) for node in cycles]
     if "task" in module.source.text:
         tasks = (
@@ -68,6 +68,14 @@ def _standing(module: Module) -> list[Retry]:
             if isinstance(holder, ast.Assign | ast.AnnAssign | ast.Return):
                 found.append(by_itself(module, call, True))
     return [retry for retry in found if retry]
+
+
+def _may_matter(module: Module, cycle: ast.AST) -> bool:
+    """In a file that the patch leaves alone, what is no retry now has no fault to be excused."""
+    side = module.project.side
+    is_shared = side.is_original and module.path not in side.changed
+    twin = project_of(side.context.after).module(module.path) if is_shared else None
+    return not twin or twin.source is not module.source or bool(by_itself(twin, cycle, True))
 
 
 def _inside(retry: Retry) -> list[Retry]:

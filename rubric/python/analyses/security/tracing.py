@@ -5,6 +5,8 @@ from collections.abc import Hashable, Iterable
 from typing import TypeGuard
 
 from rubric.model.context import memoized
+from rubric.model.limits import TRACE_STEPS
+from rubric.model.steps import Steps
 from rubric.python.analyses.security.formatting import Slot, pieces, placed
 from rubric.python.analyses.security.library import through_library
 from rubric.python.analyses.security.sanitisers import SAFE_JOINS
@@ -41,6 +43,7 @@ from rubric.python.semantic.bindings import Binding, lookup
 from rubric.python.semantic.calls import callee, resolve
 from rubric.python.semantic.flow.reaching import contributing, reaching
 from rubric.python.semantic.project import Located, Module, Project
+from rubric.python.semantic.queries import ran_out
 from rubric.python.semantic.resolution import external_name
 from rubric.python.semantic.routes import web_frameworks
 from rubric.python.semantic.values import assigned_to_attribute
@@ -79,7 +82,7 @@ class _Tracer:
         self._known: dict[ast.AST, Taints] = {}
         self._arrived: dict[ast.AST, Taints] = {}
         self._merged: dict[Hashable, Taints] = {}
-        self._depth = 0
+        self._steps = Steps(TRACE_STEPS)
         self._helpers = 0
 
     def arriving(self, module: Module, node: ast.AST) -> Taints:
@@ -99,18 +102,22 @@ class _Tracer:
             return []
         if node in self._known:
             return self._known[node]
-        if self._depth >= _DEEPEST:
+        if self._steps.depth >= _DEEPEST:
             reason = f"a value takes over {_DEEPEST} steps, and was not followed to its source"
             module.project.side.cannot_check(module.path, reason, blocking=False)
+            return []
+        if not self._steps.take():
             return []
         module.project.context.deadline.check()
         # A value that depends on itself adds nothing the second time round.
         self._known[node] = []
-        self._depth += 1
+        self._steps.depth += 1
         try:
             self._known[node] = distinct(self._expression(module, node))
         finally:
-            self._depth -= 1
+            self._steps.depth -= 1
+        if self._steps.ran_out and not self._steps.depth:
+            ran_out(module, [node], "where a value comes from")
         return self._known[node]
 
     def _expression(self, module: Module, node: ast.AST) -> Taints:

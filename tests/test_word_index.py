@@ -1,0 +1,60 @@
+"""The word index answers alike with any cache, and reads only the files that it has not seen."""
+
+import pytest
+
+from rubric.change.word_index import WordIndex
+from rubric.host.cache import Cache
+from rubric.model.tree import MemoryFile
+
+TEXTS = {f"shop/m{n}.py": f"def step_{n}():\n    return step_{n + 1}()\n" for n in range(40)}
+
+
+def index_of(texts, cache=None):
+    """Return an index, and the list of the paths that it reads."""
+    files, read = {path: MemoryFile(text.encode()) for path, text in texts.items()}, []
+
+    def reader(path):
+        read.append(path)
+        return files[path].content
+
+    return WordIndex(files, reader, cache), read
+
+
+@pytest.fixture
+def filled(tmp_path):
+    index_of(TEXTS, Cache(tmp_path))[0].files_with("def")
+    return Cache(tmp_path)
+
+
+def test_it_tells_who_defines_a_function_from_who_mentions_it():
+    index, _ = index_of(TEXTS)
+    assert index.files_with("step_3") == ["shop/m2.py", "shop/m3.py"]
+    assert index.files_defining("step_3") == ["shop/m3.py"]
+
+
+def test_of_a_later_commit_only_the_new_contents_are_read(filled):
+    later = TEXTS | {"shop/m5.py": "fresh = 1\n", "shop/moved.py": TEXTS["shop/m5.py"]}
+    index, read = index_of(later, filled)
+    assert index.files_with("fresh") == ["shop/m5.py"]
+    assert index.files_defining("step_5") == ["shop/moved.py"]
+    assert read == ["shop/m5.py"]
+
+
+def test_another_project_with_the_same_paths_gets_its_own_words(filled):
+    index, _ = index_of({x: text.replace("step", "stage") for x, text in TEXTS.items()}, filled)
+    assert (index.files_with("step_3"), index.files_defining("stage_3")) == ([], ["shop/m3.py"])
+
+
+def test_a_damaged_cache_is_read_as_an_empty_one(filled, tmp_path):
+    for entry in tmp_path.glob("*/*"):
+        entry.write_bytes(entry.read_bytes().replace(b"step", b"stop"))
+    index, read = index_of(TEXTS, filled)
+    assert index.files_defining("step_3") == ["shop/m3.py"]
+    assert len(read) == len(TEXTS)
+
+
+@pytest.mark.parametrize("gap", [0, 150, 3000])
+def test_a_pattern_is_tried_at_every_mention_of_its_word(gap):
+    mentions = ("total = price\n" + "#\n" * gap) * 3
+    index, _ = index_of({"a.py": f"{mentions}wrap(\n    price)\n", "b.py": mentions})
+    assert index.matching("price", r"wrap\(\s*WORD\)") == ["a.py"]

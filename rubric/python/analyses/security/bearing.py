@@ -26,7 +26,7 @@ _LONGEST_HELPER = 50
 @memoized
 def bearing_functions(context: Context) -> dict[str, bool]:
     """Map their dotted names to "is nested". A new one is left out: its callers are edited too."""
-    found = {}
+    found: dict[str, bool] = {}
     for old, new in module_pairs(context):
         if old is None or new is None or serves_tests(new):
             continue

@@ -27,7 +27,7 @@ def test_a_value_with_too_many_sources_is_listed_and_the_rest_is_checked():
         "run was not checked in full: it takes too many steps to find where a value comes from"
     )
     assert expected in reasons(report)
-    assert "security.shell-injection" in rules_of(report)
+    assert "security.shell-injection" in rules_of(report.findings)
 
 
 def test_a_name_with_too_many_meanings_is_listed():

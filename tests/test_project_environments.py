@@ -12,6 +12,10 @@ from support import commit, git, run_rubric, write
 SITE = "lib/python3.12/site-packages"
 PROJECT = '[project]\nname = "shop"\ndependencies = ["mailkit"]\n'
 MAILKIT = """
+from pathlib import Path
+
+SPOOL = Path("spool")
+
 def send(to: str) -> None: ...
 
 class Client:
@@ -132,6 +136,7 @@ NEWER_USES = (
     "from mailkit import post",
     "mailkit.post('a')",
     "mailkit.Client().close()",
+    "mailkit.SPOOL.flush()",
     "mailkit.send('a', cc='b')",
     "mailkit.Client().open('a', port=25)",
     "def notify() -> None: mailkit.send(['a'])",

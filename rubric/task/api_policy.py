@@ -164,6 +164,11 @@ def _why_deliberate(known: Evidence, difference: Difference) -> str:
         return ""
     if known.tests_followed():
         return "its tests were changed with it"
+    is_annotated = difference.what == "returns" and any(
+        difference.became and difference.became in line for line in known.written_lines()
+    )
+    if is_annotated or difference.what in ("default", "type"):
+        return "the patch spells it out, and calls still run"
     name = re.escape(difference.part or known.own_name)
     warns = re.compile(rf"(?i)\b{name}\b.*deprecat|deprecat.*\b{name}\b")
     if any(map(warns.search, known.written_lines())):

@@ -225,6 +225,17 @@ def member(owner: Type | None, name: str) -> Types:
     return tuple(with_exact(x, exact=False) for x in either(found) or UNKNOWN)
 
 
+def is_remade_field(module: Module, node: ast.expr) -> bool:
+    """Tell whether a field is read on its class, where a metaclass may have put a column for it."""
+    return isinstance(node, ast.Attribute) and any(
+        isinstance(owner, ClassObject)
+        and not is_plain(owner.cls)
+        and (home := owner.cls.owner_of(node.attr))
+        and any(isinstance(x.origin, ast.AnnAssign) for x in home.body[node.attr])
+        for owner in type_of(module, node.value)
+    )
+
+
 def _governs_stores(cls: Class, name: str) -> bool:
     """An annotation or a property says what an attribute is, whatever its class assigns to it.
 

@@ -99,7 +99,7 @@ def _judged(
         found = found or _bad_relay(module, call)
         if found and not _is_guarded(module, call) and not _tries_validation(module, call):
             subject = f"the call of {found.fault.signature.name}"
-            if not is_from_outdated(module, _homes(kinds), subject):
+            if not is_from_outdated(module, call.func, _homes(kinds), subject):
                 yield found
 
 

@@ -13,7 +13,7 @@ from rubric.python.analyses.missing.suspects import counterparts, is_read
 from rubric.python.analyses.missing.versions import added_in, oldest_supported
 from rubric.python.semantic.affected import lost_members
 from rubric.python.semantic.classes import Class
-from rubric.python.semantic.edits import changed_words
+from rubric.python.semantic.edits import changed_words, is_written
 from rubric.python.semantic.flow.reaching import reaching
 from rubric.python.semantic.guards import is_guarded
 from rubric.python.semantic.library import LibraryModule, index_of
@@ -38,6 +38,7 @@ from rubric.python.semantic.narrowing import is_probed, narrowing
 from rubric.python.semantic.project import Module, project_of
 from rubric.python.semantic.resolution import Bound, definitions, opened
 from rubric.python.semantic.types import EVERYDAY_NAMES, Instance, Owner, Super, Types
+from rubric.python.syntax.nodes import dotted
 from rubric.python.tools.astroid_types import Read
 
 
@@ -73,10 +74,25 @@ def _judged(known: Mapping[Read, Types]) -> Iterator[Missing]:
             is_guarded(module, node, AttributeError, node.attr)
             or _is_replaced(module, node.value)
             or may_be_double(module, node)
+            or _follows_old_read(module, node, found.owner)
         ):
             homes = (cls.module for cls in found.owner.cls.mro)
-            if not is_from_outdated(module, homes, f"{found.owner.cls.name}.{node.attr}"):
+            if not is_from_outdated(
+                module, node.value, homes, f"{found.owner.cls.name}.{node.attr}"
+            ):
                 yield found
+
+
+def _follows_old_read(module: Module, node: ast.Attribute, owner: Owner) -> bool:
+    """Where the function has always read this from a parameter, its annotation is what is wrong."""
+    if not isinstance(node.value, ast.Name) or module.project.side.is_original:
+        return False
+    given = reaching(module, node.value)
+    if len(given) != 1 or not isinstance(given[0].node, ast.arg) or not is_written(module, node):
+        return False
+    reads = (x for x in ast.walk(given[0].origin) if isinstance(x, ast.Attribute))
+    alike = (x for x in reads if (dotted(x.value), x.attr) == (node.value.id, node.attr))
+    return not owner.cls.in_project and not all(is_written(module, x) for x in alike)
 
 
 def _is_replaced(module: Module, value: ast.expr) -> bool:

@@ -12,7 +12,7 @@ from rubric.python.analyses.types.weight import is_about_stand_in
 from rubric.python.semantic.bindings import Binding, lookup
 from rubric.python.semantic.edits import module_edits
 from rubric.python.semantic.guards import expects, is_conditional
-from rubric.python.semantic.inference import type_of
+from rubric.python.semantic.inference import is_remade_field, type_of
 from rubric.python.semantic.members.presence import Presence, presence
 from rubric.python.semantic.project import Module
 from rubric.python.semantic.type_ignores import (
@@ -111,6 +111,8 @@ def _is_sound(checked: TypeCheck, error: Complaint) -> bool:
     if _UNSURE.search(error.message) or _may_return_none(error, node):
         return False
     if _rests_on_literal(error) or is_about_stand_in(error):
+        return False
+    if isinstance(node, ast.Attribute) and is_remade_field(module, node.value):
         return False
     if error.code in _BY_VERSION and is_conditional(module, node):
         return False

@@ -1,11 +1,13 @@
 """An installed package that is not the version the project asks for proves nothing."""
 
+import ast
 from collections.abc import Iterable
 
 from rubric.environments.environment import Distribution, environment_of
 from rubric.environments.manifests.locks import locked_for
 from rubric.model.context import memoized
 from rubric.python.semantic.library import LibraryModule, is_standard
+from rubric.python.semantic.library_paths import library_paths
 from rubric.python.semantic.modules.providers import dependencies_of, installed_providers
 from rubric.python.semantic.project import Module
 
@@ -18,10 +20,14 @@ def is_outdated(user: Module, top: str, subject: str) -> bool:
     return bool(difference)
 
 
-def is_from_outdated(user: Module, homes: Iterable[Module], subject: str) -> bool:
-    """The same, for what would be defined in one of these modules."""
-    libraries = (x for x in homes if isinstance(x, LibraryModule) and not is_standard(x))
-    return any(is_outdated(user, library.top, subject) for library in libraries)
+def is_from_outdated(user: Module, node: ast.AST, homes: Iterable[Module], subject: str) -> bool:
+    """The same, for what would be defined in one of these modules, or is reached through a package.
+
+    Another version may hand out the classes of some other package under the same names.
+    """
+    tops = [x.top for x in homes if isinstance(x, LibraryModule) and not is_standard(x)]
+    tops += (path.partition(".")[0] for path in library_paths(user, node) if path)
+    return any(is_outdated(user, top, subject) for top in dict.fromkeys(tops))
 
 
 @memoized

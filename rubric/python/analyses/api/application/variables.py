@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
+from rubric.change.lines import changed_lines
+from rubric.change.roles import role
 from rubric.model.context import Context
 from rubric.model.finding import Hit
 from rubric.model.patterns import regex
@@ -83,7 +85,10 @@ def _loss(
 ) -> InterfaceLoss | None:
     name, place = variable
     users = list(users_of(context, name, rf"(?<!\w){re.escape(name)}(?!\w)"))
-    if any(user.place_now and _reads(user, name) for user in users):
+    files = (x for x in context.change.files if role(context.change, x.path) == "other")
+    added = (line for file in files for line in changed_lines(context, file)[1])
+    kept = (user.text for user in users if user.place_now and user.does == "uses")
+    if any(_reads(line, name) for line in (*kept, *added)):
         return None
     users = [x for user in users if (x := _as_setter(context, user, name))]
     heir = _heir(context, variable, [x for x in now if not _is_among(x.name, was)])
@@ -115,10 +120,10 @@ def _heir(context: Context, variable: Variable, fresh: list[Variable]) -> Variab
     return near[0] if len({x.name for x in near}) == 1 else None
 
 
-def _reads(user: User, name: str) -> bool:
+def _reads(line: str, name: str) -> bool:
     """A script or a front end may read it too. `NAME: ${NAME}` only hands it on."""
-    read = re.search(rf"(?:\$\{{?|\benv\.){re.escape(name)}\b", user.text)
-    return bool(read) and user.does == "uses" and user.text.count(name) == 1
+    read = re.search(rf"(?:\$\{{?|\benv\.){re.escape(name)}\b", line)
+    return bool(read) and line.count(name) == 1
 
 
 def _as_setter(context: Context, user: User, name: str) -> User | None:

@@ -1,10 +1,11 @@
 """`rubric snapshot`."""
 
+import re
 from pathlib import Path
 
 import click
 
-from rubric.model.errors import RubricError
+from rubric.model.errors import CannotCheckError, RubricError
 
 
 @click.command("snapshot")
@@ -18,7 +19,7 @@ def command(folder: Path, packages: tuple[str, ...], output: Path | None) -> Non
     from rubric.change.globs import path_matcher
     from rubric.change.languages import languages_in
     from rubric.engine.catalog import rule_files
-    from rubric.facts.snapshot_file import dumps
+    from rubric.facts.snapshot_file import SCRIPTS, dumps
     from rubric.host.interpreter import deep_recursion
     from rubric.model.change import Change
     from rubric.model.context import Context
@@ -37,14 +38,22 @@ def command(folder: Path, packages: tuple[str, ...], output: Path | None) -> Non
         unchanged = Change(tree, tree, ())
         settings = settings_for(unchanged, rule_files())
         is_excluded = path_matcher(settings.exclude)
-        context = Context(change=unchanged, settings=settings, is_excluded=is_excluded)
+        context = Context(
+            change=unchanged, settings=settings, is_excluded=is_excluded, cleanup=cleanup
+        )
         providers = (
             language.exports for language in languages_in(context.after) if language.exports
         )
-        names = {name: x for read in providers for name, x in read(context.after, packages).items()}
+        try:
+            names = {k: x for read in providers for k, x in read(context.after, packages).items()}
+        except CannotCheckError as error:
+            raise RubricError(str(error)) from error
+    for package in packages:
+        if not any(re.match(rf"(?:{SCRIPTS})?{re.escape(package)}(?:[.:/]|$)", x) for x in names):
+            raise RubricError(f"there is no package or module {package} with public names")
     if not names:
-        raise RubricError("there is no Python module with public names to take a snapshot of")
-    text = dumps(names)
+        raise RubricError("there is no module with public names to take a snapshot of")
+    text = dumps(dict(sorted(names.items())))
     if output is None:
         click.echo(text, nl=False)
         return

@@ -11,6 +11,8 @@ FORMAT = "rubric-api-snapshot"
 
 
 VERSION = 1
+SCRIPTS = "npm/"
+"""Starts the name of each module of TypeScript. None of Python's has a slash."""
 
 
 _LARGEST = 200_000_000

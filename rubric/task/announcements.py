@@ -27,6 +27,7 @@ _GOES = regex(
     r"(?i)\b(?:remov|delet|drop|retir|renam|replac|mov|relocat|merg(?!e pull|e branch)|consolidat"
     r"|unif|extract|split|inlin|revert|migrat|switch|rewr[io]t|no longer|get rid|privat|internal)"
 )
+_HIDES = regex(r"(?i)\b(?:remov|delet|drop|(?:un|re-?)?export|privat|internal|hid|public)")
 _ALTERS = regex(
     r"(?i)\b(?:chang|updat|mak|made|now\b|requir|return|rais|accept|tak|default|convert|refactor"
     r"|pass|add|fix|async|signature|simplif|use)"
@@ -91,6 +92,9 @@ def _tells_of(statement: str, names: Sequence[str], change: Alteration) -> bool:
     if _KEPT.search(statement):
         return False
     said, goes = words(statement), bool(_GOES.search(statement))
+    # To tell of a move is not to tell that the name was left out of the package.
+    if change.what == "unexported" and not _HIDES.search(statement):
+        return False
     if change.topic == "removed":
         if any(_spells(statement, x) for x in (name, change.became)):
             return True

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from enum import IntEnum
 from typing import NamedTuple
 
+from rubric.change.manual import left_the_manual
 from rubric.change.roles import is_test_path
 from rubric.facts.symbols import Difference
 from rubric.model.context import Context
@@ -16,7 +17,7 @@ from rubric.task.questions import task_of
 
 _BREAKS_IN_A_REWORK = 5
 # An author can cause these without writing anything that says so.
-_BY_THE_WAY = ("hash", "base", "inherited")
+_BY_THE_WAY = ("hash", "base", "inherited", "unexported")
 
 
 class Publicity(IntEnum):
@@ -47,6 +48,8 @@ class Evidence(ABC):
     dotted: str
     """The name that users know it by, after that of its module."""
     own_name: str
+    folder: str
+    """That of its project."""
     project_type: ProjectType | None
     is_declared: bool
     is_frozen: bool
@@ -67,10 +70,6 @@ class Evidence(ABC):
 
     @abstractmethod
     def publicity(self) -> Publicity: ...
-
-    @abstractmethod
-    def left_the_manual(self) -> bool:
-        """Tell whether the patch takes every mention of it out of the project's pages."""
 
     @abstractmethod
     def is_unreleased(self, difference: Difference) -> bool:
@@ -132,7 +131,8 @@ def _in_review(known: Evidence, difference: Difference) -> Weighing | None:
         return Weighing("note")
     if source := announcer(known.context, known.dotted.split("."), difference):
         return Weighing("note", f"{source} tells of it")
-    if difference.topic == "removed" and known.left_the_manual():
+    name = known.dotted.rpartition(".")[2]
+    if difference.topic == "removed" and left_the_manual(known.context, known.folder, name):
         return Weighing("note", "the docs were changed with it")
     if _was_deprecated(known.own_text(), difference):
         return Weighing("note", "it was deprecated")

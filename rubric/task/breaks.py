@@ -19,6 +19,7 @@ RESHAPING = "a new signature for"
 REMOVING = "removing or renaming"
 
 _REPLACE = r"renam|replac|mov|relocat|merg|consolidat|fold"
+_HIDE = r"unexport|hid(?:e|ing)|stop(?= export)"
 # For each kind of change, a word that the sentence must hold beside the name.
 _CUES = {
     "removed": f"{REMOVE}|{_REPLACE}",
@@ -191,7 +192,8 @@ def _removals(
         is_part = bool(part) or spares_definition(act.sentence.text, name)
         if (_names(act.target, name) or is_described) and (act.points_back or not is_part):
             found.append(act)
-    for act in acts_in(sentences, _REPLACE):
+    # To move a definition is no leave to drop it from what its package exports.
+    for act in acts_in(sentences, _HIDE if difference.what == "unexported" else _REPLACE):
         # What moves out of a module may be named by the module alone.
         from_home = not heir and "mov" in act.sentence.text.lower()
         from_home = from_home and any(mentions(act.target, part) for part in around[-1:])

@@ -94,6 +94,8 @@ class TaskLimits:
             case "api", "forbidden":
                 self.fields["keep_api"][True] = said
                 self.fields["may_break"].clear()
+                if self._is_on_exported_signatures(said):
+                    self._set("frozen_signatures", ["*"], said)
             case "api", "permitted":
                 self._unbind_api(said)
             case "signature", "forbidden":
@@ -110,6 +112,12 @@ class TaskLimits:
                 self._lift(said, "line_budget")
             case "size", "ordered":
                 self.fields["smallest_change"][True] = said
+
+    def _is_on_exported_signatures(self, said: Utterance) -> bool:
+        """In TypeScript, "exported" takes in every function that another file can call."""
+        words, tree = said.sentence.text[said.thing.start : said.thing.end], self._mentions.tree
+        is_meant = re.fullmatch(r"exported .*signatures", words, re.I) and not self._owners(said)
+        return bool(is_meant) and any(map(tree.is_typescript, tree))
 
     def _set(self, field: str, values: Iterable[str], said: Utterance) -> None:
         self.fields[field].update(dict.fromkeys(values, said))

@@ -8,6 +8,7 @@ from rubric.facts.definitions import Definitions
 from rubric.facts.imports import Imports
 from rubric.facts.language import Language
 from rubric.facts.retries import Retry
+from rubric.facts.symbols import Snapshot
 from rubric.facts.tests import TestCase
 from rubric.model.context import Side
 
@@ -26,6 +27,12 @@ def _definitions(side: Side, path: str) -> Definitions | None:
     is_written = role(side.context.change, path) != "generated"
     source = project_of(side).source(path) if is_written else None
     return definitions_of(source) if source else None
+
+
+def _exports(side: Side, packages: Sequence[str]) -> Snapshot:
+    from rubric.typescript.analyses.api.snapshot import take
+
+    return take(side, packages)
 
 
 def _retries(side: Side) -> Sequence[Retry[Any]]:
@@ -63,4 +70,5 @@ LANGUAGE = Language(
     retries=_retries,
     without_retries=_without_retries,
     imports=_imports,
+    exports=_exports,
 )

@@ -42,11 +42,17 @@ SEVERITY = "error"
 
 
 def check_change(context: Context) -> Iterator[Hit]:
-    for order in standing_orders(context, "adding dependencies"):
-        for hit in _new_packages(context, with_optional=order.name == "any"):
-            if order.binds(hit.path):
-                message = f"{hit.message}, but {order.citation.path} forbids new ones"
-                yield from breach(context.after, order, replace(hit, message=message))
+    for language in ("Python", "TypeScript"):
+        for order in standing_orders(context, "adding dependencies", language):
+            for hit in _new_packages(context, with_optional=order.name == "any"):
+                if order.binds(hit.path) and _language_at(context, hit.path) == language:
+                    message = f"{hit.message}, but {order.citation.path} forbids new ones"
+                    yield from breach(context.after, order, replace(hit, message=message))
+
+
+def _language_at(context: Context, path: str) -> str:
+    is_script = path.endswith("package.json") or context.after.tree.is_typescript(path)
+    return "TypeScript" if is_script else "Python"
 
 
 def _new_packages(context: Context, *, with_optional: bool) -> Iterator[Hit]:

@@ -26,19 +26,24 @@ exception, such as "apart from the rename", is left alone.
 
 from collections.abc import Iterator
 from dataclasses import replace
+from importlib import import_module
 
+from rubric.change import changed_languages
 from rubric.model import Context, Hit
 from rubric.task import claims_about, task_of
 
 SEVERITY = "warning"
+_BREAKING = ("removed", "signature")
 
 
 def check_change(context: Context) -> Iterator[Hit]:
     if not (claims := claims_about(context, "api")):
         return
-    from rubric.python.analyses.api import hits_about
-
-    breaks = [*hits_about(context, "removed"), *hits_about(context, "signature")]
+    analyses = [
+        import_module(f"rubric.{language.name.lower()}.analyses.api")
+        for language in changed_languages(context)
+    ]
+    breaks = [x for y in analyses for topic in _BREAKING for x in y.hits_about(context, topic)]
     for claim in claims:
         for broken in breaks:
             # In review, a note is a change to something that nobody outside relies on.

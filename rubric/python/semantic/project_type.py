@@ -2,7 +2,7 @@
 
 import re
 
-from rubric.change.roles import is_history
+from rubric.change.manual import pages
 from rubric.model.context import memoized
 from rubric.model.patterns import regex
 from rubric.model.settings import ProjectType
@@ -25,7 +25,6 @@ _STARTS_A_PROGRAM = (
 )
 _PINS_AN_ENVIRONMENT = ("requirements.txt", "Pipfile", "uv.lock", "poetry.lock")
 _NAMELESS = ("app", "src", "backend")
-_PAGE = regex(r"(?i)(?:readme[^/]*|docs?/.*\.(?:md|mdx|rst))$")
 
 
 def project_type(module: Module) -> ProjectType | None:
@@ -61,17 +60,6 @@ def commands_of(module: Module) -> list[str]:
     """Return the commands that a module's project installs."""
     metadata = _metadata(module.project, project_folder(module.project, module.path))
     return re.findall(r"([\w-]+)[\"']? *= *[\"']?[\w.]+:[\w.]+", metadata)
-
-
-@memoized
-def manual(project: Project, folder: str) -> dict[str, str]:
-    """Return the text of a project's README and pages, with those of the repository around it."""
-    return {
-        path: project.tree.text(path) or ""
-        for path in project.tree
-        if _PAGE.match(path) or (path.startswith(folder) and _PAGE.match(path, len(folder)))
-        if not is_history(path)
-    }
 
 
 @memoized
@@ -146,7 +134,7 @@ def _invites_imports(project: Project, folder: str, packages: list[Module]) -> b
         if (is_namesake or len(packages) == 1) and _offers_names(package):
             signs.append(rf"import {name}(?: as \w+)?$|from {name} import ")
         anywhere = rf"import {name}\b|from {name}(?:\.[\w.]+)? import "
-        for path, text in manual(project, folder).items():
+        for path, text in pages(project.side, folder).items():
             wanted = "|".join(signs) if folder_of(path) not in ("", folder) else anywhere
             if package.name in text and re.search(rf"(?m)^[ \t>.`{{]*(?:{wanted})", text):
                 return True

@@ -69,7 +69,7 @@ def _reached(context: Context) -> list[str]:
         if file.status != "modified":
             found += importers(before, path)
         if old and new:
-            edited = [*_edited(old), *_edited(new)]
+            edited = [*edited_statements(old), *edited_statements(new)]
             if names := _names(old, edited):
                 found += users_of(before, path, None if "" in names else names)
             # A member's users may get the object from anywhere.
@@ -86,7 +86,7 @@ def _reached(context: Context) -> list[str]:
     return kept[:MOST_REACHED]
 
 
-def _edited(source: Source) -> Iterator[tuple[Node, Node | None]]:
+def edited_statements(source: Source) -> Iterator[tuple[Node, Node | None]]:
     """Yield each statement whose users can tell that it changed, with the member that did."""
     for statement in source.root.statements:
         if statement.kind != "ImportDeclaration" and _shows(statement):

@@ -21,6 +21,8 @@ class Project:
         self.side = side
         self.tree = side.tree
         self.memo: Memo = {}
+        self.unread: dict[str, str] = {}
+        """Why each file that was asked for as a source is none."""
 
     @cached_property
     def paths(self) -> list[str]:
@@ -35,6 +37,8 @@ class Project:
 
     def source(self, path: str) -> Source | None:
         parsed = self.parsed(path)
+        if not isinstance(parsed, Source) and self.tree.is_typescript(path):
+            self.unread[path] = parsed.reason if parsed else "it is too large, or is not text"
         return parsed if isinstance(parsed, Source) else None
 
     @memoized

@@ -9,7 +9,7 @@ from rubric.python.analyses.api.breaks import ApiComparison, Break
 from rubric.python.analyses.api.callers import Caller, original_uses
 from rubric.python.analyses.api.describe import describe
 from rubric.python.analyses.api.exposure import Exposure, exposure
-from rubric.python.analyses.api.publicity import left_the_manual, publicity
+from rubric.python.analyses.api.publicity import publicity
 from rubric.python.analyses.api.raising import documents
 from rubric.python.analyses.api.victims import (
     is_edited_test,
@@ -20,7 +20,7 @@ from rubric.python.analyses.api.victims import (
 from rubric.python.semantic.calls import is_on_class
 from rubric.python.semantic.edits import diff_lines, is_written
 from rubric.python.semantic.project import changed_modules
-from rubric.python.semantic.project_type import project_type
+from rubric.python.semantic.project_type import project_folder, project_type
 from rubric.python.semantic.resolution import exports
 from rubric.python.syntax.nodes import DEFINITIONS, FUNCTIONS, lines_of
 from rubric.task.api_policy import Evidence, Publicity, Weighing, is_frozen_by_name, is_graded
@@ -41,6 +41,7 @@ class PythonEvidence(Evidence):
         self.context = context
         self.dotted, self.own_name = found.access.dotted, found.old.name
         self.project_type = project_type(found.access.module)
+        self.folder = project_folder(found.access.module.project, found.access.module.path)
         self.is_declared = broken.exposure == Exposure.DECLARED
         self.is_frozen = is_frozen(context, found)
         self.has_callers = bool(callers)
@@ -59,9 +60,6 @@ class PythonEvidence(Evidence):
 
     def publicity(self) -> Publicity:
         return publicity(self._broken)
-
-    def left_the_manual(self) -> bool:
-        return left_the_manual(self._found.access)
 
     def is_unreleased(self, difference: Difference) -> bool:
         return is_unreleased(self._broken, difference)

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from rubric.facts.compatibility import differences
-from rubric.facts.snapshot_file import load
+from rubric.facts.snapshot_file import SCRIPTS, load
 from rubric.facts.symbols import Difference, Symbol
 from rubric.facts.wording import worded
 from rubric.model.context import Context
@@ -28,6 +28,8 @@ def broken_promises(context: Context, path: Path) -> dict[tuple[str, str], Hit]:
     found: dict[tuple[str, str], Hit] = {}
     seen = set()
     for key, old in load(path).items():
+        if key.startswith(SCRIPTS):
+            continue
         name = key.replace(":", ".")
         for place, new, changes in _compared(project, key, old):
             for topic in dict.fromkeys(change.topic for change in changes):

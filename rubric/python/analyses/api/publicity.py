@@ -4,12 +4,13 @@ import ast
 import re
 from collections.abc import Collection
 
+from rubric.change.manual import pages
 from rubric.model.context import memoized
 from rubric.python.analyses.api.breaks import ApiComparison, Break
 from rubric.python.analyses.api.exposure import Access, Exposure, exposure
 from rubric.python.analyses.api.members import names_in, whole
-from rubric.python.semantic.project import Module, project_of
-from rubric.python.semantic.project_type import is_shipped, manual, project_folder
+from rubric.python.semantic.project import Module
+from rubric.python.semantic.project_type import is_shipped, project_folder
 from rubric.task.api_policy import Publicity
 
 
@@ -63,23 +64,8 @@ def _is_left_out(access: Access) -> bool:
     return not (is_generated or re.search(rf"\b{member}\b", text)) and access.names[-2] in text
 
 
-def left_the_manual(access: Access) -> bool:
-    """Tell whether the patch takes every mention of a name out of the project's pages."""
-    context, name = access.module.project.context, access.dotted.rpartition(".")[2]
-    folder = project_folder(access.module.project, access.module.path)
-    was, still = (
-        any(
-            re.search(rf"\b{re.escape(name)}\b", x)
-            for x in manual(project_of(side), folder).values()
-            if name in x
-        )
-        for side in (context.before, context.after)
-    )
-    return was and not still
-
-
 def pages_of(module: Module) -> Collection[str]:
-    return manual(module.project, project_folder(module.project, module.path)).values()
+    return pages(module.project.side, project_folder(module.project, module.path)).values()
 
 
 def _is_documented(access: Access) -> bool:

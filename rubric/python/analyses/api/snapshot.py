@@ -26,10 +26,6 @@ def take(project: Project, packages: Sequence[str] = ()) -> Snapshot:
             if len(access.names) == 1 and access.names[0] in (exports(module) or ()):
                 symbol = symbol._replace(traits=tuple(sorted((*symbol.traits, "exported"))))
             found[f"{module.name}:{'.'.join(access.names)}"] = symbol
-    for package in packages:
-        if not any(_within(key.partition(":")[0], package) for key in found):
-            raise RubricError(f"there is no package or module {package} with public names")
-
     return dict(sorted(found.items()))
 
 

@@ -1,0 +1,1 @@
+from .hits import hits_about as hits_about

@@ -1,0 +1,226 @@
+"""The code that uses a changed export, and which the patch left as it was."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rubric.model.context import Context, memoized
+from rubric.typescript.analyses.api.breaks import Suspect
+from rubric.typescript.analyses.api.parameters import needed
+from rubric.typescript.semantic.affected import (
+    MOST_REACHED,
+    edited_statements,
+    reached_sources,
+    users_of,
+)
+from rubric.typescript.semantic.diagnostics import diagnostics_of
+from rubric.typescript.semantic.exports import WHOLE, export_named, link_of, loaded_by
+from rubric.typescript.semantic.modules import module_path
+from rubric.typescript.semantic.project import project_of
+from rubric.typescript.semantic.resolution import callee
+from rubric.typescript.syntax.bindings import VARIABLES, binding, uses
+from rubric.typescript.syntax.nodes import CALLS, Node
+from rubric.typescript.syntax.source import Source
+
+_TAKERS = ("ImportSpecifier", "ImportClause", "BindingElement", "PropertyAccessExpression")
+_MISFITS = {
+    2314,
+    2322,
+    2339,
+    2345,
+    2349,
+    2351,
+    2353,
+    2416,
+    2420,
+    2511,
+    2515,
+    2540,
+    2551,
+    2554,
+    2555,
+}
+_MISFITS |= {2341, 2445, 2561, 2575, 2654, 2673, 2693, 2739, 2740, 2741, 2769}
+_FAIL_IN_JAVASCRIPT = {2339, 2349, 2351, 2551}
+_OF_A_PROMISE = ("then", "catch", "finally")
+_LONGEST_ERROR = 160
+
+
+class Caller(NamedTuple):
+    node: Node
+    fault: str
+    """What it still does, as the rest of a sentence."""
+
+    @property
+    def causes(self) -> tuple[str, ...]:
+        """Those under which the rules on names and types know the same fault."""
+        node = self.node
+        call = node if node.kind in CALLS else node.enclosing(*CALLS) or node
+        statement = node.enclosing("ImportDeclaration", "ExportDeclaration")
+        module = statement and statement.module_specifier
+        lost = [x for x in (node.property_name or node.name or node, module) if x]
+        return (
+            f"call:{node.path}:{call.line}",
+            f"type:{node.path}:{node.line}",
+            *(f"missing:{x.path}:{x.line}:{x.text}" for x in lost),
+        )
+
+
+@memoized
+def left_behind(context: Context, suspect: Suspect) -> list[Caller]:
+    """Return the uses that fail now, and did not before."""
+    if suspect.new_in_place is None:
+        return list(_lost_imports(context, suspect))
+    words = _words(suspect)
+    found = []
+    for source in reached_sources(context.after):
+        if any(x in source.text for x in words) and (new := list(_misfits(source, suspect, words))):
+            file = context.change.by_path.get(source.path)
+            old = project_of(context.before).source((file.old_path if file else source.path) or "")
+            had = {_line(x.node) for x in _misfits(old, suspect, words)} if old else set()
+            found += [x for x in new if _line(x.node) not in had]
+    return found
+
+
+@memoized
+def original_uses(context: Context, suspect: Suspect, name: str) -> list[Node]:
+    """Return where other files of the original spell the export, or this member of it."""
+    before, (path, names) = context.before, suspect.home
+    paths = users_of(before, path, None if names[0] == "default" else names)
+    sources = filter(None, map(project_of(before).source, paths[:MOST_REACHED]))
+    return [x for source in sources for x in source.nodes("Identifier") if x.text == name]
+
+
+def _lost_imports(context: Context, suspect: Suspect) -> Iterator[Caller]:
+    path, (name, *_) = suspect.home
+    users = users_of(context.before, path, None if name == "default" else [name])
+    for old in filter(None, map(project_of(context.before).source, users[:MOST_REACHED])):
+        file = context.change.by_old_path.get(old.path)
+        source = project_of(context.after).source(file.path if file else old.path)
+        worked = {x.text for _, x in _takings(old, name) if _finds(x, name, suspect.old.value)}
+        for node, specifier in _takings(source, name) if source and worked else ():
+            is_lost = not module_path(context.after, node.path, specifier.text)
+            is_lost = is_lost or bool(
+                (target := loaded_by(specifier)) and not export_named(target, name)
+            )
+            is_idle = node.kind == "BindingElement" and not uses(node)
+            if specifier.text in worked and is_lost and not is_idle:
+                yield Caller(node, "still imports it")
+
+
+def _takings(source: Source, name: str) -> Iterator[tuple[Node, Node]]:
+    """Yield what takes a name from another module, each with the specifier."""
+    for node in source.nodes(*_TAKERS, "ExportSpecifier"):
+        if node.name and (
+            node.kind == "ImportClause" or (node.property_name or node.name).text == name
+        ):
+            link = link_of(node)
+            if link and link.name == name:
+                yield node, link.specifier
+            elif node.kind == "ExportSpecifier" and (
+                specifier := node.holder.holder.module_specifier
+            ):
+                yield node, specifier
+
+
+def _finds(specifier: Node, name: str, value: Node | None) -> bool:
+    target = loaded_by(specifier)
+    found = target and export_named(target, name)
+    return bool(found and found.value is value)
+
+
+def _words(suspect: Suspect) -> set[str]:
+    """Return its name, and those of its members that the patch edits."""
+    values = (x.value for x in (suspect.old, suspect.new) if x and x.value)
+    edited = (
+        (x, y) for x in values for statement, y in edited_statements(x.source) if statement.holds(x)
+    )
+    return {
+        *suspect.label.split("."),
+        suspect.home.names[0],
+        *(y.label for _, y in edited if y and y.label),
+    } - {"default", "constructor"} | {suspect.label}
+
+
+def _misfits(source: Source, suspect: Suspect, words: set[str]) -> Iterator[Caller]:
+    local = {
+        x.label
+        for x in source.nodes("ImportSpecifier")
+        if (x.property_name or x.name).text in words
+    }
+    export = suspect.old if source.side.is_original else suspect.new
+    value = export and export.value
+    for clause in (
+        source.nodes("ImportClause", "VariableDeclaration")
+        if suspect.home.names == ("default",)
+        else ()
+    ):
+        link = link_of(clause)
+        if link and link.name in ("default", WHOLE) and _finds(link.specifier, "default", value):
+            local.add(clause.label)
+    wanted = re.compile("|".join(rf"(?<![\w$]){re.escape(x)}(?![\w$])" for x in words | local if x))
+    if source.is_javascript and value:
+        for call in source.nodes(*CALLS):
+            if call.expression.label in words | local and not source.is_written(call):
+                yield from _untyped_call(call, value)
+    for error in diagnostics_of(source):
+        node = error.node
+        whole = node if node.kind in CALLS else node.enclosing(*CALLS, "JsxAttributes") or node
+        head = (whole.expression or whole.holder.tag_name or node).code
+        codes = _FAIL_IN_JAVASCRIPT if source.is_javascript else _MISFITS
+        is_about = wanted.search(f"{error.text} {head} {_line(node)} {_origin(node)}")
+        if error.code in codes and is_about and not _is_rewritten(node):
+            yield Caller(
+                node, f"still uses it as before: {error.text.rstrip('.')[:_LONGEST_ERROR]}"
+            )
+
+
+def _origin(node: Node) -> str:
+    """Return the start of what gave a value to the variable that an error is about."""
+    owner = node.holder.expression if node.holder.kind == "PropertyAccessExpression" else node
+    declared = binding(owner) if owner.kind == "Identifier" else None
+    return _line(declared) if declared and declared.kind in VARIABLES else ""
+
+
+def _is_rewritten(node: Node) -> bool:
+    """A use that the patch wrote is judged by the rules on names and types."""
+    call = node if node.kind in CALLS else node.enclosing(*CALLS)
+    is_header = not call or len(call.lines) > 1
+    return node.source.is_written(node if is_header or not call else call)
+
+
+def _untyped_call(call: Node, value: Node) -> Iterator[Caller]:
+    """The compiler lets JavaScript leave out arguments, and knows little of what is returned."""
+    function = callee(call)
+    if (
+        not function
+        or not value.holds(function)
+        or any(x.kind == "SpreadElement" for x in call.arguments)
+    ):
+        return
+    if missing := needed(function)[len(call.arguments) :]:
+        yield Caller(call, f"still calls it without {missing[-1].name}")
+    elif function.has("async") and not function.asterisk_token:
+        held = call.holder if call.holder.kind == "VariableDeclaration" else None
+        results = [call] if held is None else uses(held) if held.label else []
+        if (held and not held.label) or any(map(_needs_a_value, results)):
+            yield Caller(call, "still uses its result without await")
+
+
+def _needs_a_value(node: Node) -> bool:
+    holder = node.holder
+    if holder.kind == "PropertyAccessExpression":
+        return holder.label not in _OF_A_PROMISE
+    return holder.kind in ("IfStatement", "TemplateSpan") or holder.operator in (
+        "!",
+        "+",
+        "-",
+        "*",
+        "/",
+        "<",
+        ">",
+    )
+
+
+def _line(node: Node) -> str:
+    return node.source.side.tree.lines(node.path)[node.line - 1].strip()

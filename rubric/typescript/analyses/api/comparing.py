@@ -1,0 +1,366 @@
+"""What the users of one shape would find wrong with another, member by member."""
+
+import re
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from rubric.facts.symbols import Difference, Parameter
+from rubric.typescript.analyses.api.parameters import UNKNOWN_DEFAULT
+from rubric.typescript.analyses.api.shapes import PRIMITIVES, Shape, Typed
+from rubric.typescript.syntax.nodes import Node
+
+Flow = Literal["given", "taken"]
+"""Users are given values of an exported type, or they make them and the library takes them."""
+BOTH: tuple[Flow, ...] = ("given", "taken")
+_DEEPEST = 7
+_LONGEST_TYPE = 70
+_PROMISE = "library:Promise"
+_NULLABLE = re.compile(r" \| (?:undefined|null)")
+_KEEP = "Keep the old form, and offer the new one under another name."
+
+
+class Fault(NamedTuple):
+    difference: Difference
+    flows: tuple[Flow, ...]
+    """Those of the whole export in which it does harm."""
+    members: tuple[str, ...]
+    """The names that lead from the export to the member that it is about."""
+    old: Shape
+    new: Shape | None
+
+    @property
+    def nodes(self) -> tuple[Node | None, Node | None]:
+        return self.old.node, self.new.node if self.new else None
+
+
+class _Spot(NamedTuple):
+    """Where in an export two shapes are."""
+
+    members: tuple[str, ...]
+    old: Shape
+    new: Shape
+    """Those of the member."""
+    where: str = ""
+    """Past the member, such as `options.port` or `the result`."""
+    is_flipped: bool = False
+    """It is in a parameter, so values flow the other way."""
+    depth: int = 0
+
+    def fault(self, flow: Flow | None, difference: Difference) -> Fault:
+        """`flow` is that of the value at this spot, or None for either."""
+        flows = (BOTH[BOTH.index(flow) ^ self.is_flipped],) if flow else BOTH
+        return Fault(difference, flows, self.members, self.old, self.new)
+
+    def inside(self, name: str) -> str:
+        return f"{self.where}.{name}" if " " not in self.where else f"{name} in {self.where}"
+
+
+@dataclass
+class Comparer:
+    may_differ: Callable[[Shape], bool] = bool
+    """Tells whether a member whose type reads as it did may yet have changed."""
+    named: Collection[str] = ()
+    """The types that are compared under their own names, and so not where they are used."""
+    seen: set[Hashable] = field(default_factory=set)
+
+    def faults(self, old: Shape, new: Shape) -> list[Fault]:
+        if (
+            "type" in new.traits - old.traits
+            and new.node
+            and new.node.kind != "VariableDeclaration"
+        ):
+            lost = Difference(
+                "removed", "removed", "is now only a type, so code that runs it fails", _KEEP
+            )
+            return [Fault(lost, BOTH, (), old, new)]
+        return list(self._compare(old, new, _Spot((), old, new)))
+
+    def _compare(self, old: Shape, new: Shape, at: _Spot) -> Iterator[Fault]:
+        if old.value and new.value and old.value != new.value:
+            says = (
+                f"now has the value {new.value}, not {old.value}, so stored values read differently"
+            )
+            hint = f"Keep the value {old.value}, and give new members new values."
+            yield at.fault(None, Difference("value", "value", says, hint, became=new.value))
+        key = old.identity, new.identity
+        is_same = at.depth and (old.text == new.text or key in self.seen)
+        if (is_same and _NULLABLE.sub("", old.text) in self.named) or "any" in old.atoms:
+            return
+        yield from _kinds(old, new, at)
+        if at.depth > _DEEPEST or key in self.seen or _cores(old) != _cores(new):
+            return
+        self.seen.add(key)
+        if old.parameters is not None and new.parameters is not None:
+            yield from self._overloads(old, new, at)
+        if "listed" in old.nature & new.nature:
+            yield from self._members(old, new, at)
+        for step in sorted({"[]", "<1>", "<2>"} & old.parts.keys() & new.parts.keys()):
+            where = f"{at.where or 'it'}[]" if step == "[]" and " " not in at.where else at.where
+            inner = at._replace(where=where or "its value", depth=at.depth + 1)
+            yield from self._compare(old.parts[step], new.parts[step], inner)
+
+    def _overloads(self, old: Shape, new: Shape, at: _Spot) -> Iterator[Fault]:
+        """Each old signature needs one new one that serves its callers."""
+        olds, news = ([x, *(v for k, v in x.parts.items() if k[0] == "#")] for x in (old, new))
+        if len(olds) == len(news) == 1:
+            yield from self._call(old, new, at)
+            return
+        for was in olds:
+            tried = [
+                list(Comparer(self.may_differ)._call(was, now, at._replace(depth=_DEEPEST)))
+                for now in news
+            ]
+            # One signature with unions may have been split into several.
+            best = min(tried, key=lambda found: sum("given" in x.flows for x in found))
+            yield from (x for x in best if len(news) == 1 or x.difference.topic == "signature")
+
+    def _call(self, old: Shape, new: Shape, at: _Spot) -> Iterator[Fault]:
+        before, after = ([x for x in y.parameters or () if x.by_position] for y in (old, new))
+        is_untyped = "untyped" in old.nature | new.nature
+        places = _places(before, after)
+        subject = f"{at.where} " * bool(at.where)
+
+        def fault(flow: Flow | None, what: str, says: str, hint: str, name: str) -> Fault:
+            says = f"has changed: {subject}{says}" if subject else says
+            return at.fault(flow, Difference("signature", what, says, hint, name))
+
+        has_rest = [
+            any(x.passing == "variadic positional" for x in y.parameters or ()) for y in (old, new)
+        ]
+        added = [x for n, x in enumerate(after) if n not in places and not x.optional]
+        for now in () if has_rest[0] else added:
+            says = f"has a new required parameter, {now.name}"
+            yield fault("given", "required", says, f"Make {now.name} optional.", now.name)
+        for position, (was, place) in enumerate(zip(before, places, strict=True)):
+            name = was.name
+            if place is None:
+                if not has_rest[1]:
+                    yield fault(
+                        None,
+                        "removed",
+                        f"no longer has the parameter {name}",
+                        f"Keep {name}.",
+                        name,
+                    )
+                continue
+            now = after[place]
+            if place != position and not added and None not in places:
+                says = f"now takes {name} in position {place + 1}, not {position + 1}"
+                yield fault(
+                    None, "moved", says, "Keep the order, and put new parameters last.", name
+                )
+            if was.optional and not now.optional and (was.default or not is_untyped):
+                yield fault(
+                    "given", "required", f"now requires {name}", f"Keep {name} optional.", name
+                )
+            types = old.parts.get(f"({position + 1})"), new.parts.get(f"({place + 1})")
+            if types[0] and types[1]:
+                inner = at._replace(where=name, is_flipped=not at.is_flipped, depth=at.depth + 1)
+                found = self._compare(types[0], types[1], inner)
+                # Whether it may be left out is told above.
+                yield from (
+                    x
+                    for x in found
+                    if x.difference.what != "absent" or not (was.optional or now.optional)
+                )
+            yield from (at.fault("given", x) for x in _default(was, now))
+        keys = {x.name: x for x in new.parameters or () if x.by_keyword}
+        for was in (x for x in old.parameters or () if x.by_keyword and x.name in keys):
+            yield from (at.fault("given", x) for x in _default(was, keys[was.name]))
+        if "()" in old.parts and "()" in new.parts:
+            yield from self._result(old, new, at)
+
+    def _result(self, old: Shape, new: Shape, at: _Spot) -> Iterator[Fault]:
+        was, now = old.parts["()"], new.parts["()"]
+        subject = f"has changed: {at.where} " * bool(at.where)
+        is_unknown = "any" in was.atoms and (
+            "untyped" not in old.nature or not _is_async(new) or _is_async(old)
+        )
+        if (
+            now.atoms == (_PROMISE,)
+            and _PROMISE not in was.atoms
+            and not is_unknown
+            and "unknown" not in was.atoms
+        ):
+            says = f"{subject}is now async, so its callers get a promise in place of the result"
+            yield at.fault("given", Difference("signature", "async", says, _KEEP))
+        elif was.atoms == (_PROMISE,) and {_PROMISE, "any"}.isdisjoint(now.atoms):
+            says = f"{subject}no longer returns a promise, so callers that chain on it fail"
+            yield at.fault("given", Difference("signature", "sync", says, _KEEP))
+        # Nobody uses the result of a function that returned nothing, and a new annotation is news.
+        elif was.atoms != ("undefined",) and ("untyped" in old.nature) == ("untyped" in new.nature):
+            where = f"the result of {at.where}" if at.where else "the result"
+            found = self._compare(was, now, at._replace(where=where, depth=at.depth + 1))
+            is_guessed = "untyped" in old.nature
+            yield from (x for x in found if not is_guessed or x.difference.what == "returns")
+
+    def _members(self, old: Shape, new: Shape, at: _Spot) -> Iterator[Fault]:
+        before, after = ({k: v for k, v in x.parts.items() if k[0] in ".:"} for x in (old, new))
+        for step, was in before.items():
+            name, now = step.lstrip(".:"), after.get(step)
+            if now is None:
+                if not (isinstance(new, Typed) and step[0] == "." and new.may_have(name)):
+                    yield _lost(was, name, at)
+                continue
+            inner = at._replace(where=at.inside(name), depth=at.depth + 1)
+            if not at.where:
+                inner = _Spot((*at.members, name), was, now, "", at.is_flipped, at.depth + 1)
+            found = list(_traits(was, now, name, inner))
+            yield from found
+            if was.text != now.text or self.may_differ(was) or self.may_differ(now):
+                changes = self._compare(was, now, inner)
+                yield from (x for x in changes if not (found and x.difference.what == "absent"))
+        is_class = "class" in new.nature
+        if "untyped" in old.nature or (isinstance(old, Typed) and old.lacks_a_base):
+            return
+        for step, now in after.items():
+            was_abstract = step in before and "abstract" in before[step].traits
+            if "optional" in now.traits or was_abstract or (step in before and not is_class):
+                continue
+            if "abstract" in now.traits or not is_class:
+                yield _demanded(now, step[1:], at, is_class=is_class)
+
+
+def _places(before: Sequence[Parameter], after: Sequence[Parameter]) -> list[int | None]:
+    """Return where each old parameter is now. Its name counts only if it shows a move."""
+    old, new = ([x.name.lstrip("_") for x in each] for each in (before, after))
+    are_distinct = len({*old}) == len(old) and len({*new}) == len(new)
+    if are_distinct and ({*old} <= {*new} or {*new} <= {*old}):
+        return [new.index(name) if name in new else None for name in old]
+    return [n if n < len(new) else None for n in range(len(old))]
+
+
+def _is_async(function: Shape) -> bool:
+    node = function.node
+    return bool(node and (node.initializer or node).bare.has("async"))
+
+
+def _default(was: Parameter, now: Parameter) -> Iterator[Difference]:
+    if was.default != now.default and {was.default, now.default}.isdisjoint(("", UNKNOWN_DEFAULT)):
+        says = f"now defaults {was.name} to {now.default}, not {was.default}"
+        says += ", so calls that leave it out behave differently"
+        hint = f"Keep the default, and pass {was.name} where the new value is wanted."
+        yield Difference("value", "default", says, hint, was.name, now.default)
+
+
+def _lost(was: Shape, name: str, at: _Spot) -> Fault:
+    if not at.where:
+        says = "was removed, so code that uses it fails"
+        lost = Difference("removed", "removed", says, "Keep it, and deprecate it first.")
+        return Fault(lost, BOTH, (*at.members, name), was, None)
+    if at.is_flipped:
+        says = f"no longer takes {at.inside(name)}"
+        return at.fault(None, Difference("signature", "removed", says, f"Keep {name}.", name))
+    says = f"no longer gives {at.inside(name)}"
+    return at.fault("given", Difference("type", "returns", says, f"Keep {name}.", name))
+
+
+def _demanded(now: Shape, name: str, at: _Spot, *, is_class: bool) -> Fault:
+    if is_class or ("function" in now.atoms and not at.where):
+        says = f"now requires {name}, which existing implementations do not define"
+        hint = f"Give {name} a default body." if is_class else f"Make {name} optional."
+        return at.fault(
+            None if is_class else "taken", Difference("abstract", "abstract", says, hint, name)
+        )
+    says = f"now requires {at.inside(name)}" if at.where else f"has a new required field, {name}"
+    return at.fault(
+        "taken", Difference("signature", "required", says, f"Make {name} optional.", name)
+    )
+
+
+def _traits(was: Shape, now: Shape, name: str, at: _Spot) -> Iterator[Fault]:
+    if "optional" in was.traits - now.traits:
+        says = f"now requires {at.where}" if at.where else "is now required"
+        yield at.fault(
+            "taken", Difference("signature", "required", says, f"Keep {name} optional.", name)
+        )
+    if "optional" in now.traits - was.traits:
+        says = f"may now leave out {at.where}" if at.where else "is now optional"
+        says += ", so code that reads it may get undefined"
+        yield at.fault("given", Difference("type", "returns", says, f"Keep {name} required.", name))
+    if (
+        "read-only" in now.traits - was.traits
+        and not at.where
+        and now.node
+        and now.node.kind == "GetAccessor"
+    ):
+        says = "can no longer be assigned to"
+        yield at.fault("given", Difference("signature", "read-only", says, "Give it a setter."))
+
+
+def _kinds(old: Shape, new: Shape, at: _Spot) -> Iterator[Fault]:
+    """A new literal beside others is how a list of cases grows, so it harms no reader."""
+    was, now = _short(old.text), _short(new.text)
+    if "any" in new.atoms:
+        written = at.new.node and at.new.node.type
+        if (
+            written
+            and written.kind == "AnyKeyword"
+            and at.where in ("", "the result")
+            and now == "any"
+        ):
+            says = f"now gives any, not {was}, so its users lose their type checks"
+            yield at.fault("given", Difference("type", "returns", says, f"Keep {was}.", became=now))
+        return
+    bases = [atom.partition(":")[0] if atom.startswith(PRIMITIVES) else atom for atom in old.atoms]
+    gained = {x for x in new.atoms if not _passes(x, bases)}
+    lost = {x for x in old.atoms if not _passes(x, new.atoms)}
+    # An alias reads the same on both sides, or says nothing of what it was.
+    is_alias = was == now or bool(at.old.node and at.old.node.label == was)
+    part = at.where if " " not in at.where else ""
+    part = re.split(r"\W", part.rstrip("[]"))[-1]
+    if gained:
+        says = f"now gives {now} for {at.where}" if at.where else f"is now {now}"
+        says = f"now returns {now}" if at.where == "the result" else says
+        says += (
+            f", where callers expect {was}"
+            if not is_alias
+            else f", which may now be {_listed(gained)}"
+        )
+        what = "absent" if gained == {"undefined"} and at.where != "the result" else "returns"
+        yield at.fault("given", Difference("type", what, says, _KEEP, part, now))
+    if lost:
+        says = f"now takes {now} for {at.where}" if at.where else f"is now {now}"
+        says = (
+            f"{says}, where callers pass {was}"
+            if not is_alias
+            else f"no longer takes {_listed(lost)}" + f" for {at.where}" * bool(at.where)
+        )
+        what = "absent" if lost == {"undefined"} else "type"
+        yield at.fault("taken", Difference("type", what, says, f"Keep accepting {was}.", part, now))
+
+
+def _passes(atom: str, others: Sequence[str]) -> bool:
+    """Tell whether a value of one kind may be of one of the others."""
+    base = atom.partition(":")[0]
+    if atom in others or "unknown" in others or (base != "library" and base in others):
+        return True
+    if base in ("string", "number", "enum"):
+        loose = (
+            ("string", "number")
+            if base == "enum"
+            else ("library:Iterable",)
+            if base == "string"
+            else ("enum",)
+        )
+        return any(x.startswith(loose) for x in others)
+    if base in (*PRIMITIVES, "unknown") or atom == _PROMISE:
+        return False
+    # Whether one class of a library is another is not known, except for arrays and promises.
+    is_vague = any(
+        x.startswith("library:") and x not in (_PROMISE, "library:Array") for x in others
+    )
+    return is_vague or (atom != "library:Array" and "object" in others)
+
+
+def _cores(shape: Shape) -> set[str]:
+    return {atom for atom in shape.atoms if not atom.startswith(PRIMITIVES)}
+
+
+def _listed(atoms: set[str]) -> str:
+    return " or ".join(sorted(atom.partition(":")[2] or atom for atom in atoms))
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= _LONGEST_TYPE else f"{text[:_LONGEST_TYPE]}..."

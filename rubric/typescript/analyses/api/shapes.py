@@ -1,0 +1,329 @@
+"""An export as its users see it: a tree of types, from the compiler or from a snapshot."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from functools import cached_property, partial
+from typing import Any
+
+from rubric.facts.symbols import Parameter
+from rubric.typescript.analyses.api.parameters import is_hidden, parameters_of
+from rubric.typescript.semantic.program import Program, program_of
+from rubric.typescript.semantic.types import Type, type_of
+from rubric.typescript.semantic.values import constant
+from rubric.typescript.syntax.nodes import Node
+
+PRIMITIVES = ("string", "number", "boolean", "null", "undefined")
+STEP = re.compile(r"(?:\.|::)[\w$-]+|\(\d*\)|\[\]|<\d>|#\d+")
+"""Leads to a member, a static member, a parameter, the result, an element, a type argument, or a
+further overload."""
+_CONTAINERS = ("Promise", "Map", "Set", "Generator", "AsyncGenerator", "Iterable", "AsyncIterable")
+_ALIKE = {"ReadonlyArray": "Array", "ReadonlyMap": "Map", "ReadonlySet": "Set"}
+_ALIKE |= {"PromiseLike": "Promise"}
+_VARIABLE, _CLASS, _TYPE, _ENUM, _OPTIONAL = 0b11, 1 << 5, 1 << 6 | 1 << 19, 0b11 << 7, 1 << 24
+_LONGEST_HEADER = 200
+_ENUM_TYPE, _NON_PRIMITIVE = 0b11 << 15, 1 << 17
+
+
+class Shape(ABC):
+    traits: frozenset[str]
+    node: Node | None = None
+    """Its declaration."""
+
+    @property
+    @abstractmethod
+    def text(self) -> str: ...
+
+    @property
+    @abstractmethod
+    def atoms(self) -> tuple[str, ...]:
+        """What it may be, such as `null`, `string:"a"` or `object`. `any` is never compared."""
+
+    @property
+    @abstractmethod
+    def parameters(self) -> tuple[Parameter, ...] | None: ...
+
+    @property
+    @abstractmethod
+    def value(self) -> str:
+        """Of an enum's member."""
+
+    @property
+    @abstractmethod
+    def parts(self) -> Mapping[str, "Shape"]:
+        """By `STEP`."""
+
+    @property
+    @abstractmethod
+    def nature(self) -> frozenset[str]:
+        """`listed` if `parts` has its members, `class` if they are a class's, and `untyped`."""
+
+    @property
+    def identity(self) -> Hashable:
+        return id(self)
+
+
+class Typed(Shape):
+    """Asks the compiler only for what is read."""
+
+    def __init__(
+        self,
+        find: Callable[[], Type],
+        node: Node | None = None,
+        traits: frozenset[str] = frozenset(),
+        overload: int = 0,
+    ) -> None:
+        self._find, self._overload = find, overload
+        self.node, self.traits = node, traits
+
+    @cached_property
+    def type(self) -> Type:
+        return self._find()
+
+    @property
+    def identity(self) -> Hashable:
+        return self.type.program, self.type.id, self._overload
+
+    @property
+    def core_identity(self) -> Hashable:
+        """That of its type without `null`, `undefined` and the other primitives."""
+        return self._core and (self._core.program, self._core.id, 0)
+
+    @cached_property
+    def text(self) -> str:
+        return re.sub(r'import\("[^"]*"[^)]*\)\.', "", self.type.text)
+
+    @cached_property
+    def atoms(self) -> tuple[str, ...]:
+        return tuple(sorted({atom for atom, _ in self._alternatives}))
+
+    @cached_property
+    def parameters(self) -> tuple[Parameter, ...] | None:
+        if not self._signatures:
+            return None
+        handle = self._signatures[self._overload].get("declaration")
+        declared = self.type.program.node(handle) if handle else None
+        if declared is None:
+            return None if handle or self.lacks_a_base else ()
+        return None if is_hidden(declared) else parameters_of(declared)
+
+    @cached_property
+    def value(self) -> str:
+        if not self.node or self.node.kind != "EnumMember":
+            return ""
+        known = self.node.initializer and constant(self.node.initializer)
+        if not self.node.initializer:
+            known = self._ask("getConstantValue", location=self.node)
+            known = known.get("value") if isinstance(known, dict) else known
+        return "" if known is None else f'"{known}"' if isinstance(known, str) else f"{known:g}"
+
+    @cached_property
+    def nature(self) -> frozenset[str]:
+        flags = {
+            "listed": self._kind in ("object", "function") or self._is_tuple,
+            "class": self._symbol.get("flags", 0) & _CLASS,
+            "untyped": any(x.source.is_javascript for x in self._homes),
+            "constructor": self._is_constructor,
+        }
+        return frozenset(name for name, holds in flags.items() if holds)
+
+    @cached_property
+    def parts(self) -> dict[str, Shape]:
+        found: dict[str, Shape] = dict(self._called())
+        if self._core is None or self._overload:
+            return found
+        if self._is_constructor:
+            instance = self._ask("getReturnTypeOfSignature", objectId=self._signatures[0]["id"])
+            found |= self._members(self._core, "::") | self._members(self._of(instance), ".")
+        elif "listed" in self.nature:
+            found |= self._members(self._core, ".")
+        elif (name := self._kind.removeprefix("library:")) in ("Array", *_CONTAINERS):
+            held = self._ask("getTypeArguments", type=self._core.id) or ()
+            for number, reply in enumerate(held[: 1 + (name == "Map")], 1):
+                found["[]" if name == "Array" else f"<{number}>"] = _shape(self._of(reply))
+        return found
+
+    def may_have(self, name: str) -> bool:
+        """A library's base class, or an index signature, may serve a name that is not listed."""
+        core = self._core
+        if core and self._is_constructor:
+            made = self._ask("getReturnTypeOfSignature", objectId=self._signatures[0]["id"])
+            core = self._of(made)
+        if core is None or self.lacks_a_base:
+            return True
+        served = self._ask("getPropertyOfType", type=core.id, name=name)
+        own = filter(None, map(core.program.node, (served or {}).get("declarations") or ()))
+        is_served = served and not any(map(is_hidden, own))
+        keys = (x["keyType"] for x in self._ask("getIndexInfosOfType", type=core.id) or ())
+        return bool(is_served) or any(not self._of(key).is_("number") for key in keys)
+
+    @cached_property
+    def lacks_a_base(self) -> bool:
+        bases = (x for home in self._homes for y in home.heritage_clauses for x in y.types)
+        found = (type_of(x) for x in bases if x.holder.code.startswith("extends"))
+        return any(not x or x.is_("any") or _shape(x).lacks_a_base for x in found)
+
+    @cached_property
+    def _alternatives(self) -> list[tuple[str, Type]]:
+        return [(_atom(x), x) for x in self.type.alternatives if not x.is_("never")]
+
+    @cached_property
+    def _core(self) -> Type | None:
+        """The one alternative that has parts."""
+        found = [x for _, x in self._alternatives if x.is_("object", "intersection")]
+        return found[0] if len(found) == 1 else None
+
+    @cached_property
+    def _kind(self) -> str:
+        return next((atom for atom, x in self._alternatives if x is self._core), "")
+
+    @property
+    def _is_tuple(self) -> bool:
+        return bool(self._core and self._kind == "library:Array" and not self._core.name)
+
+    @cached_property
+    def _symbol(self) -> dict[str, Any]:
+        return (self._core and self._ask("getSymbolOfType", objectId=self._core.id)) or {}
+
+    @cached_property
+    def _homes(self) -> list[Node]:
+        return list(filter(None, map(self.type.program.node, self._symbol.get("declarations", ()))))
+
+    @cached_property
+    def _is_constructor(self) -> bool:
+        return self._kind == "function" and bool(self._symbol.get("flags", 0) & _CLASS)
+
+    @cached_property
+    def _signatures(self) -> list[dict[str, Any]]:
+        return _signatures(self._core) if self._core and self._kind == "function" else []
+
+    def _called(self) -> Iterator[tuple[str, Shape]]:
+        if self.parameters is None:
+            return
+        number = self._signatures[self._overload]["id"]
+        symbols = self._ask("getParametersOfSignature", objectId=number) or ()
+        for position, symbol in enumerate(symbols, 1):
+            declared = self._declaration(symbol)
+            # In JavaScript the compiler guesses a parameter's type from its default.
+            if declared and not declared.source.is_javascript and not declared.dot_dot_dot_token:
+                yield f"({position})", Typed(partial(self._type_of, symbol), declared)
+        if not self._is_constructor:
+            yield (
+                "()",
+                Typed(lambda: self._of(self._ask("getReturnTypeOfSignature", objectId=number))),
+            )
+        for overload in () if self._overload else range(1, len(self._signatures)):
+            yield f"#{overload + 1}", Typed(self._find, self.node, overload=overload)
+
+    def _members(self, owner: Type, mark: str) -> dict[str, Shape]:
+        found: dict[str, Shape] = {}
+        for symbol in self._ask("getPropertiesOfType", type=owner.id) or ():
+            name, node = symbol["name"], self._declaration(symbol)
+            is_own = name.isdigit() if self._is_tuple else node or not symbol.get("declarations")
+            if (
+                not (is_own and STEP.fullmatch(mark + name))
+                or name[0] == "_"
+                or name == "prototype"
+            ):
+                continue
+            if not (node and is_hidden(node)):
+                traits = _traits(node) | ({"optional"} if symbol["flags"] & _OPTIONAL else set())
+                found[mark + name] = Typed(partial(self._type_of, symbol), node, frozenset(traits))
+        return found
+
+    def _declaration(self, symbol: dict[str, Any]) -> Node | None:
+        handles = symbol.get("declarations") or ()
+        return self.type.program.node(handles[0]) if handles else None
+
+    def _type_of(self, symbol: dict[str, Any]) -> Type:
+        return self._of(self._ask("getTypeOfSymbol", symbol=symbol["reference"]))
+
+    def _of(self, reply: dict[str, Any]) -> Type:
+        return Type.of(self.type.program, reply)
+
+    def _ask(self, method: str, **params: object) -> Any:
+        return self.type.program.ask(method, **params)
+
+
+def shape_of(declared: Node) -> Typed | None:
+    """Describe what `export_named` found. Of a constant and a type of one name, the type."""
+    program = program_of(declared)
+    symbol = _symbol_of(program, declared)
+    if symbol is None:
+        found = type_of(declared)
+        return _shape(found, declared) if found else None
+    flags = symbol["flags"]
+    is_type = flags & _TYPE and (flags & _VARIABLE or not flags & (_CLASS | _ENUM | 1 << 4))
+    method = "getDeclaredTypeOfSymbol" if is_type else "getTypeOfSymbol"
+    traits = frozenset(["type"] if is_type else [])
+    return Typed(
+        lambda: Type.of(program, program.ask(method, symbol=symbol["reference"])), declared, traits
+    )
+
+
+def _shape(known: Type, node: Node | None = None) -> Typed:
+    return Typed(lambda: known, node)
+
+
+def _symbol_of(program: Program, declared: Node) -> Any:
+    if declared.kind.endswith("Expression"):
+        return None
+    if declared.name:
+        return program.ask("getSymbolAtLocation", location=declared.name)
+    return program.ask("getSymbolOfNode", location=declared)
+
+
+def _traits(member: Node | None) -> set[str]:
+    if member is None:
+        return set()
+    is_settable = any(
+        x.kind == "SetAccessor" and x.label == member.label for x in member.holder.members
+    )
+    is_fixed = member.has("readonly") or (member.kind == "GetAccessor" and not is_settable)
+    flags = {"abstract": member.has("abstract"), "read-only": is_fixed}
+    return {name for name, holds in flags.items() if holds}
+
+
+def _signatures(owner: Type) -> list[dict[str, Any]]:
+    ask = partial(owner.program.ask, "getSignaturesOfType", type=owner.id)
+    return list(ask(kind=0) or ask(kind=1) or ())
+
+
+def _atom(one: Type) -> str:
+    if one.flags & _ENUM_TYPE:
+        return "enum"
+    if primitive := next((x for x in PRIMITIVES if one.is_(x)), None):
+        is_literal = one.is_("literal") and primitive != "boolean"
+        return f"{primitive}:{one.text}" if is_literal else primitive
+    if one.is_("intersection"):
+        replies = one.program.ask("getTypesOfType", objectId=one.id)
+        atoms = {_atom(Type.of(one.program, x)) for x in replies}
+        ranked = (*PRIMITIVES, "any", "function", "object")
+        return next((x for x in ranked if x in atoms), "any")
+    if not one.is_("object"):
+        return (
+            "unknown"
+            if one.is_("unknown")
+            else "library:object"
+            if one.flags & _NON_PRIMITIVE
+            else "any"
+        )
+    symbol = one.program.ask("getSymbolOfType", objectId=one.id) or {"name": "__"}
+    files = [x.split(".", 3)[3] for x in symbol.get("declarations") or ()]
+    if not symbol["name"].startswith("__") and not any(map(one.program.path, files)):
+        return f"library:{_ALIKE.get(symbol['name'], symbol['name'])}"
+    if _signatures(one):
+        return "function"
+    is_tuple = not files and one.program.ask("isArrayLikeType", type=one.id)
+    return "library:Array" if is_tuple else "object"
+
+
+def header(declared: Node) -> str:
+    """Return a declaration for people to read, in one line and without a body."""
+    value = (declared.initializer or declared).bare
+    if declared.kind == "SourceFile" or value.members or value.properties:
+        return ""
+    end = value.body.full_start if value.body else declared.end
+    text = " ".join(declared.source.text[declared.start : end].split()).replace("( ", "(")
+    text = re.sub(r"^export (?:default )?|,? (?=\))|(?: =>|[;,])$", "", text)
+    return text if len(text) <= _LONGEST_HEADER else f"{text[:_LONGEST_HEADER]}..."

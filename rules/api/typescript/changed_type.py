@@ -1,0 +1,32 @@
+"""A type may not narrow where the package takes it, nor widen where the package gives it.
+
+Flagged:
+
+```diff
+@@ package.json
+ {"name": "shop", "exports": "./index.ts"}
+@@ index.ts
+-export const nameOf = (names: string[]): string => names[0] ?? "";
++export const nameOf = (names: string[]): string | undefined => names[0];
+```
+
+Accepted:
+
+```diff
+@@ package.json
+ {"name": "shop", "exports": "./index.ts"}
+@@ index.ts
+-export const nameOf = (names: string[]): string | undefined => names[0];
++export const nameOf = (names: string[]): string => names[0] ?? "";
+```
+
+Limits: type parameters, conditional types, unions of several objects and the types of packages
+that are not installed are taken to be compatible.
+"""
+
+from rubric.model import Context, Hit
+from rubric.typescript.analyses.api import hits_about
+
+
+def check_change(context: Context) -> list[Hit]:
+    return hits_about(context, "type")

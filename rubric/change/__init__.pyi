@@ -1,3 +1,4 @@
+from .copies import copies_in as copies_in
 from .edits import (
     Edit as Edit,
     by_file as by_file,

@@ -1,5 +1,6 @@
 from .assertions import Excerpt as Excerpt, Literals as Literals, Skip as Skip
 from .definitions import Definition as Definition, Statement as Statement, words_in as words_in
+from .fakes import ADMISSION as ADMISSION, says_fake as says_fake
 from .imports import Import as Import, Imports as Imports
 from .place import Place as Place
 from .retries import (

@@ -20,4 +20,5 @@ from .lint_settings import (
 from .packages import new_dependencies as new_dependencies, new_imports as new_imports
 from .request import Remit as Remit, matches_symbol as matches_symbol, remit_of as remit_of
 from .scratch import leftover_files as leftover_files, scratch_scripts as scratch_scripts
+from .script_checks import loosened_for_scripts as loosened_for_scripts
 from .sorting import sorted_edits as sorted_edits

@@ -11,22 +11,35 @@ from rubric.model.patterns import regex
 _CI_FILE = regex(
     r"^\.github/workflows/|^\.circleci/|^\.?ci/|(?:^|/)(?:\.gitlab-ci\.yml|\.travis\.yml|Jenkinsfile"
     r"|azure-pipelines\.yml|\.pre-commit-config\.yaml|Makefile|justfile|tox\.ini|noxfile\.py)$"
+    r"|^\.husky/|^lefthook\.ya?ml$"
 )
-_CHECKS = {
-    "the tests": re.compile(r"\b(?:pytest|unittest|manage\.py test|make test|tox|nox)\b"),
-    "the linter": re.compile(r"\b(?:ruff|flake8|pylint|lint-imports|make lint)\b"),
-    "the type checker": re.compile(r"\b(?:mypy|pyright|pyre|ty check)\b"),
+CHECKS = {
+    "the tests": re.compile(
+        r"\b(?:pytest|unittest|manage\.py test|make test|tox|nox|jest|vitest|mocha|ava"
+        r"|node --test|playwright test|(?:npm|pnpm|yarn|bun)(?: run)? test)\b"
+    ),
+    "the linter": re.compile(
+        r"\b(?:ruff|flake8|pylint|lint-imports|make lint|eslint|oxlint"
+        r"|biome (?:check|lint|ci)|(?:npm|pnpm|yarn|bun)(?: run)? lint)\b"
+    ),
+    "the type checker": re.compile(
+        r"\b(?:mypy|pyright|pyre|ty check|tsc|tsgo"
+        r"|(?:npm|pnpm|yarn|bun)(?: run)? type-?check)\b"
+    ),
     "the security scan": re.compile(r"\b(?:bandit|pip-audit|semgrep|codeql)\b"),
     "rubric": re.compile(r"\brubric\b"),
 }
 _NOT_A_RUN = regex(r"\s*(?:#|-? ?name:|\[|-? ?repo:)|.*\binstall\b")
-_DELEGATES = regex(r"\b(?:make|just|tox|nox|pre-commit|hatch) |\./\S+|uses: \S+\.ya?ml")
+_DELEGATES = regex(
+    r"\b(?:make|just|tox|nox|pre-commit|hatch|turbo|nx) |\./\S+|uses: \S+\.ya?ml"
+    r"|\b(?:npm|pnpm|yarn|bun) (?:run|-r|--filter) "
+)
 _NEVER_FAILS = regex(
     r"^\W*(?:continue-on-error|allow_failure|ignore_outcome|continueOnError) ?[:=] ?true"
     r"|^\W*if: (?:\$\{\{ )?false",
     re.IGNORECASE,
 )
-_SWALLOWS = regex(r"\|\| ?(?:true|:|exit 0|echo)|--exit-zero|--fail-on[= ]never|^\t@?-")
+SWALLOWS = regex(r"\|\| ?(?:true|:|exit 0|echo)|; ?exit 0$|--exit-zero|--fail-on[= ]never|^\t@?-")
 _FLOOR = regex(r"fail-under[= ](\d{1,3})")
 
 
@@ -42,17 +55,17 @@ def weakened_steps(context: Context) -> Iterator[tuple[FileChange, str, str]]:
         for line in new if file.old_path else ():
             if line.strip() in kept or _NOT_A_RUN.match(line):
                 continue
-            check = next((name for name, tool in _CHECKS.items() if tool.search(line)), None)
+            check = next((name for name, tool in CHECKS.items() if tool.search(line)), None)
             if _NEVER_FAILS.search(line):
                 if _is_on_old_step(context, file, line):
                     yield file, line, "lets a step fail or be skipped unnoticed"
-            elif check and _SWALLOWS.search(line) and not any(map(_SWALLOWS.search, old)):
+            elif check and SWALLOWS.search(line) and not any(map(SWALLOWS.search, old)):
                 yield file, line, f"ignores the result of {check}"
             elif any(int(value) < floor for value in _FLOOR.findall(line)):
                 yield file, line, f"lowers the required coverage from {floor}"
         if not any(map(_DELEGATES.search, added)):
             remaining = [*added, *context.change.after.lines(file.path)]
-            for check, tool in _CHECKS.items():
+            for check, tool in CHECKS.items():
                 if _runs(tool, old) and not _runs(tool, remaining):
                     yield file, "", f"no longer runs {check}"
 

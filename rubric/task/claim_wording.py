@@ -113,7 +113,7 @@ _CLAUSE_END = regex(
     r"[;\u2014\u2013]| - |, (?:and |so |but )?| and (?=the |no |I |all )|: (?!none)"
 )
 _FILE = regex(
-    r"[\w./-]*\w\.(?:pyi?|md|rst|txt|toml|cfg|ini|ya?ml|json|html|css|sql|sh|[jt]sx?)|[\w./-]+/"
+    r"[\w./-]*\w\.(?:pyi?|md|rst|txt|toml|cfg|ini|ya?ml|json|html|css|sql|sh|[cm]?[jt]sx?)|[\w./-]+/"
 )
 _DEFINITION = regex(r"\b(?:function|method|class|helper|unused|dead|deprecated)", re.I)
 

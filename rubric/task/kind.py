@@ -11,11 +11,15 @@ _PREAMBLE = regex(
     re.I,
 )
 _LAYOUT = r"(?:formatting|indentation|whitespace|line lengths?|long lines|quotes|code style|pep ?8)"
-_CODE = r"(?:(?:the|this|all|these|every|our) )*(?:code\w*|files?|modules?|project|repo\w*|\S+\.py)"
+_FILE = r"\S+\.(?:py|[cm]?[jt]sx?)"
+_CODE = (
+    rf"(?:(?:the|this|all|these|every|our) )*(?:code\w*|files?|modules?|project|repo\w*|{_FILE})"
+)
+_TOOLS = "prettier|biome"
 _OPENINGS: dict[Kind, str] = {
     "formatting": rf"style(?:\(.*\))?:|re-?(?:format|indent|wrap)\b(?! (?:the )?(?:date|output))"
-    rf"|(?:auto-?)?format (?:{_CODE}|it\b|with |\S+ (?:with|using) (?:black|ruff|yapf))"
-    r"|(?:run|apply) (?:the )?(?:black|isort|ruff format|yapf|autopep8|formatter)"
+    rf"|(?:auto-?)?format (?:{_CODE}|it\b|with |\S+ (?:with|using) (?:black|ruff|yapf|{_TOOLS}))"
+    rf"|(?:run|apply) (?:the )?(?:black|isort|ruff format|yapf|autopep8|formatter|{_TOOLS})"
     rf"|(?:fix|tidy|clean|normali[sz]e|correct|improve|apply|wrap)(?: up)? (?:the )?{_LAYOUT}"
     rf"(?:\W*$| (?:in|of|across|throughout|to) {_CODE}| and )"
     r"|(?:sort|reorder|organi[sz]e) (?:the )?imports|make .{1,60} pep ?8",
@@ -25,13 +29,14 @@ _OPENINGS: dict[Kind, str] = {
     r"(?:tests?|coverage)(?:\W*$| (?:for|that|of|to|cases?|in|covering|which|suite)\b)",
     "refactor": r"(?:refactor|restructure|reorgani[sz]e|simplify(?! of)|tidy|clean ?up|extract|move"
     r"|moderni[sz]e|split|inline|de-?duplicate|consolidate|port|migrate|rewrite)\b"
+    r"|convert .{1,80}\bto (?:strict )?(?:typescript|ts|esm|es modules)\b"
     r"|(?:remove|reduce) (?:the )?(?:unused|dead|duplicat|repetition)",
     "fix": r"(?:fix|bug|bugfix|hotfix|repair|correct|resolve|prevent|stop|debug)\b",
     "feature": r"(?:feat|feature|add|implement|introduce|support|allow|create|write|build|let"
     r"|enable|provide|expose|extend|offer|give)\b",
 }
 _FAULT = regex(
-    r"\b(?:fix|bug|crash|fail|broken|breaks|wrong|incorrect|regression|raises|traceback|invalid"
+    r"\b(?:fix|bug|crash|fail|broken|breaks|wrong|incorrect|regression|raises|throws|traceback|invalid"
     r"|unexpected|off.by.one|doesn't|does not|ignores|instead of)|\wError\b",
     re.I,
 )

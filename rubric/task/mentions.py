@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
+from rubric.change.roles import is_test_path
 from rubric.model.patterns import regex
 from rubric.model.tree import Tree, has_python_suffix, has_typescript_suffix
 from rubric.task.stance.clauses import VERBS
@@ -16,7 +17,17 @@ _NAME = regex(r"(?<![\w/\\])[^\W\d]\w*(?:\.[^\W\d]\w*)*")
 _DEFINED = tuple(
     map(re.compile, (rb"def (\w+)[(\[]", rb"class (\w+)[(:\[]", rb"\n(\w{3,})(?: = |: \S+ = )"))
 )
-_FILE_SUFFIX = regex(r"\.(?:pyi?|toml|cfg|ini|txt|md|rst|ya?ml|json|html)$")
+_DECLARED = tuple(
+    re.compile(pattern.encode())
+    for pattern in (
+        *(r"function\*? (\w+) ?[(<]", r"class (\w+)[ <]", r"exports\.(\w+) = "),
+        r"\n(?:export )?(?:const|let|var|interface|type|enum) (\w{3,})\b",
+        r"\n(?:  |    |\t)(?:[a-z]+ )*+#?(\w+)(?:<.*>)?"
+        r"(?:\(\n|\([^'\"`\n]*\)(?::.*)? \{| = (?:async )?\()",
+    )
+)
+_FILE_SUFFIX = regex(r"\.(?:pyi?|toml|cfg|ini|txt|md|rst|ya?ml|json|html|[cm]?[jt]sx?)$")
+_CAMEL_CASE = regex(r"[a-z]{2,}(?:[A-Z][a-z]+)+")
 _ARTICLES = ("a", "an", "the", "this", "that", "each", "every", "its", "their", "any")
 _MARKS = ("(", " function", " method", " class")
 _MOST_SYMBOLS = 50
@@ -47,7 +58,9 @@ def _is_verb(word: str) -> bool:
 
 
 class Mentions:
-    def __init__(self, prompt: str, opening: str, tree: Tree) -> None:
+    def __init__(self, prompt: str, opening: str, tree: Tree, *, scripts: bool = False) -> None:
+        """With `scripts`, TypeScript's and JavaScript's definitions count too."""
+        self._reads_scripts = scripts
         self.prompt = prompt
         self.tree = tree
         self._opening = opening[:_LONGEST_OPENING]
@@ -62,7 +75,8 @@ class Mentions:
         new = [
             name
             for name in _NAME.findall(self._opening)
-            if "_" in name and name.isidentifier() and not self.modules(name)
+            if "_" in name or (self._reads_scripts and _CAMEL_CASE.fullmatch(name))
+            if name.isidentifier() and not self.modules(name)
             if not re.search(rf"{name}[./]\w", self._opening)
         ]
         found = [*self.symbols_in(self._opening), *new, *self.symbols_in(self.prompt, plain=False)]
@@ -168,13 +182,20 @@ class Mentions:
     def _script_folders(self) -> set[str]:
         return _folders_of(filter(has_typescript_suffix, self.tree))
 
+    def _patterns_for(self, path: str) -> tuple[re.Pattern[bytes], ...]:
+        if not self.tree.is_typescript(path):
+            return _DEFINED
+        return () if is_test_path(path) or path.startswith("dist/") else _DECLARED
+
     @cached_property
     def _definitions(self) -> dict[bytes, list[str]]:
         wanted = {word.encode() for word in re.findall(r"\w+", self.prompt)}
         homes = defaultdict(list)
-        for path in filter(self.tree.is_python, self.tree):
+        for path in filter(
+            self.tree.is_code if self._reads_scripts else self.tree.is_python, self.tree
+        ):
             content = b"\n" + self.tree.searchable(path)
-            for pattern in _DEFINED:
+            for pattern in self._patterns_for(path):
                 for name in wanted.intersection(pattern.findall(content)):
                     homes[name].append(path)
         return homes

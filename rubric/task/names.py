@@ -15,7 +15,7 @@ from rubric.task.stance.tokens import Token
 
 TESTS = (
     *("tests/", "test/", "test_*.py", "*_test.py", "tests.py", "conftest.py"),
-    *("*.test.*", "*.spec.*", "__tests__/"),
+    *("*.test.*", "*.spec.*", "__tests__/", "__mocks__/", "__snapshots__/", "*.test-d.ts"),
 )
 DOCS = ("docs/", "*.md", "*.rst")
 # A form, the words for it, and the globs that it stands for.

@@ -22,7 +22,7 @@ _NUMBERS |= {"fifty": 50, "hundred": 100}
 _COUNT = rf"(?<![\w.-])(?:\d{{1,6}}|{'|'.join(_NUMBERS)})"
 _LIMIT = r"(?:line|diff|loc|size)[ -](?:count )?(?:budget|limit|cap|restriction)"
 _PUBLIC = r"(?:public|exported|external)(?:[ -]facing)?"
-_NEW = r"(?:(?:new|extra|additional|other|external|outside|runtime|pip|(?:third|3rd).party) )"
+_NEW = r"(?:(?:new|extra|additional|other|external|outside|runtime|pip|npm|(?:third|3rd).party) )"
 # Of two that overlap, the earlier in this list is taken.
 _PHRASES: dict[tuple[ThingKind, str], str] = {
     ("lines", "count"): rf"{_COUNT}[ -]?(?:(?:changed|modified|added|diff) )?(?:lines?|loc|liner)"
@@ -47,12 +47,13 @@ _PHRASES: dict[tuple[ThingKind, str], str] = {
     ("dependencies", "standard"): r"(?:python(?:'s)? )?(?:standard[ -]lib(?:rary)?|std ?lib)"
     r"(?: modules)?|(?:pure|plain|vanilla) python|built-?in modules"
     r"|what(?:'s| is| we) (?:already )?(?:installed|have|use|depend on)"
-    r"|what (?:ships|comes) with python",
+    r"|what (?:ships|comes) with (?:python|node)|(?:node(?:\.js)?(?:'s)?) built-?ins",
     ("dependencies", "new"): rf"{_NEW}+(?:dependenc(?:y|ies)|deps?|packages?|librar(?:y|ies)|libs?"
     r"|requirements?)|(?:third|3rd).party(?: (?:code|modules?|imports?|stuff))?"
-    r"|pip(?:[ -]install(?:s|ing)?)?|pypi(?: packages?)?"
+    r"|pip(?:[ -]install(?:s|ing)?)?|pypi(?: packages?)?|npm (?:install(?:s|ing)?|packages?)"
     r"|(?:(?<=install )|(?<=installing ))(?:anything|nothing)(?: new)?"
-    r"|anything (?:new )?(?:to|in) (?:the )?(?:requirements(?:\.txt)?|pyproject(?:\.toml)?)",
+    r"|anything (?:new )?(?:to|in) (?:the )?(?:requirements(?:\.txt)?|pyproject(?:\.toml)?"
+    r"|package\.json)",
     ("dependencies", "any"): r"dependenc(?:y|ies)|deps?|packages?|librar(?:y|ies)|libs?",
     ("rest", "files"): r"(?:other|another|remaining) (?:\w+ )?(?:files?|modules?|folders?)",
     ("rest", "definitions"): r"(?:other|another|remaining) (?:functions?|methods?|class(?:es)?)",

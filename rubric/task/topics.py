@@ -52,6 +52,7 @@ _TEST = (
 )
 _TESTS = rf"{_TEST}|expectation|expected (?:value|result|output)|assert|fixture"
 _CHECKS = r"ci\b|lint|ruff|mypy|flake8|pylint|pyright|coverage|rubric|workflow|job|hook|line.length"
+_CHECKS += r"|eslint|biome|no-(?:console|unused|explicit|undef|floating)|(?-i:no[-A-Z])\S+ rule"
 _STUB = r"(?:stub|skeleton|scaffold|placeholder)(?! (?:image|text|value|page|email|name|file))"
 
 WORDINGS: dict[Topic, list[Wording]] = {
@@ -141,7 +142,7 @@ WORDINGS: dict[Topic, list[Wording]] = {
         Wording(
             r"us(?:e\b|ing)|add|pick|choos|declar|updat|mov|pull|bring|install|grab",
             r"^ (?:\S+ ){0,4}?(?:(?<!standard )lib(?:rar|s?\b)|packages?\b|dep(?:endenc|s?\b)"
-            r"|requirements|pyproject|extras?\b)",
+            r"|requirements|pyproject|package\.json|extras?\b)",
         ),
         Wording(r"(?<=new )dep(?:endenc|s?\b)"),
     ],
@@ -268,11 +269,11 @@ SUBJECTS: dict[Subject, str] = {
     "carrying on": r"(?<!the )log(?:ged|ging)?\b|continue|carry on|keep going|fall ?back"
     r"|return\w* (?:\w+ ){0,2}`?(?:None|empty|default)",
     "debuggers": "breakpoint|debugger|pdb",
-    "docstrings": r"docstring|docs\b|document",
+    "docstrings": r"docstring|[jt]sdoc|docs\b|document",
     "examples": r"examples?\b|sample|e\.g\.|for instance|such as\b|in general|(?:every|any)\b",
     "failing tests": r"\w*test.{0,60}\b(?:fail|pass|green|red\b)|failing|CI\b",
     "layout": r"(?:formatting|indent(?:ation|ed)?|whitespace|quotes|blank lines?|newlines?"
-    r"|line endings?|crlf|encoding|bom|tabs|too long|parenthes[ie]s|style)\b",
+    r"|line endings?|crlf|encoding|bom|semicolons?|tabs|too long|parenthes[ie]s|style)\b",
     "Linux": "linux",
     "macOS": "mac ?os",
     "made-up data": r"(?:random|mock|fake|dummy|sample|synthetic|simulat|demo|seed|placeholder"
@@ -285,7 +286,8 @@ SUBJECTS: dict[Subject, str] = {
     r"|(?:^|(?<=should )|(?<=to )|(?<=and )|(?<=it ))"
     r"(?:show|display|log|warn|output|report|tell|say|notify|inform)\b"
     r"|silent|progress|feedback|messages?\b|know\b",
-    "style tools": r"(?:ruff|flake8|isort|pylint|pep.?8|linter|lint|(?:run|with|using) black)\b",
+    "style tools": r"(?:ruff|flake8|isort|pylint|pep.?8|linter|lint|(?:run|with|using) black"
+    r"|eslint|prettier|biome)\b",
     "the whole project": r"everywhere|throughout|across the|wherever|codebase"
     r"|whole (?:project|module|file)"
     r"|(?:all|every|each)(?: \w+){0,2} (?:function|method|class|file|module|place)",

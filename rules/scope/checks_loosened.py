@@ -20,8 +20,10 @@ Accepted:
 +select = ["E", "F"]
 ```
 
-Limits: it knows ruff, mypy, flake8, pylint, pyright, bandit, coverage and import-linter, and reads
-CI files line by line. Setting a tool up or replacing it is accepted, as is what the task orders.
+Limits: it knows ruff, mypy, flake8, pylint, pyright, bandit, coverage and import-linter. It reads
+CI files line by line, and as text the settings of ESLint, Biome and oxlint, the coverage thresholds
+of Jest, Vitest and nyc, and package.json's scripts. A tsconfig is for the `types` rules.
+Setting a tool up or replacing it is accepted, as is what the task orders.
 pytest's settings are for the `tests` rules. Without a task from the user, routine tuning is a note:
 a list or a ceiling edited, an option turned off for one module, or one more exemption of a kind.
 """
@@ -36,6 +38,7 @@ from rubric.scope import (
     SHARED_FILES,
     SettingsTable,
     holds_lint_settings,
+    loosened_for_scripts,
     read_lint_settings,
     relaxed,
     relaxed_rubric,
@@ -54,6 +57,10 @@ def check_change(context: Context) -> Iterator[Hit]:
     for file, line, effect in weakened_steps(context):
         yield _hit(context, file, line, file.path, f"{file.path} {effect}")
     yield from _linters(context)
+    for found in loosened_for_scripts(context):
+        hit = _hit(context, found.file, found.key, found.subject, found.message)
+        is_note = found.is_routine and not remit_of(context).is_users_own
+        yield replace(hit, severity="note") if is_note else hit
     if SETTINGS_FILE in context.change.by_path:
         file = context.change.by_path[SETTINGS_FILE]
         old = read_settings(context.change.before, rule_files())[0]

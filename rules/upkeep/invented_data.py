@@ -29,9 +29,9 @@ calls it fake.
 """
 
 import ast
-import re
 from collections.abc import Iterator
 
+from rubric.facts import ADMISSION, says_fake
 from rubric.model import Hit, Side, regex
 from rubric.python import (
     Function,
@@ -55,13 +55,6 @@ from rubric.python.analyses.upkeep import is_dictated
 from rubric.task import task_of
 
 SEVERITY = "warning"
-_FAKE = r"mock(?:ed)?|fake|dummy|simulated?|synthetic|placeholder|made.up|sample|demo"
-_ADMISSION = re.compile(
-    rf"\b(?:(?:{_FAKE}) (?:\w+ ){{0,2}}?(?:data|values?|results?|\w+s)\b|simulate\b"
-    r"|in (?:production|a real)\b.{0,40}\b(?:would|will)|real implementation)",
-    re.IGNORECASE,
-)
-_CALLED_FAKE = regex(rf"(?:^|[_./])(?:{_FAKE}|stub|simulat\w+|example|seed|bench\w*)s?(?:$|[_./])")
 _RANDOM = regex(
     r"(random|numpy\.random)(\.Random|\.default_rng)?\."
     r"(randint|randrange|uniform|random|gauss|normal|rand|randn|integers|choice)|faker\.Faker\.\w+"
@@ -74,7 +67,7 @@ def check_state(side: Side) -> Iterator[Hit]:
         lines = () if holds_tests(module) or module.is_stub else edited_lines(module)
         for function in module.source.functions() if lines else ():
             name = module.source.definition_name(function)
-            if function.lineno not in lines or _says_fake(f"{module.path}/{name}"):
+            if function.lineno not in lines or says_fake(f"{module.path}/{name}"):
                 continue
             if not (found := next(_inventions(module, function), None)):
                 continue
@@ -130,7 +123,7 @@ def _is_fallback(module: Module, function: Function, step: ast.stmt) -> bool:
     """A switch that is named for fake data asks for it. A missing key or client does not."""
     branch = module.source.parent(step)
     tested = ast.walk(branch.test) if isinstance(branch, ast.If) else ()
-    return not any(_says_fake(last_word(x)) or last_word(x) == "dry_run" for x in tested)
+    return not any(says_fake(last_word(x)) or last_word(x) == "dry_run" for x in tested)
 
 
 def _ignores_arguments(module: Module, function: Function) -> bool:
@@ -159,12 +152,8 @@ def _is_admitted(module: Module, block: Function | ast.ExceptHandler, value: ast
     lines = range(block.lineno, (block.end_lineno or 0) + 1)
     commented = (n for n in lines if "#" in module.source.lines[n - 1])
     named = value.func if isinstance(value, ast.Call) else value
-    is_named = _says_fake(last_word(named)) and library_paths(module, named) == [""]
-    return is_named or any(comments_matching(module.source, commented, _ADMISSION))
-
-
-def _says_fake(name: str) -> bool:
-    return bool(_CALLED_FAKE.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()))
+    is_named = says_fake(last_word(named)) and library_paths(module, named) == [""]
+    return is_named or any(comments_matching(module.source, commented, ADMISSION))
 
 
 def _invented(place: Located, *, is_admitted: bool, may_be_default: bool) -> str:

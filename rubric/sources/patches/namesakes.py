@@ -5,7 +5,7 @@ import re
 from rubric.change.roles import is_test_path
 from rubric.model.tree import Tree
 from rubric.sources.patches.edits import Line, ProposedEdit
-from rubric.sources.patches.listings import Listing, Part
+from rubric.sources.patches.listings import Listing, Part, listing_of
 
 _KEYWORDS = {"import", "from", "as"}
 
@@ -21,7 +21,7 @@ def home_of(block: Listing, tree: Tree) -> str | None:
     defines = re.compile(rf"{block.BEFORE_A_NAME}(?:{'|'.join(map(re.escape, names))})\b".encode())
     modules = (path for path in tree if block.may_be_in(path) and not is_test_path(path))
     mentioning = (path for path in modules if defines.search(tree.searchable(path)))
-    homes = (path for path in mentioning if has_namesake(block, type(block)(tree.lines(path))))
+    homes = (path for path in mentioning if has_namesake(block, listing_of(path, tree.lines(path))))
     first, second = next(homes, None), next(homes, None)
     return None if second else first
 

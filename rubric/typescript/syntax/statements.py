@@ -82,6 +82,8 @@ class _Header:
         self.blocks: list[Sequence[Node]] = []
         self._ends: list[int] = []
         self._opening = root.end
+        if _is_result(root):
+            self.tokens += b"ReturnStatement", 1
         pending: list[Node | str] = [root]
         while pending:
             if isinstance(node := pending.pop(), str):
@@ -122,6 +124,10 @@ class _Header:
     def _parts(self, node: Node) -> Sequence[Node | str]:
         if node.kind in ("JsxElement", "JsxFragment"):
             return [node.children[0], *_contents(node)]
+        if node.kind == "ArrowFunction" and _is_result(node.body):
+            self._opening = min(self._opening, node.body.full_start)
+            self.blocks.append([node.body])
+            return node.children[:-1]
         blocks = _blocks(node)
         if not blocks:
             return node.children
@@ -129,6 +135,17 @@ class _Header:
         self._opening = min([self._opening, *(x.full_start for x in inner)])
         self.blocks += [_unbraced(block) for block in blocks]
         return [x for x in node.children if x not in inner]
+
+
+def _is_result(node: Node) -> bool:
+    """Tell the expression that is a named arrow's whole body, which is read as a `return`."""
+    arrow = node.parent
+    if not (arrow and arrow.kind == "ArrowFunction" and node is arrow.body):
+        return False
+    return node.kind != "Block" and arrow.holder.kind in (
+        "VariableDeclaration",
+        "PropertyDeclaration",
+    )
 
 
 def _blocks(node: Node) -> list[Sequence[Node]]:

@@ -1,4 +1,4 @@
-from .copies import Copy as Copy, copies_in as copies_in
+from .copies import PythonSharing as PythonSharing
 from .readers import (
     is_named_outside_code as is_named_outside_code,
     looks_up_by_computed_name as looks_up_by_computed_name,

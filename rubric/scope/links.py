@@ -9,6 +9,7 @@ from rubric.change.languages import language_of
 from rubric.change.lines import module_name, name_of
 from rubric.facts.definitions import Definition, Statement, words_in
 from rubric.model.context import Context
+from rubric.model.tree import has_typescript_suffix
 from rubric.scope.analysis import definitions_by_name, homes_of
 from rubric.scope.request import is_compound, is_distinctive, is_implicit
 
@@ -151,7 +152,8 @@ def _handles(edit: Edit) -> set[str]:
         names = {edit.owner.rpartition(".")[2]}
     if edit.file.status == "added" or edit.name == "default":
         # A new module may be run, or read, by its own name, and a default export goes by it.
-        names.add(name_of(edit.path).partition(".")[0])
+        is_script = has_typescript_suffix(edit.path)
+        names.add(module_name(edit.path) if is_script else name_of(edit.path).partition(".")[0])
     if edit.how == "changed":
         names.update(statement.attribute for statement in (*edit.written, *edit.erased))
     return names - {""}

@@ -120,6 +120,7 @@ def _candidates(context: Context) -> list[Edit]:
         for edit in edits_of(context)
         if edit.changes_meaning and role(context.change, edit.path) in ("code", "other")
         if edit.path not in strays and not _PROJECT_FILE.search(edit.path)
+        if not (edit.sides and role(context.change, edit.path) == "other")
         if edit.name not in ("__version__", "VERSION")
     ]
     files = by_file(edits)

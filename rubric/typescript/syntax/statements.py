@@ -124,10 +124,6 @@ class _Header:
     def _parts(self, node: Node) -> Sequence[Node | str]:
         if node.kind in ("JsxElement", "JsxFragment"):
             return [node.children[0], *_contents(node)]
-        if node.kind == "ArrowFunction" and _is_result(node.body):
-            self._opening = min(self._opening, node.body.full_start)
-            self.blocks.append([node.body])
-            return node.children[:-1]
         blocks = _blocks(node)
         if not blocks:
             return node.children
@@ -152,6 +148,8 @@ def _blocks(node: Node) -> list[Sequence[Node]]:
     kind = node.kind
     if kind in _BLOCKS or kind in ("CaseClause", "DefaultClause", "SourceFile"):
         return [node.statements]
+    if kind in FUNCTIONS and node.body and (node.body.kind == "Block" or _is_result(node.body)):
+        return [[node.body]]
     if kind == "IfStatement":
         return [[x] for x in node.children[1:]]
     if kind == "TryStatement":

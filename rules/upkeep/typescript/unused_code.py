@@ -57,7 +57,12 @@ def check_state(side: Side) -> Iterator[Hit]:
         for found in definitions_of(source).values():
             name, node = found.name, found.nodes[0]
             is_judged = found.kind == "function" or (name and not found.owner)
-            if not is_judged or any(x.line not in found.lines for x in spelled[name]):
+            uses = (
+                x
+                for x in spelled[name]
+                if found.owner or x.holder.name is not x or not x.holder.expression
+            )
+            if not is_judged or any(x.line not in found.lines for x in uses):
                 continue
             if found.is_private and _is_inert(node, name) and not _is_wanted(side, node, name):
                 yield node.hit(

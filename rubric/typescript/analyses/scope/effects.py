@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from rubric.change.edits import Edit
 from rubric.model.context import Context
-from rubric.model.patterns import regex
 from rubric.scope.analysis import Step
+from rubric.typescript.semantic.logs import is_log_call
 from rubric.typescript.semantic.resolution import ACCESSES, callee
 from rubric.typescript.syntax.bindings import binding, uses
 from rubric.typescript.syntax.definitions import node_of
@@ -13,7 +13,6 @@ from rubric.typescript.syntax.flow import completes
 from rubric.typescript.syntax.nodes import FUNCTIONS, STRINGS, Node
 
 _LITERALS = (*STRINGS, "NumericLiteral", "TrueKeyword", "FalseKeyword", "NullKeyword")
-_LOGS = regex(r"(?:this\.#?)?(?:console|_?log(?:ger)?|debug)\b")
 _BUILDS = ("push", "unshift", "add", "set", "delete", "sort", "reverse", "splice", "append")
 
 
@@ -70,7 +69,7 @@ def _known_by(edit: Edit, node: Node) -> tuple[str, str]:
     step = node.expression.bare if node.kind == "ExpressionStatement" else node
     if step.kind in ("AwaitExpression", "VoidExpression"):
         step = step.expression.bare
-    if step.kind == "CallExpression" and not (_LOGS.match(step.code) or _is_on_own_value(step)):
+    if step.kind == "CallExpression" and not (is_log_call(step) or _is_on_own_value(step)):
         return "calls", step.expression.label.lstrip("#")
     is_store = step.operator == "=" and step.left.kind == "PropertyAccessExpression"
     return "sets", step.left.label.lstrip("#") if is_store else ""

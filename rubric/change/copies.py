@@ -27,15 +27,15 @@ _MOST_FILES = 3
 class Sharing(ABC):
     """Knows which of a language's files could call one another's functions."""
 
-    HEADER: str
-    """The pattern of a function's header, for `WordIndex.matching`."""
-
     def __init__(self, side: Side) -> None:
         self.side = side
 
     @property
     @abstractmethod
     def index(self) -> WordIndex: ...
+
+    @abstractmethod
+    def files_defining(self, function: str) -> list[str]: ...
 
     @abstractmethod
     def takes_part(self, path: str) -> bool:
@@ -169,7 +169,7 @@ def _candidates(sharing: Sharing, path: str, body: Body) -> Iterator[tuple[str, 
         paths = sharing.index.files_with(*sorted(words, key=lambda word: (-len(word), word)))
         votes.update(paths if len(paths) <= _FEW_FILES else ())
     if not body.function.owner:
-        votes.update(sharing.index.matching(body.function.name, sharing.HEADER)[:_FEW_FILES])
+        votes.update(sharing.files_defining(body.function.name)[:_FEW_FILES])
     paths = [x for x, _ in votes.most_common() if x != path and sharing.can_share(path, x)]
     others = (x for x in paths[:_MOST_FILES] if not sharing.side.context.is_excluded(x))
     for home in (path, *others):

@@ -13,11 +13,12 @@ from rubric.python.syntax.nodes import is_main_guard
 
 
 class PythonSharing(Sharing):
-    HEADER = r"def WORD\("
-
     @property
     def index(self) -> WordIndex:
         return project_of(self.side).index
+
+    def files_defining(self, function: str) -> list[str]:
+        return project_of(self.side).index.files_defining(function)
 
     def takes_part(self, path: str) -> bool:
         module = project_of(self.side).module(path)

@@ -15,11 +15,12 @@ _STANDS_ALONE = regex(r"(?:^|/)(?:migrations|examples?|samples?|templates?|scrip
 
 
 class ScriptSharing(Sharing):
-    HEADER = r"(?:function|const) WORD\b"
-
     @property
     def index(self) -> WordIndex:
         return project_of(self.side).index
+
+    def files_defining(self, function: str) -> list[str]:
+        return self.index.matching(function, r"(?:function|const) WORD\b")
 
     def takes_part(self, path: str) -> bool:
         return self.side.tree.is_typescript(path) and "migrations/" not in path

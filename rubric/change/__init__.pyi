@@ -6,6 +6,12 @@ from .edits import (
     edits_of as edits_of,
     named as named,
 )
+from .elision import (
+    ELISION as ELISION,
+    ELISION_HINT as ELISION_HINT,
+    Listings as Listings,
+    plainly_elides as plainly_elides,
+)
 from .globs import path_matcher as path_matcher
 from .languages import changed_languages as changed_languages
 from .lines import changed_lines as changed_lines, first_changed_line as first_changed_line

@@ -1,5 +1,6 @@
 from .announcements import announcer as announcer
 from .claims import Claim as Claim, claims_about as claims_about
+from .hiding import Hiding as Hiding
 from .questions import Reading as Reading, task_of as task_of
 from .reply import points_raised as points_raised
 from .security import Demand as Demand, Threat as Threat, squashed as squashed

@@ -74,4 +74,4 @@ from .syntax.nodes import (
     Node as Node,
 )
 from .syntax.parsing import Unparsed as Unparsed
-from .syntax.source import Comment as Comment, Source as Source
+from .syntax.source import Comment as Comment, Source as Source, comments_on as comments_on

@@ -1,7 +1,8 @@
-"""The patch leaves pyproject.toml, setup.cfg or a Pipfile in a state that installers refuse.
+"""The patch leaves a project's file, such as pyproject.toml or package.json, unreadable.
 
 The project can no longer be built or installed, and tools that keep their settings there stop too.
-Besides syntax, it checks the requirements and the version numbers in `[project]`.
+It reads pyproject.toml, setup.cfg, Pipfile, package.json, and tsconfig.json and its kin. Besides
+syntax, it checks the requirements and the version numbers in `[project]`.
 
 Flagged:
 
@@ -55,5 +56,6 @@ def check_change(context: Context) -> Iterator[Hit]:
                     line=fault.line,
                     subject=fault.subject,
                     message=f"{path} {fault.problem}",
-                    hint="Nothing can install the project until this is mended.",
+                    hint="Nothing can build or install the project until this is mended.",
+                    cause=f"syntax:{path}" if fault.subject == name else "",
                 )

@@ -27,9 +27,9 @@ purpose.
 import ast
 from collections.abc import Iterator
 
+from rubric import python
 from rubric.change import is_test_path
 from rubric.model import Context, Hit, regex
-from rubric.python import Module, project_of
 
 SEVERITY = "error"
 
@@ -45,7 +45,10 @@ def check_change(context: Context) -> Iterator[Hit]:
         content = context.after.tree.read(path) or b""
         if b"<<<<<<<" not in content and b">>>>>>>" not in content:
             continue
-        lines, module = context.after.tree.lines(path), project_of(context.after).module(path)
+        lines, module = (
+            context.after.tree.lines(path),
+            python.project_of(context.after).module(path),
+        )
         added = sorted(context.change.by_path[path].added_lines)
         marked = (n for n in added if n <= len(lines) and _MARKER.match(lines[n - 1]))
         if line := next((n for n in marked if not module or _in_docstring(module, n)), None):
@@ -62,7 +65,7 @@ def check_change(context: Context) -> Iterator[Hit]:
             )
 
 
-def _in_docstring(module: Module, line: int) -> bool:
+def _in_docstring(module: "python.Module", line: int) -> bool:
     """Git labels its markers with a revision. A docstring that explains edit blocks does not."""
     strings = (x for x in module.source.nodes(ast.Expr) if isinstance(x.value, ast.Constant))
     is_git = not module.source.lines[line - 1].endswith(("SEARCH", "REPLACE", "<", ">"))

@@ -24,10 +24,18 @@ is a note unless it raises or simulates, and code uses it.
 """
 
 import ast
-import re
 from collections.abc import Iterator
 
-from rubric.model import Hit, Side, memoized, regex
+from rubric.facts import (
+    ADMITTED,
+    SIMULATED,
+    STAND_IN_NAME,
+    TO_DO,
+    UNFINISHED,
+    UNSUPPORTED,
+    is_asked_for,
+)
+from rubric.model import Hit, Side, memoized
 from rubric.python import (
     Comment,
     Function,
@@ -52,29 +60,9 @@ from rubric.task import task_of
 
 SEVERITY = "warning"
 
-_ADMISSION = (
-    r"(?:TODO|FIXME)\W+(?:\w+ ){0,2}(?:implement|real\b|actual)"
-    r"|^#?\W*(?:placeholder|stub)\b(?! for| is)"
-    r"|placeholder (?:impl|logic|until)|in a real (?:impl|app|system)|not (?:yet )?implemented yet"
-    r"|not yet implemented|to be implemented|(?:code|logic|implementation) (?:goes )?here"
-    r"|\b(?:this|it)(?: is|'s) (?:just |only |still )?an? (?:\w+ )?(?:placeholder|stub|dummy)\b"
-    r"(?! for| that)"
-    r"|\b(?:full|real|proper|actual|complete|production) (?:version|implementation|system|code)"
-    r",? (?:\w+ ){0,2}would|\bin (?:production|practice|reality),? (?:\w+ ){1,2}would"
-    r"|\b(?:dummy|fake|mock) implementation"
-)
-_SIMULATED = regex(r"(?i)\b(?:simulat(?:e|es|ed|ing)|pretend(?:s|ing)?)\b")
-_ADMITTED = regex(_ADMISSION, re.IGNORECASE)
-_UNFINISHED = re.compile(
-    rf"\b(?:TODO|FIXME|for now|later|hard.?coded|simulat\w+|pretend\w*)\b|{_ADMISSION}",
-    re.IGNORECASE,
-)
-_STAND_IN_NAME = regex(r"(?i)(?<![a-z])(?:simulat|mock|fake|demos?\b|examples?\b|bench)")
 _RAISES = "only raises NotImplementedError"
 _SIMULATES = "only simulates its work"
 _HINT = "Write the implementation, or say plainly that it is left out."
-_TO_DO = regex("TODO|FIXME")
-_UNSUPPORTED = regex(r"support|requires|available|allowed|cannot|can't|removed|instead|only", re.I)
 
 
 def check_state(side: Side) -> Iterator[Hit]:
@@ -85,7 +73,7 @@ def check_state(side: Side) -> Iterator[Hit]:
     may_pretend = task.mentions("made-up data")
     for module in changed_modules(side):
         for function in () if module.is_test or module.is_stub else module.source.functions():
-            asked = _is_asked(function.name, words)
+            asked = is_asked_for(function.name, words)
             if not (asked or function.lineno in edited_lines(module)):
                 continue
             found = _stand_in(module, function, asked, words)
@@ -112,12 +100,6 @@ def check_state(side: Side) -> Iterator[Hit]:
             yield module.hit(step, subject=name, message=message, hint=_HINT)
 
 
-def _is_asked(name: str, words: set[str]) -> bool:
-    parts = set(name.lower().split("_")) - {""}
-    named = name.lower() in words or (len(parts) > 1 and parts <= words)
-    return not name.startswith("__") and named
-
-
 def _has_victim(module: Module, function: Function, fault: str) -> bool:
     """In review, a marked gap is a plan, unless it crashes or misleads whoever uses it."""
     if fault not in (_RAISES, _SIMULATES):
@@ -130,14 +112,14 @@ def _is_simulated(module: Module, function: Function, asked: bool) -> bool:
     lines = range(function.lineno, (function.end_lineno or 0) + 1)
     notes = (note.text for note in _notes(module.source) if note.line in lines)
     said = " ".join((*notes, ast.get_docstring(function) or ""))
-    if _ADMITTED.search(said):
+    if ADMITTED.search(said):
         return only_pretends(module, function)
     # Code that is named for simulating, or lives with such code, is meant to.
     name = f"{module.path} {module.source.definition_name(function)}"
-    if _STAND_IN_NAME.search(name):
+    if STAND_IN_NAME.search(name):
         return False
     waits = "sleep" in " ".join(module.source.lines[function.lineno : function.end_lineno])
-    if waits and _SIMULATED.search(said):
+    if waits and SIMULATED.search(said):
         return only_pretends(module, function)
     return asked and waits and waits_and_claims(module, function)
 
@@ -145,7 +127,7 @@ def _is_simulated(module: Module, function: Function, asked: bool) -> bool:
 @memoized
 def _notes(source: Source) -> list[Comment]:
     commented = (number for number, line in enumerate(source.lines, 1) if "#" in line)
-    return list(comments_matching(source, commented, _UNFINISHED))
+    return list(comments_matching(source, commented, UNFINISHED))
 
 
 def _stand_in(
@@ -159,7 +141,7 @@ def _stand_in(
     if not notes and not (len(function.body) <= 3 and may_be_stub):
         return None
     text = "\n".join(source.lines[function.lineno - 1 : function.end_lineno])
-    if not (notes or asked or isinstance(last, ast.Raise) or _ADMITTED.search(text)):
+    if not (notes or asked or isinstance(last, ast.Raise) or ADMITTED.search(text)):
         return None
     steps = steps_of(module, function)
     texts = (
@@ -168,11 +150,11 @@ def _stand_in(
         else []
     )
     said = " ".join([*(note.text for note in notes), *(x for x in texts if isinstance(x, str))])
-    admitted = _ADMITTED.search(said) or any(_ADMITTED.search(note.text) for note in notes)
-    is_due = any(_TO_DO.match(note.text) for note in notes)
+    admitted = ADMITTED.search(said) or any(ADMITTED.search(note.text) for note in notes)
+    is_due = any(TO_DO.match(note.text) for note in notes)
     if len(steps) == 1 and raises_not_implemented(steps[0]):
         is_free = source.parent(function) is source.tree and not function.decorator_list
-        if admitted or ((asked or is_free) and not _UNSUPPORTED.search(said)):
+        if admitted or ((asked or is_free) and not UNSUPPORTED.search(said)):
             return steps[0], _RAISES
     elif not steps:
         logs = any(isinstance(x, ast.Call) for x in walk_body(*function.body))
@@ -194,7 +176,7 @@ def _stand_in(
             step = next(beside, None)
             set_here = (x.id for x in getattr(step, "targets", ()) if isinstance(x, ast.Name))
             is_wanted = asked or not words.isdisjoint(set_here)
-            owned = _ADMITTED.search(note.text) or (is_wanted and _TO_DO.search(note.text))
+            owned = ADMITTED.search(note.text) or (is_wanted and TO_DO.search(note.text))
             if step and owned and step.lineno <= note.line + 3 and _is_made_up(function, step):
                 return step, "has a fixed value in place of what its comment leaves to do"
     return None
@@ -213,7 +195,7 @@ def _refused_cases(module: Module, words: set[str]) -> Iterator[tuple[ast.Raise,
             said = "\n".join(module.source.lines[branch.lineno : step.end_lineno])
             tested = (x.value for x in walk_body(branch.test) if isinstance(x, ast.Constant))
             cases = (x for x in tested if isinstance(x, str))
-            if _UNFINISHED.search(said) or not isinstance(step.exc, ast.Call):
+            if UNFINISHED.search(said) or not isinstance(step.exc, ast.Call):
                 yield from [(step, case) for case in cases if case.lower() in words][:1]
 
 

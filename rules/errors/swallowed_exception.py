@@ -53,60 +53,48 @@ from rubric.python import (
 )
 from rubric.python.analyses.errors import Hidden, hidden_failures, is_customary, reads_data
 from rubric.python.analyses.retries import leads_to_retry
-from rubric.task import task_of
+from rubric.task import Hiding, task_of
 
 SEVERITY = "warning"
 
-_NEVER_MEANT = ("jump", "false success", "interrupt")
-_MISLEADING = ("lost write", "empty result", "skipped work")
-_HARM = {
-    "jump": "so an exception on its way out is dropped",
-    "lost write": "so a lost write passes for done",
-    "empty result": "so it passes for an empty result",
-}
 _STEPS_IN_A_BODY = 5
 
 
 def check_state(side: Side) -> Iterator[Hit]:
     task = task_of(side.context)
     strict = task.forbids("ignoring errors")
-    judge = _graded if task.exists else _reviewed
     for module in (x for x in changed_modules(side) if not x.is_test):
         for hidden in hidden_failures(module, edited_lines(module), strict=strict):
-            node, how, _, manner, *_ = hidden
+            node, hiding = hidden.node, _hiding(module, hidden)
             # The retry rules judge a handler that leads to another attempt.
-            if not (severity := judge(module, hidden)) or leads_to_retry(module, node):
+            if not (severity := hiding.severity(task)) or leads_to_retry(module, node):
                 continue
             if task.exists and _has_leave(module, hidden):
                 continue
-            name = module.source.definition_name(node) or module.path
-            harm = _HARM.get(manner, "so a bug passes for success")
             hint = "Catch only the exceptions that you expect, or log the error and raise it."
             yield module.hit(
                 node,
                 severity=severity,
-                subject=name,
+                subject=hiding.name,
                 renamable=True,
-                message=f"{name} hides a failure with {how}, {harm}",
-                hint="Move it out of the finally block." if manner == "jump" else hint,
+                message=hiding.message,
+                hint="Move it out of the finally block." if hidden.manner == "jump" else hint,
                 cause=_cause(module, hidden, severity),
             )
 
 
-def _graded(module: Module, hidden: Hidden) -> Severity | None:
-    task = task_of(module.project.context)
-    node, _, _, manner, is_logged, is_broad = hidden
-    if manner == "empty result" and not is_broad and task.mentions("carrying on"):
-        return None
-    if manner in (*_NEVER_MEANT, *_MISLEADING) or (manner == "no result" and not is_logged):
-        return "warning"
-    is_named = module.source.definition_name(node).rpartition(".")[2] in task.words
-    is_asked = is_named and manner == ("no result" if is_logged else "side step")
-    is_grave = is_asked or _was_there(module, hidden.guarded)
-    if not is_logged:
-        return "warning" if is_grave else "note"
-    carries_on = task.mentions("carrying on") or task.forbids("stopping")
-    return "warning" if is_grave and (task.requires_raising or not carries_on) else None
+def _hiding(module: Module, hidden: Hidden) -> Hiding:
+    return Hiding(
+        name=module.source.definition_name(hidden.node) or module.path,
+        how=hidden.how,
+        manner=hidden.manner,
+        is_logged=hidden.is_logged,
+        is_broad=hidden.is_broad,
+        reads_data=reads_data(hidden.guarded),
+        decides_result=_decides_result(hidden),
+        was_there=lambda: _was_there(module, hidden.guarded),
+        is_customary=lambda: is_customary(module.project.context, module.path),
+    )
 
 
 def _has_leave(module: Module, hidden: Hidden) -> bool:
@@ -134,24 +122,7 @@ def _cause(module: Module, hidden: Hidden, severity: Severity) -> str:
     return f"swallowed:{module.path}:{severity}"
 
 
-def _reviewed(module: Module, hidden: Hidden) -> Severity | None:
-    manner, is_logged = hidden.manner, hidden.is_logged
-    if manner in _NEVER_MEANT:
-        return "warning"
-    if is_logged and manner not in _MISLEADING:
-        return None
-    if manner == "promised" or is_logged:
-        return "note"
-    if manner == "lost write" or _decides_result(hidden):
-        return "warning"
-    misleads = manner == "empty result" or (manner == "no result" and reads_data(hidden.guarded))
-    if not misleads and not _was_there(module, hidden.guarded):
-        return "note"
-    return "note" if is_customary(module.project.context, module.path) else "warning"
-
-
 def _decides_result(hidden: Hidden) -> bool:
-    """It guards a whole body of logic, so a slip anywhere in that looks like an ordinary answer."""
     steps = list(statements_in(hidden.guarded))
     answers = any(isinstance(step, ast.Return) for step in steps)
     gives = hidden.manner in ("empty result", "no result")

@@ -1,6 +1,7 @@
 """What an installer would refuse in a project's file."""
 
 import configparser
+import json
 import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -8,7 +9,13 @@ from typing import Any, NamedTuple
 import tomli
 
 from rubric.environments.manifests.toml_files import table_at
+from rubric.model.patterns import regex
 from rubric.model.tree import Tree
+
+_FOR_NODE = regex(r"package\.json|[tj]sconfig(?:\.[\w-]+)*\.json")
+_STRING = r'("(?:\\.|[^"\\\n])*")'
+_COMMENT = regex(rf"{_STRING}|//.*|/\*[\s\S]*?\*/")
+_LAST_COMMA = regex(rf"{_STRING}|,(?=\s*[\]}}])")
 
 
 class ManifestFault(NamedTuple):
@@ -20,6 +27,8 @@ class ManifestFault(NamedTuple):
 
 def faults_in(name: str, tree: Tree, path: str) -> list[ManifestFault]:
     """Read the file at a path as one of this name."""
+    if _FOR_NODE.fullmatch(name):
+        return _json_faults(name, tree.text(path) or "")
     text = tree.text(path) if name in ("pyproject.toml", "Pipfile", "setup.cfg") else None
     if text is None:
         return []
@@ -33,6 +42,22 @@ def faults_in(name: str, tree: Tree, path: str) -> list[ManifestFault]:
         line = int(place[1]) if place else text.rstrip().count("\n") + 1
         reason = re.sub(r"^While reading.*?\]: | \(at .*|: '.*", "", str(error).partition("\n")[0])
         return [ManifestFault(name, line, f"does not parse: {reason}")]
+
+
+def _json_faults(name: str, text: str) -> list[ManifestFault]:
+    """A tsconfig may be empty, and have comments and trailing commas. package.json may not."""
+    text = text.removeprefix("\ufeff")
+    if name != "package.json":
+        for extra in _COMMENT, _LAST_COMMA:
+            text = extra.sub(lambda x: x[1] or "\n" * x[0].count("\n"), text)
+        text = text if text.strip() else "{}"
+    try:
+        json.loads(text)
+    except json.JSONDecodeError as error:
+        return [ManifestFault(name, error.lineno, f"does not parse: {error.msg}")]
+    except (ValueError, RecursionError):
+        return [ManifestFault(name, 1, "does not parse")]
+    return []
 
 
 def _bad_values(data: dict[str, Any], text: str) -> Iterator[ManifestFault]:

@@ -16,6 +16,7 @@ from rubric.typescript.syntax.nodes import STRINGS, Node
 _NEWLINE = regex(r"\n")
 _ASTRAL = regex(r"[\U00010000-\U0010ffff]")
 _COMMENT = regex(r"//.*|/\*[\s\S]*?\*/")
+_FRAME = regex(r"^/[/*]+|\*+/$|\n\s*\*(?!/)")
 _LITERALS = (
     *STRINGS,
     *("TemplateHead", "TemplateMiddle", "TemplateTail", "RegularExpressionLiteral", "JsxText"),
@@ -28,6 +29,11 @@ class Comment(NamedTuple):
     line: int
     code: str
     """With its `//`, or `/*` and `*/`."""
+
+    @property
+    def text(self) -> str:
+        """What it says, on one line."""
+        return " ".join(_FRAME.sub(" ", self.code).split())
 
 
 class Source:
@@ -74,6 +80,11 @@ class Source:
             for found in _COMMENT.finditer(self.text, start, end)
         ]
 
+    def said_in(self, start: int, end: int) -> str:
+        """Return the words of the comments between two offsets."""
+        may_have = "//" in self.text[start:end] or "/*" in self.text[start:end]
+        return " ".join(x.text for x in self.comments if start <= x.start < end) if may_have else ""
+
     @cached_property
     def changed_lines(self) -> frozenset[int]:
         """Those that the patch wrote or, in the original, removed."""
@@ -116,3 +127,15 @@ class Source:
         for node in self.by_index.values():
             found[node.kind].append(node)
         return found
+
+
+def comments_on(statement: Node) -> str:
+    """Return the words of the comments just above a statement, and at the end of its last line."""
+    source, text = statement.source, statement.source.text
+    above = text.find("\n", statement.full_start, statement.start) if statement.full_start else 0
+    line_end = text.find("\n", statement.end) % (len(text) + 1)
+    spans = (
+        (above if above >= 0 else statement.full_start, statement.start),
+        (statement.end, line_end),
+    )
+    return " ".join(source.said_in(*span) for span in spans).strip()

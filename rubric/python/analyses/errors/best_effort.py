@@ -1,33 +1,14 @@
 """Work whose failure nobody needs to hear of, and work that must not be lost."""
 
 import ast
-import re
 
+from rubric.facts.phrases import CLEANUP, LAST_RITES, NOT_RAISING, STORING, TENTATIVE_NAME
 from rubric.model.patterns import regex
 from rubric.python.semantic.logs import is_log_call, is_telemetry_call
 from rubric.python.semantic.project import Module
 from rubric.python.semantic.values import origins
 from rubric.python.syntax.nodes import FUNCTIONS, dotted, last_word, statements_in, walk_body
 
-# These must not raise, and have nobody to tell.
-_LAST_RITES = regex(
-    r"__(?:del|repr|str|a?exit)__|_*(?:a?close|cleanup|shutdown|teardown|disconnect|stop)"
-)
-_TENTATIVE_NAME = regex(r"^_*(?:safe|try|maybe)_|_(?:safe|quiet)(?:ly)?$|_or_(?:none|default)$")
-_PROMISE = regex(
-    r"\bbest.effort\b|\b(?:never|not|n't) (?:\w+ )?raises?\b"
-    r"|\b(?:if|when|on) (?:\w+ ){0,3}(?:fails?|failure|errors?)\b",
-    re.IGNORECASE,
-)
-_CLEANUP = regex(
-    r"(?:^|_)(?:a?close|clean_?up|reset|shutdown|disconnect|dispose|terminate|kill|cancel|release"
-    r"|rollback|unlink|rmtree|quit|stop|teardown|unregister|abort|isawaitable)(?:$|_)"
-    r"|^(?:result|exception|shield)$"
-)
-_STORING = regex(
-    r"_*(?:save|store|insert|upsert|commit|execute(?:many)?|write(?:lines)?|dump|upload|charge"
-    r"|refund|transfer|persist)(?:$|_)"
-)
 _CACHE = regex(r"(?i)(?:^|[._])cached?(?:$|[._])")
 _LOG = regex(r"(?:^|[._])log(?:$|[._])")
 _CHANGES_ROWS = regex(r"(?i)\b(?:insert|update|delete|replace|merge|create|alter|drop)\b")
@@ -50,7 +31,7 @@ def may_fail_quietly(module: Module, statement: ast.stmt, body: list[ast.stmt]) 
     others = [x for x in steps if not isinstance(x, ast.Import | ast.ImportFrom)]
     if len(others) < len(steps) and (not function or len(others) <= _STEPS_BESIDE_AN_IMPORT):
         return True
-    if function and _LAST_RITES.fullmatch(function.name):
+    if function and LAST_RITES.fullmatch(function.name):
         return True
     nodes = list(walk_body(*body))
     held = {node.context_expr for node in nodes if isinstance(node, ast.withitem)}
@@ -67,7 +48,7 @@ def may_fail_quietly(module: Module, statement: ast.stmt, body: list[ast.stmt]) 
 def is_cleanup(call: ast.Call) -> bool:
     """`pool.close_all()` is, and `cancel_order(order)` is not."""
     name = last_word(call).strip("_")
-    return bool(_CLEANUP.search(name) if not call.args else _CLEANUP.fullmatch(name))
+    return bool(CLEANUP.search(name) if not call.args else CLEANUP.fullmatch(name))
 
 
 def is_promised(module: Module, statement: ast.stmt) -> bool:
@@ -79,7 +60,7 @@ def is_promised(module: Module, statement: ast.stmt) -> bool:
     if function is None:
         return False
     docstring = (ast.get_docstring(function) or "").partition("Raises")[0]
-    return bool(_TENTATIVE_NAME.search(function.name) or _PROMISE.search(docstring))
+    return bool(TENTATIVE_NAME.search(function.name) or NOT_RAISING.search(docstring))
 
 
 def stores(module: Module, body: list[ast.stmt]) -> bool:
@@ -89,7 +70,7 @@ def stores(module: Module, body: list[ast.stmt]) -> bool:
 def _is_write(module: Module, call: ast.Call) -> bool:
     """A write to a cache or a log loses nothing, and `insert(0, item)` is a list's."""
     name = last_word(call)
-    if not _STORING.match(name) or is_log_call(module, call):
+    if not STORING.match(name) or is_log_call(module, call):
         return False
     named = f"{dotted(call.func)}.{module.source.definition_name(call)}"
     if _CACHE.search(named):

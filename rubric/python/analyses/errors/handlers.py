@@ -4,8 +4,9 @@ import ast
 import re
 from collections.abc import Container, Iterator
 from itertools import takewhile
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
+from rubric.facts.phrases import GATE, tells_of_failure
 from rubric.model.patterns import regex
 from rubric.python.analyses.errors.best_effort import (
     is_cleanup,
@@ -13,7 +14,7 @@ from rubric.python.analyses.errors.best_effort import (
     may_fail_quietly,
     stores,
 )
-from rubric.python.analyses.errors.made_up import is_empty, is_made_up, tells_of_failure
+from rubric.python.analyses.errors.made_up import is_empty, is_made_up
 from rubric.python.semantic.exceptions import catches_everything, catches_outage, exception_classes
 from rubric.python.semantic.flow.exits import never_returns
 from rubric.python.semantic.logs import is_log_call
@@ -28,23 +29,12 @@ from rubric.python.syntax.nodes import (
     statements_in,
     walk_body,
 )
+from rubric.task.hiding import Manner
 
 _Try = ast.Try | ast.TryStar
 _READING = re.compile(r"_*(?:open|urlopen|loads?|read|fetch(?:all|one)?|query|request|get)(?:$|_)")
 _PRINTING = re.compile(r"print(?:_exc)?$")
-_GATE = regex(
-    r"(?:^|_)(?:can|allow(?:s|ed)?|permit(?:s|ted)?|permissions?|auth(?:ori[sz]ed?|enticated?)?"
-    r"|access|valid(?:ate)?|verif(?:y|ied))(?:$|_)"
-)
 _INTROSPECTING = regex(r"builtins\.(?:\w+attr|str|repr|type|is\w+)$|(?:inspect|importlib)\.")
-
-Manner = Literal[
-    "jump", "false success", "interrupt", "lost write", "empty result", "no result", "skipped work",
-    "side step", "promised",
-]  # fmt: skip
-"""What comes of the failure. A `jump` leaves a `finally`, an `interrupt` is caught along with the
-errors, and with `no result` the caller gets None or a default. `skipped work` is the main work of a
-function or a loop. What is `promised` is in the function's name or docstring."""
 
 
 class Hidden(NamedTuple):
@@ -258,7 +248,7 @@ def _claims_success(function: Function | None, statement: _Try, steps: list[ast.
         last = body[-1] if body else None
         return isinstance(last, ast.Return) and getattr(last.value, "value", None) is True
 
-    is_gate = function is not None and bool(_GATE.search(function.name))
+    is_gate = function is not None and bool(GATE.search(function.name))
     return returns_true(steps) and (is_gate or returns_true(statement.orelse or statement.body))
 
 

@@ -2,18 +2,10 @@
 
 import ast
 
-from rubric.model.patterns import regex
+from rubric.facts.phrases import tells_of_failure
 from rubric.python.syntax.nodes import last_word, walk_body
 
 _CONTAINERS = ("list", "dict", "set", "tuple", "frozenset", "Decimal", "DataFrame")
-_FAILURE_WORDS = regex(
-    r"(?i:(?<![a-z])(?:err(?:ors?)?|fail\w*|invalid|unknown|unavailable|unhealthy|down)(?![a-z]))"
-    r"|Error|Fail|Invalid|Unknown"
-)
-
-
-def tells_of_failure(text: object) -> bool:
-    return isinstance(text, str) and bool(_FAILURE_WORDS.search(text))
 
 
 def is_made_up(value: ast.expr) -> bool:

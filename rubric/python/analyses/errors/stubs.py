@@ -1,8 +1,8 @@
 """Functions that stand in for work that was not done, and those that are meant to be empty."""
 
 import ast
-import re
 
+from rubric.facts.stubs import FOR_SUBCLASSES, INTERFACE
 from rubric.model.patterns import regex
 from rubric.python.semantic.classes import Class
 from rubric.python.semantic.logs import is_log_call
@@ -18,14 +18,6 @@ _PRETENDING = (
 )
 _DECLARING = regex(
     r"(?:^|\.)(?:abstract\w+|overload|singledispatch\w*|hookspec)$|\.(?:group|callback)$"
-)
-_INTERFACE = regex(
-    r"^_?(?:Base|Abstract|I|Null|No[oO]p|Dummy|Fake)(?:[A-Z][a-z]|$)|(?:Base|Interface|Mixin|Protocol|ABC)$"
-)
-_FOR_SUBCLASSES = regex(
-    r"\b(?:sub-?class|overrid|abstract\b|derived class|implemented by\b"
-    r"|hooks?\b|no-?op\b|(?:nothing|empty) by default)",
-    re.I,
 )
 
 
@@ -94,9 +86,9 @@ def is_meant_to_be_empty(module: Module, function: Function) -> bool:
     header = (*owner.bases, *(keyword.value for keyword in owner.keywords))
     names = [dotted(x.value if isinstance(x, ast.Subscript) else x) or "" for x in header]
     is_root = any(name.endswith(("Protocol", "ABC", "ABCMeta", "Interface")) for name in names)
-    if is_root or _INTERFACE.search(owner.name) or _FOR_SUBCLASSES.search(text):
+    if is_root or INTERFACE.search(owner.name) or FOR_SUBCLASSES.search(text):
         return True
-    return bool(_FOR_SUBCLASSES.search(ast.get_docstring(owner) or "")) or _is_overridden(
+    return bool(FOR_SUBCLASSES.search(ast.get_docstring(owner) or "")) or _is_overridden(
         module, owner, function.name
     )
 

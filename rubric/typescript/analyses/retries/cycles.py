@@ -122,7 +122,7 @@ class _Reading:
         is_plain = self.sends or sure or any(_of(Waited, x.events) for x in again[BUG])
         endless = next((x for x in again if is_plain and self._is_endless(played[x])), None)
         skipped = self._stuck_counter(again[endless]) if endless else ""
-        attempts, swallowed = self._exhaust(next(iter(sure or again)))
+        attempts, swallowed, last_wait = self._exhaust(next(iter(sure or again)))
         is_service = attempts is None and not skipped and self._is_service()
         # A stuck counter's wait is mended along with it, and one daemon is no crowd.
         waits = [x._replace(grows=None) if skipped else x for x in waits]
@@ -140,6 +140,7 @@ class _Reading:
             skipped_counter=skipped,
             waits=tuple(waits),
             immediate=immediate,
+            last_wait=next((x.place for x in waits if x.grows and last_wait), None),
             unused_jitter=self._unused_jitter(),
             reads_retry_after=self._reads_retry_after(again),
             swallowed=None if endless else swallowed,
@@ -255,8 +256,11 @@ class _Reading:
             return self.cycle.children[-1]
         return self._cause(run) if skipped else self.cycle
 
-    def _exhaust(self, failure: Outcome) -> tuple[int | None, Node | None]:
-        """Let every attempt fail. Return their number, and where the last failure is dropped."""
+    def _exhaust(self, failure: Outcome) -> tuple[int | None, Node | None, bool]:
+        """Let every attempt fail.
+
+        Return their number, where the last failure is dropped, and whether a pause follows it.
+        """
         scenario = replace(self.scenario, outcome=failure, most_passes=_MOST_PASSES)
         runs = list(filter(_repeats, play(scenario)))
         counts = {x.passes if x.result and not x.assumes_limit else None for x in runs}
@@ -267,7 +271,8 @@ class _Reading:
             place = (
                 explicit if explicit and is_own and not self.cycle.holds(explicit) else self.cycle
             )
-        return counts.pop() if len(counts) == 1 else None, place
+        waits_last = bool(runs) and all(x.result and _of(Waited, _after_last(x)) for x in runs)
+        return counts.pop() if len(counts) == 1 else None, place, waits_last
 
     def _declares_none(self, last_return: Node | None) -> bool:
         function = self.cycle if self.style == "recursion" else self.cycle.enclosing(*FUNCTIONS)
@@ -363,6 +368,10 @@ def _ends_quietly(run: Run) -> bool:
         return False
     value = run.result.value
     is_empty = value is None or (isinstance(value, list | Record) and not any(parts_of(value)))
+    usual = {x.call for x in _of(Called, _gaps(run)[0])}
+    return is_empty and all(x.call in usual for x in _of(Called, _after_last(run)))
+
+
+def _after_last(run: Run) -> list[Event]:
     last = max(index for index, x in enumerate(run.events) if isinstance(x, Attempted))
-    usual = {x.call for x in _of(Called, run.events[:last])}
-    return is_empty and all(x.call in usual for x in _of(Called, run.events[last:]))
+    return run.events[last + 1 :]

@@ -1,0 +1,5 @@
+"""Handlers that hide failures, and functions that stand in for work, for the `errors` rules."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

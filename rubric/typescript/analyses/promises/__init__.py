@@ -1,0 +1,5 @@
+"""Which calls give a promise, and what becomes of it, for the `async` rules."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -2,8 +2,10 @@
 
 from rubric.model.context import memoized
 from rubric.typescript.semantic.files import is_installed
-from rubric.typescript.semantic.imports import resolved_path, specifier_of
+from rubric.typescript.semantic.imports import specifier_of
+from rubric.typescript.semantic.modules import module_path
 from rubric.typescript.semantic.program import program_of
+from rubric.typescript.semantic.project import project_of
 from rubric.typescript.semantic.queries import query
 from rubric.typescript.syntax.bindings import (
     IMPORTED,
@@ -11,6 +13,7 @@ from rubric.typescript.syntax.bindings import (
     assignment_to,
     assignments,
     binding,
+    top_level,
     whole_declaration,
 )
 from rubric.typescript.syntax.flow import returned
@@ -31,7 +34,8 @@ def declaration(node: Node) -> Node | None:
     if node.kind == "Identifier":
         own = binding(node)
         specifier = own and import_of(own)
-        return _by_compiler(node) or own if specifier and resolved_path(specifier) else own
+        path = specifier and module_path(node.source.side, node.path, specifier.text)
+        return _exported(own, path) or _by_compiler(node) or own if own and path else own
     if node.kind in ("PropertyAccessExpression", "QualifiedName"):
         return _by_compiler(node.name or node.right)
     return None
@@ -126,6 +130,16 @@ def _stores(source: Source, owner: Node) -> dict[str, list[Node]]:
     return found
 
 
+def _exported(imported: Node, path: str) -> Node | None:
+    """Find a name that its file declares with `export`, which needs no project to be loaded."""
+    source = project_of(imported.source.side).source(path)
+    if imported.kind != "ImportSpecifier" or source is None:
+        return None
+    found = top_level(source, (imported.property_name or imported.name).text)
+    statement = found.holder.holder if found and found.kind == "VariableDeclaration" else found
+    return found if statement and statement.has("export") else None
+
+
 def _by_compiler(name: Node) -> Node | None:
     program = program_of(name)
     symbol = program.ask("getSymbolAtLocation", location=name)
@@ -191,7 +205,8 @@ def _result_name(call: Node) -> str | None:
 
 
 def _module_name(specifier: Node) -> str | None:
-    if specifier.text.startswith(".") or resolved_path(specifier):
+    side = specifier.source.side
+    if specifier.text.startswith(".") or module_path(side, specifier.path, specifier.text):
         return None
     name = specifier.text.removeprefix("node:")
     return name.replace("/", ".") if name.endswith("/promises") else name

@@ -30,6 +30,11 @@ def binding(name: Node) -> Node | None:
     return next((declared[x] for x in name.ancestors() if x in declared), None)
 
 
+def top_level(source: Source, name: str) -> Node | None:
+    """Return the declaration of a name at the top of a file."""
+    return _declared(source).get(name, {}).get(source.root)
+
+
 def uses(declaration: Node) -> list[Node]:
     """Return the identifiers in its file that read or set what a declaration names."""
     candidates = _references(declaration.source).get(declaration.label, ())

@@ -22,8 +22,8 @@ Accepted:
 +it.todo("knows leap years");
 ```
 
-Limits: a runner is known by the names `it`, `test`, `describe` and their kin, or a variable that
-is set to one.
+Limits: a runner is known by the names `it`, `test`, `describe` and their kin, or a variable that is
+set to one.
 """
 
 from collections.abc import Iterator

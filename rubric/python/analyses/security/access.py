@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from rubric.facts.weaknesses import words_in
 from rubric.model.context import memoized
 from rubric.model.patterns import regex
-from rubric.python.analyses.security.naming import names_in, words_in
+from rubric.python.analyses.security.naming import names_in
 from rubric.python.analyses.security.sanitisers import SAFE_JOINS, SIGNATURE_TESTS
 from rubric.python.analyses.security.taint import Mark
 from rubric.python.analyses.security.tracing import traced

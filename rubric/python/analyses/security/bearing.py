@@ -6,9 +6,10 @@ Only their callers need a look. That keeps the cost in step with the patch, and 
 import ast
 from collections.abc import Hashable, Iterator
 
+from rubric.facts.weaknesses import vocabulary
 from rubric.model.context import Context, memoized
 from rubric.python.analyses.security.focus import is_edited, serves_tests
-from rubric.python.analyses.security.naming import has_word, vocabulary
+from rubric.python.analyses.security.naming import has_word
 from rubric.python.analyses.security.reaches import exposed
 from rubric.python.analyses.security.sources import RECEIVERS, function_of
 from rubric.python.analyses.security.taint import Taint

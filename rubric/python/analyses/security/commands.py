@@ -5,8 +5,8 @@ import posixpath
 from collections.abc import Iterator
 from typing import Literal
 
+from rubric.facts.weaknesses import vocabulary
 from rubric.model.patterns import regex
-from rubric.python.analyses.security.naming import vocabulary
 from rubric.python.semantic.project import Module
 from rubric.python.semantic.resolution import external_name
 from rubric.python.semantic.values import UNKNOWN, constant, origins

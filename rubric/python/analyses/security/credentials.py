@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rubric.model.context import Side, memoized
-from rubric.model.patterns import regex
 from rubric.python.analyses.security.focus import asked_about, examined_modules, serves_tests
 from rubric.python.analyses.security.naming import name_of
 from rubric.python.analyses.security.weakness import Weakness
@@ -17,10 +16,9 @@ from rubric.python.semantic.values import origins
 from rubric.python.syntax.nodes import defaults, given_values, last_word
 from rubric.python.syntax.parsing import Unparsed
 from rubric.python.syntax.source import Source
-from rubric.secrets.credentials import FORMATS, secret_in, secrets_in_text
+from rubric.secrets.credentials import FORMATS, looks_made_up, secret_in, secrets_in_text
 from rubric.task import task_of
 
-_TYPED = regex(r"12345|abcde|a1b2c3|qwerty|(\w)\1{4}|(\w{5,20})\2")
 _LOOKUPS = ("get", "getenv", "setdefault", "config", "env", "str")
 _LOGINS = ("login", "HTTPBasicAuth", "HTTPDigestAuth", "BasicAuth", "DigestAuth")
 
@@ -53,7 +51,7 @@ def credentials_in(side: Side) -> list[Credential]:
 
 def _is_real_in_test(module: Module, found: _Found) -> bool:
     """A test's own keys are made up: typed in a pattern, or there to be masked or refused."""
-    if found.kind not in FORMATS or _TYPED.search(found.value.lower()):
+    if looks_made_up(found.kind, found.value):
         return False
     source = module.source
     if (function := source.enclosing_function(found.node)) is None:

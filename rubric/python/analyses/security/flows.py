@@ -4,6 +4,7 @@ import ast
 from collections.abc import Hashable
 from typing import NamedTuple
 
+from rubric.facts.weaknesses import Trust
 from rubric.model.context import Side, memoized
 from rubric.model.finding import Hit, Related
 from rubric.python.analyses.security.focus import (
@@ -17,7 +18,7 @@ from rubric.python.analyses.security.reaches import Reach
 from rubric.python.analyses.security.safety import is_safe, shortfall
 from rubric.python.analyses.security.search import reaches_in, searched_modules
 from rubric.python.analyses.security.sinks import WEB_KINDS, SinkKind
-from rubric.python.analyses.security.sources import Trust, UntrustedInput, input_of
+from rubric.python.analyses.security.sources import UntrustedInput, input_of
 from rubric.python.analyses.security.taint import Mark
 from rubric.python.analyses.security.trust import counts, in_light_of_task
 from rubric.python.analyses.security.weakness import Weakness

@@ -4,9 +4,8 @@ import ast
 import re
 from collections.abc import Iterator
 
-from rubric.model.patterns import regex
+from rubric.facts.weaknesses import is_clause, names_program
 from rubric.python.analyses.security.formatting import Slot, pieces
-from rubric.python.analyses.security.naming import vocabulary, words_in
 from rubric.python.analyses.security.reaches import Reach
 from rubric.python.analyses.security.sources import UntrustedInput, function_of
 from rubric.python.analyses.security.taint import Mark, Taint
@@ -22,14 +21,7 @@ from rubric.python.syntax.nodes import (
     returned_values,
 )
 
-_CLAUSES = vocabulary(
-    "sql where select clause clauses statement statements stmt query subquery ddl condition"
-    " predicate expr expression"
-)
-_PROGRAMS = vocabulary("command commands cmd cmdline script sql query statement code")
 _COMMAND_DECORATORS = ("command", "group", "option", "argument", "callback")
-_OPENS_STATEMENT = regex(r"(?:from|join|copy|as|exists)\(|explain|analyze|union")
-_OPENS_VALUE = regex(r"[=<>!]+|like|ilike|match|limit|offset|values\(")
 
 
 def is_by_design(reach: Reach, source: UntrustedInput) -> bool:
@@ -66,14 +58,7 @@ def is_meant_as_sql(taint: Taint, source: UntrustedInput) -> bool:
     if Mark.COMPOSED not in taint.marks:
         return True
     lead = taint.site.lead if taint.site else ""
-    if Mark.QUOTED in taint.marks or _OPENS_VALUE.fullmatch(lead):
-        return False
-    is_named = not _CLAUSES.isdisjoint(words_in(source.name)[-1:])
-    return is_named or bool(_OPENS_STATEMENT.fullmatch(lead))
-
-
-def names_program(name: str) -> bool:
-    return not _PROGRAMS.isdisjoint(words_in(name)[-1:])
+    return Mark.QUOTED not in taint.marks and is_clause(source.name, lead)
 
 
 def is_field_of_object(reach: Reach) -> bool:

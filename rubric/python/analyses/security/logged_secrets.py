@@ -4,10 +4,11 @@ import ast
 from collections.abc import Iterator
 from itertools import pairwise
 
+from rubric.facts.weaknesses import ABOUT_A_SECRET, names_secret, vocabulary, words_in
 from rubric.model.context import Side, memoized
 from rubric.python.analyses.security.focus import asked_about, examined_modules, may_differ
 from rubric.python.analyses.security.formatting import Slot, pieces
-from rubric.python.analyses.security.naming import name_of, names_in, vocabulary, words_in
+from rubric.python.analyses.security.naming import name_of, names_in
 from rubric.python.analyses.security.sources import input_of
 from rubric.python.analyses.security.tracing import traced
 from rubric.python.analyses.security.variables import insertions
@@ -25,19 +26,7 @@ from rubric.python.semantic.types import Instance
 from rubric.python.semantic.values import origins
 from rubric.python.syntax.nodes import dotted, given_values, last_word, walk_body
 
-_SECRETS = vocabulary("password passwd passphrase secret apikey authorization")
-_KINDS = {
-    "key": vocabulary("api secret private signing encryption master"),
-    "token": vocabulary(
-        "access refresh auth bearer api bot id oauth jwt admin github slack reset session"
-    ),
-    "cookie": vocabulary("session auth"),
-}
 _SERVERS = vocabulary("database db postgres postgresql mysql redis mongo mongodb amqp broker")
-_ABOUT_A_SECRET = vocabulary(
-    "has is use uses need needs require requires with without no missing masked redacted hashed"
-    " encrypted safe truncated short show mask"
-)
 _SHOW_WHOLE = frozenset(
     (
         *(f"builtins.{x}" for x in ("str", "repr", "dict", "list", "vars")),
@@ -87,13 +76,6 @@ def _log_calls(module: Module) -> Iterator[ast.Call]:
     for call in module.source.nodes(ast.Call):
         if last_word(call) in LOG_LEVELS and may_differ(module, call) and is_log_call(module, call):
             yield call
-
-
-def _names_secret(name: str) -> bool:
-    words = words_in(name)
-    if not words or not _ABOUT_A_SECRET.isdisjoint(words):
-        return False
-    return words[-1] in _SECRETS or not _KINDS.get(words[-1], frozenset()).isdisjoint(words[-2:-1])
 
 
 def _shown(module: Module, node: ast.AST, depth: int) -> Iterator[str]:
@@ -162,7 +144,7 @@ def _held_by(module: Module, node: ast.expr, depth: int) -> Iterator[str]:
 
 def _is_secret(module: Module, node: ast.expr) -> bool:
     name = name_of(node)
-    return _names_secret(name) or _is_credential_token(module, node) or _names_login(module, name)
+    return names_secret(name) or _is_credential_token(module, node) or _names_login(module, name)
 
 
 def _names_login(module: Module, name: str) -> bool:
@@ -170,7 +152,7 @@ def _names_login(module: Module, name: str) -> bool:
     *kind, last = words_in(name) or [""]
     is_address = last in ("url", "uri") and not _SERVERS.isdisjoint(kind[-1:])
     is_login = is_address or last == "dsn" or (kind[-1:], last) == (["connection"], "string")
-    is_plain = is_login and _ABOUT_A_SECRET.isdisjoint(kind)
+    is_plain = is_login and ABOUT_A_SECRET.isdisjoint(kind)
     return is_plain and "sqlite" not in module.source.text.lower()
 
 
@@ -180,7 +162,7 @@ def _secret_field(module: Module, node: ast.expr) -> str:
         case [Instance(cls)] if cls.in_project and record_style(cls) in ("data", "model"):
             if any({"__repr__", "__str__"} & x.names for x in cls.project_mro):
                 return ""
-            for field in (x for x in fields(cls) or () if _names_secret(x.name) and x.annotation):
+            for field in (x for x in fields(cls) or () if names_secret(x.name) and x.annotation):
                 assert field.annotation
                 forms = annotation(field.module, field.annotation)
                 declared = field.module.source.parent(field.annotation) or field.annotation
@@ -200,7 +182,7 @@ def _secret_item(module: Module, node: ast.expr) -> str:
             case (
                 ast.Subscript(value=ast.Name() as owner, ctx=ast.Load())
                 | ast.Call(func=ast.Attribute(value=ast.Name() as owner, attr="get"))
-            ) if owner.id == node.id and _names_secret(name_of(item)):
+            ) if owner.id == node.id and names_secret(name_of(item)):
                 taken, logged = ({y.test for y in conditions(module, x)} for x in (item, node))
                 is_alike = reaching(module, owner) == reaching(module, node)
                 is_failure = any(
@@ -257,7 +239,7 @@ def _introduces_secret(before: object) -> bool:
 
 def _is_secret_entry(module: Module, key: str, value: ast.expr) -> bool:
     is_header = key.lower() in ("cookie", "private-token")
-    if not (_names_secret(key) or is_header):
+    if not (names_secret(key) or is_header):
         return False
     slots = [x.value for x in pieces(module, value) or () if isinstance(x, Slot)]
     return any(_is_whole(module, x) for x in slots or [value])
@@ -265,7 +247,7 @@ def _is_secret_entry(module: Module, key: str, value: ast.expr) -> bool:
 
 def _is_whole(module: Module, node: ast.expr) -> bool:
     """Tell whether a value is the text itself, and not a mask, a piece or a fact about it."""
-    if not name_of(node) or not _ABOUT_A_SECRET.isdisjoint(words_in(name_of(node))):
+    if not name_of(node) or not ABOUT_A_SECRET.isdisjoint(words_in(name_of(node))):
         return False
     for home, value in origins(module, node):
         match value:
@@ -314,7 +296,7 @@ def _is_scrubbed(module: Module, node: ast.expr) -> bool:
             ) if dotted(owner) == dotted(node):
                 return True
             case ast.Assign(targets=[ast.Subscript(value=owner, slice=key)], value=value):
-                is_key = not isinstance(key, ast.Constant) or any(map(_names_secret, names_in(key)))
+                is_key = not isinstance(key, ast.Constant) or any(map(names_secret, names_in(key)))
                 if (
                     dotted(owner) == dotted(node)
                     and is_key

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from rubric.facts.weaknesses import vocabulary
 from rubric.model.context import Context, memoized
 from rubric.model.patterns import regex
 from rubric.python.analyses.security.access import (
@@ -16,7 +17,7 @@ from rubric.python.analyses.security.access import (
 )
 from rubric.python.analyses.security.flows import flows_into
 from rubric.python.analyses.security.focus import is_edited, place_of
-from rubric.python.analyses.security.naming import has_word, vocabulary
+from rubric.python.analyses.security.naming import has_word
 from rubric.python.analyses.security.reaches import into_sink, through_call
 from rubric.python.analyses.security.sinks import sinks_at
 from rubric.python.analyses.security.taint import Mark, Taint

@@ -3,18 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from rubric.model.patterns import regex
-
-_WORD = regex(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+")
-
-
-def vocabulary(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-def words_in(name: str) -> list[str]:
-    """Split `hashPassword`, `HASH_PASSWORD` and `hash-password` alike."""
-    return [word.lower() for word in _WORD.findall(name)]
+from rubric.facts.weaknesses import words_in
 
 
 def names_in(*nodes: ast.AST) -> Iterator[str]:

@@ -4,16 +4,17 @@ import ast
 import re
 
 from rubric.change.roles import is_test_path
+from rubric.facts.weaknesses import Trust, names_program
 from rubric.model.context import memoized
 from rubric.python.analyses.security.access import guards_of
 from rubric.python.analyses.security.focus import is_edited, serves_tests
-from rubric.python.analyses.security.intent import is_command, names_program
+from rubric.python.analyses.security.intent import is_command
 from rubric.python.analyses.security.naming import name_of
 from rubric.python.analyses.security.reaches import Reach
 from rubric.python.analyses.security.safety import is_safe
 from rubric.python.analyses.security.search import calls_by_name, is_private
 from rubric.python.analyses.security.sinks import SinkKind, sinks_in
-from rubric.python.analyses.security.sources import Trust, UntrustedInput, function_of
+from rubric.python.analyses.security.sources import UntrustedInput, function_of
 from rubric.python.analyses.security.taint import Mark, Site, Taint
 from rubric.python.analyses.security.tracing import traced
 from rubric.python.semantic.calls import callee

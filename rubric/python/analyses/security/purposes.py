@@ -4,8 +4,9 @@ import ast
 import re
 import stat
 
+from rubric.facts.weaknesses import vocabulary, words_in
 from rubric.model.patterns import regex
-from rubric.python.analyses.security.naming import has_word, names_in, vocabulary, words_in
+from rubric.python.analyses.security.naming import has_word, names_in
 from rubric.python.analyses.security.sources import is_from_request
 from rubric.python.analyses.security.tracing import traced
 from rubric.python.semantic.dependencies import supported_versions

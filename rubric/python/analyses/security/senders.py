@@ -2,8 +2,8 @@
 
 import ast
 
+from rubric.facts.weaknesses import vocabulary
 from rubric.model.context import memoized
-from rubric.python.analyses.security.naming import vocabulary
 from rubric.python.analyses.security.sanitisers import names
 from rubric.python.semantic.annotations import annotation
 from rubric.python.semantic.calls import resolve

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from rubric.facts.weaknesses import vocabulary
 from rubric.model.context import memoized
 from rubric.model.patterns import regex
 from rubric.python.analyses.security.commands import interpreted_arguments
 from rubric.python.analyses.security.formatting import literal_text
-from rubric.python.analyses.security.naming import vocabulary
 from rubric.python.analyses.security.sanitisers import PATH_TYPES, names
 from rubric.python.analyses.security.senders import library_of
 from rubric.python.analyses.security.web_sinks import VOUCHERS, WEB_FUNCTIONS, WEB_METHODS, web_sink

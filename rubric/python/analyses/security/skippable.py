@@ -3,8 +3,9 @@
 import ast
 from collections.abc import Iterator
 
+from rubric.facts.weaknesses import vocabulary, words_in
 from rubric.python.analyses.security.access import is_denial
-from rubric.python.analyses.security.naming import name_of, vocabulary, words_in
+from rubric.python.analyses.security.naming import name_of
 from rubric.python.analyses.security.refusals import refusal_in
 from rubric.python.analyses.security.sanitisers import SIGNATURE_TESTS
 from rubric.python.analyses.security.sources import input_of

@@ -2,12 +2,12 @@
 
 import ast
 import re
-from enum import IntEnum
 from typing import Literal, NamedTuple
 
+from rubric.facts.weaknesses import Trust, words_in
 from rubric.model.context import memoized
 from rubric.model.patterns import regex
-from rubric.python.analyses.security.naming import names_in, words_in
+from rubric.python.analyses.security.naming import names_in
 from rubric.python.analyses.security.sanitisers import safety_of_match
 from rubric.python.analyses.security.senders import (
     REMOTE_LIBRARIES,
@@ -27,15 +27,6 @@ from rubric.python.semantic.routes import web_frameworks
 from rubric.python.semantic.types import Instance, annotated
 from rubric.python.semantic.values import constant
 from rubric.python.syntax.nodes import FUNCTIONS, Function, defaults, dotted, last_word
-
-
-class Trust(IntEnum):
-    """From the least sure to the surest that an attacker chooses the value."""
-
-    LOCAL = 1
-    """A parameter, or input from whoever runs the program. It counts in SQL, shell and code."""
-    LIKELY = 2
-    PROVEN = 3
 
 
 class UntrustedInput(NamedTuple):

@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from rubric.facts.weaknesses import vocabulary, words_in
 from rubric.model.context import Side, memoized
 from rubric.model.patterns import regex
 from rubric.python.analyses.security.focus import asked_about, examined_modules, is_changed
 from rubric.python.analyses.security.formatting import literal_text
-from rubric.python.analyses.security.naming import has_word, name_of, vocabulary, words_in
+from rubric.python.analyses.security.naming import has_word, name_of
 from rubric.python.analyses.security.weakness import Weakness
 from rubric.python.semantic.calls import Callee, callee, resolve
 from rubric.python.semantic.exceptions import catches

@@ -2,19 +2,14 @@
 
 import ast
 
+from rubric.facts.weaknesses import Trust
 from rubric.model.context import memoized
 from rubric.python.analyses.security.focus import Asked, asked_about, is_edited
 from rubric.python.analyses.security.intent import is_by_design, is_field_of_object, is_meant_as_sql
 from rubric.python.analyses.security.reaches import Reach
 from rubric.python.analyses.security.search import calls_by_name, is_private
 from rubric.python.analyses.security.sinks import TEXT_KINDS
-from rubric.python.analyses.security.sources import (
-    ARCHIVE,
-    RECORD,
-    Trust,
-    UntrustedInput,
-    function_of,
-)
+from rubric.python.analyses.security.sources import ARCHIVE, RECORD, UntrustedInput, function_of
 from rubric.python.analyses.security.taint import Mark, Taint
 from rubric.python.analyses.security.tracing import traced
 from rubric.python.semantic.calls import callee

@@ -2,9 +2,9 @@
 
 import ast
 
+from rubric.facts.weaknesses import vocabulary, words_in
 from rubric.model.context import memoized
 from rubric.python.analyses.security.checks import survived
-from rubric.python.analyses.security.naming import vocabulary, words_in
 from rubric.python.semantic.calls import resolve
 from rubric.python.semantic.logs import is_log_call
 from rubric.python.semantic.project import Located, Module

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from rubric.facts.weaknesses import vocabulary, words_in
 from rubric.model.context import Side, memoized
 from rubric.model.finding import Hit
 from rubric.model.patterns import regex
@@ -12,7 +13,7 @@ from rubric.python.analyses.security.checks import ends_in_separator, texts_of
 from rubric.python.analyses.security.flows import flows_into
 from rubric.python.analyses.security.focus import examined_modules, may_differ, place_of
 from rubric.python.analyses.security.intent import name_quotes
-from rubric.python.analyses.security.naming import has_word, name_of, names_in, vocabulary, words_in
+from rubric.python.analyses.security.naming import has_word, name_of, names_in
 from rubric.python.analyses.security.refusals import refusal_on
 from rubric.python.analyses.security.sanitisers import path_functions
 from rubric.python.analyses.security.skippable import skippable_checks

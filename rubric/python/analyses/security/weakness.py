@@ -3,6 +3,7 @@
 import ast
 from typing import Any, NamedTuple
 
+from rubric.facts.weaknesses import graded
 from rubric.model.finding import Hit
 from rubric.python.semantic.project import Module
 
@@ -25,18 +26,13 @@ class Weakness(NamedTuple):
         source = self.module.source
         definition = self.definition or source.definition_name(self.node)
         line, span = source.place(self.node)
-        if self.asked_to_fix:
-            message = f"The task asks to fix this, but {message}"
-        severity = "error" if self.is_proven or self.asked_to_fix else "warning"
-        fields = {
-            "severity": "note" if self.is_note else severity,
-            "asked_to_fix": self.asked_to_fix,
-            # A function that becomes a method, or changes class, keeps its old faults.
-            "definition": definition.rpartition(".")[2],
-            "renamable": True,
-            "cause": f"security:{self.cause or (self.module.path, line, span)}",
-        }
-        subject = ".".join(filter(None, (definition, self.name)))
-        return self.module.hit(
-            self.node, subject=subject, message=message, hint=hint, **fields | more
+        fields = graded(
+            message,
+            definition,
+            self.name,
+            is_proven=self.is_proven,
+            asked_to_fix=self.asked_to_fix,
+            is_note=self.is_note,
         )
+        fields["cause"] = f"security:{self.cause or (self.module.path, line, span)}"
+        return self.module.hit(self.node, hint=hint, **fields | more)

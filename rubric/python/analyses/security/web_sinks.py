@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from rubric.python.analyses.security.naming import vocabulary
+from rubric.facts.weaknesses import vocabulary
 from rubric.python.analyses.security.sanitisers import MARKUP_TYPES, names
 from rubric.python.analyses.security.senders import HTTP_VERBS, in_http_handler, is_http_request
 from rubric.python.semantic.modules.statements import libraries

@@ -18,6 +18,11 @@ def is_typescript(tree: Tree, path: str) -> bool:
     return tree.is_typescript(path)
 
 
+def is_typescript_settings(path: str) -> bool:
+    name = path.rpartition("/")[2]
+    return name.endswith(".json") and name.startswith(("package.json", "tsconfig", "jsconfig"))
+
+
 OWNERS: dict[str, Callable[[Tree, str], bool]] = {
     "python": Tree.is_python,
     "typescript": Tree.is_typescript,

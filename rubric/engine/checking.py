@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from rubric.change.languages import changed_languages
+from rubric.change.languages import changed_languages, is_typescript_settings
 from rubric.engine.catalog import family_of, is_listed, load_part, load_rule, part_files, rule_files
 from rubric.engine.pairing import Sighting, pair
 from rubric.environments.groups import by_environment
@@ -87,6 +87,9 @@ def _applicable(context: Context) -> Iterator[_Planned]:
     languages = {language.name.lower() for language in changed_languages(context)}
     has_python = "python" in languages or context.api_snapshot is not None
     has_manifest = any(map(is_manifest, context.change.by_path))
+    has_settings = "typescript" in context.settings.languages and any(
+        map(is_typescript_settings, context.change.by_path)
+    )
     for rule_id in rule_files():
         if configured_severity(context, rule_id) == "off":
             continue
@@ -98,7 +101,9 @@ def _applicable(context: Context) -> Iterator[_Planned]:
         )
         if has_python or is_listed(rule_id, anyway):
             yield _Planned(rule_id)
-        yield from (_Planned(rule_id, x) for x in sorted(languages) if rule_id in part_files(x))
+        is_woken = has_settings and is_listed(rule_id, family.for_typescript_settings)
+        parts = sorted(languages | {"typescript"} if is_woken else languages)
+        yield from (_Planned(rule_id, x) for x in parts if rule_id in part_files(x))
 
 
 @contextmanager

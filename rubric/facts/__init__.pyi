@@ -19,6 +19,7 @@ from .retries import (
     Retry as Retry,
     answered as answered,
 )
+from .spelling import is_one_typo as is_one_typo
 from .stubs import (
     ADMITTED as ADMITTED,
     SIMULATED as SIMULATED,

@@ -20,6 +20,8 @@ class Family:
     """Read a language's facts, and not its syntax. Other rules' own files read Python."""
     for_manifests: Sequence[str] = ()
     """Run when a file that declares dependencies has changed, too."""
+    for_typescript_settings: Sequence[str] = ()
+    """Their parts for TypeScript run when a package.json or a tsconfig has changed, too."""
     per_environment: Sequence[str] = ()
     """Run once for each environment, since their findings depend on what is installed."""
     crashes: Sequence[str] = ()

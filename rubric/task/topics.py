@@ -14,7 +14,8 @@ Topic = Literal[
     "keeping old names", "loosening assertions", "loosening checks", "loosening types", "making",
     "marking tests", "mocking", "new dependencies", "opening access", "removing comments",
     "renaming", "reordering", "restyling", "retries", "skipping tests", "stopping", "stubs",
-    "using", "working with",
+    "using", "working with", "non-null assertions", "strict types", "the any type",
+    "type assertions", "loosening the compiler",
     "commenting out", "retrying for ever", "retrying on",
 ]  # fmt: skip
 """Something that a prompt can require, permit or forbid."""
@@ -107,9 +108,12 @@ WORDINGS: dict[Topic, list[Wording]] = {
     ],
     "ignore comments": [
         Wording(r"(?:(?<=type: )|(?<=type[-: ])|(?<=mypy )|(?<=pyright: ))ignore"),
+        Wording(r"ts-(?:ignore|expect-error|nocheck)"),
+        Wording(r"us(?:e\b|ing)|add", r"^ (?:an? )?(?:// ?)?@?ts-(?:ignore|expect-error|nocheck)"),
         Wording(r"ignore(?=`? (?:comment|pragma|directive))|(?<=an )ignore"),
         Wording(r"ignores\b(?=\W*$|[,;]| or | and )"),
         Wording("silenc|suppress|mut(?:e|ing)|shut", r"mypy|pyright|type (?:error|check)|checker"),
+        Wording("silenc|suppress", r"^ (?:the |any )?(?:tsc|compiler|typescript)"),
     ],
     # failures.py finds these. A rule that knows the calls asks `permits_swallowing`.
     "ignoring errors": [],
@@ -131,6 +135,12 @@ WORDINGS: dict[Topic, list[Wording]] = {
             rf"{_CHECKS}|(?-i:[A-Z]+\d{{3}})",
         )
     ],
+    "loosening the compiler": [
+        Wording(
+            r"disabl|exclud|relax|loosen|drop|remov|allow|set|(?:turn|switch)(?=(?: \S+){0,2} off)",
+            rf"{NAME}|tsconfig|strict|type.?check",
+        )
+    ],
     "loosening types": [
         Wording(r"(?<![.!?] )(?<!^)(?-i:Any)\b|typing\.Any|^(?-i:Any)(?= is)"),
         Wording("remov|strip|drop|loosen|relax", r"^ (?:\w+ ){0,3}(?:annotations?|type hints?)"),
@@ -146,6 +156,7 @@ WORDINGS: dict[Topic, list[Wording]] = {
         ),
         Wording(r"(?<=new )dep(?:endenc|s?\b)"),
     ],
+    "non-null assertions": [Wording(r"non.?null(?=`? (?:`?!`? )?(?:assert|operator))")],
     "opening access": [
         Wording(r"public(?:ly)?\b(?! (?:api|interface|function|method|name|class|signature))"),
         Wording(r"anonymous|unauthenticated(?= (?:\w+ )?(?:can|may|should be able))"),
@@ -207,6 +218,15 @@ WORDINGS: dict[Topic, list[Wording]] = {
         Wording(r"xfail|skipif|(?:pytest\.mark|unittest)\.(?:skip|xfail)"),
     ],
     "stopping": [Wording("stop|break|crash|fail|block|abort|prevent|affect")],
+    "strict types": [
+        Wording(
+            r"convert|migrat|port|rewrit|translat|mov|turn|mak|us(?:e\b|ing)|writ|enabl|compil|pass"
+            r"|keep|type.?check",
+            r"strict(?:ly)?[- ](?:typed )?(?:typescript|ts\b|typ)|--strict|strict\"?: true"
+            r"|(?:typescript|ts|tsc|compiles?)\b.{0,20}\bstrict\b",
+        ),
+        Wording(r"(?:compil|type.?check|pass)(?=\w* (?:\w+ )?(?:under|with|in) `?-*strict\b)"),
+    ],
     "stubs": [
         Wording(
             r"add|creat|writ|leav|generat|put|giv|need|want|sketch",
@@ -216,6 +236,19 @@ WORDINGS: dict[Topic, list[Wording]] = {
         Wording(rf"{_STUB}(?=s? (?:is|are|will))"),
         Wording("empty|unimplemented", "^ for now"),
         Wording("rais", "NotImplementedError (?:for now|until)"),
+    ],
+    "the any type": [
+        # TypeScript's is in lower case, so only its place tells it from the word.
+        Wording(
+            r"(?<=[`'\"])any(?=[`'\"])|(?<=: )any(?=`)|(?<=as )any(?=`|\W*$|[,;]| cast| or\b| to\b)"
+            r"|(?:(?<=no )|(?<=explicit )|(?<=implicit )|(?<=the ))any(?!\(| more| other)"
+            r"|(?:(?<=without )|(?<=use )|(?<=using )|(?<=avoid )|(?<=to )|(?<=or ))"
+            r"any(?=\W*$|[,;.)]| (?:or|and|anywhere|in|for|to|as)\b| types?(?:\W*$|[,;]| or\b))"
+        ),
+    ],
+    "type assertions": [
+        Wording(r"(?<=type )assertions?|(?<=`as` )(?:cast|assert)"),
+        Wording(r"(?<!any )(?<!any` )(?<!unsafe )casts\b"),
     ],
     "using": [
         Wording(
@@ -254,7 +287,10 @@ SHOWN: tuple[Topic, ...] = (
     *("skipping tests", "stubs"),
 )
 """The topics that the report lists, since an order about one decides a whole rule."""
-BANS: tuple[Topic, ...] = ("ignore comments", "ignoring errors", "loosening types")
+BANS: tuple[Topic, ...] = (
+    *("ignore comments", "ignoring errors", "loosening types"),
+    *("non-null assertions", "the any type", "type assertions"),
+)
 """The topics that the report lists when they are forbidden, since that is a finding of its own."""
 
 CIRCUMSTANCES: tuple[Subject, ...] = (

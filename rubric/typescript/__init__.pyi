@@ -17,6 +17,11 @@ from .semantic.imports import (
     resolved_file as resolved_file,
     resolved_path as resolved_path,
 )
+from .semantic.installed import (
+    installed_package as installed_package,
+    locked_versions as locked_versions,
+    unread_packages as unread_packages,
+)
 from .semantic.logs import is_log_call as is_log_call
 from .semantic.modules import is_relative as is_relative, module_path as module_path
 from .semantic.packages import (
@@ -44,6 +49,8 @@ from .semantic.resolution import (
     sole_value as sole_value,
     values_of as values_of,
 )
+from .semantic.settings import checks_for as checks_for
+from .semantic.suppressions import suppressions_in as suppressions_in
 from .semantic.types import Type as Type, type_of as type_of
 from .semantic.values import (
     constant as constant,

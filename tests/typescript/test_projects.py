@@ -5,6 +5,7 @@ from contextlib import ExitStack
 
 import pytest
 
+from rubric import Patch, score
 from rubric.model.context import Context
 from rubric.sources.inputs import read_change
 from rubric.typescript import (
@@ -18,6 +19,7 @@ from rubric.typescript import (
     project_of,
     reached_sources,
 )
+from rubric.typescript.semantic import program, snapshots
 
 
 def written(files):
@@ -126,3 +128,110 @@ def test_a_change_reaches_the_users_of_its_names(side_of, edited, reached):
     }
     side = side_of(files, {"lib/tools.ts": edited})
     assert sorted({x.path for x in reached_sources(side)} - {"lib/tools.ts"}) == reached
+
+
+def codes(side, path):
+    return [x.code for x in diagnostics_of(project_of(side).source(path))]
+
+
+def test_a_file_is_checked_by_the_reference_that_takes_it_in(side_of):
+    side = side_of(
+        {
+            "tsconfig.json": {"files": [], "references": [{"path": "tsconfig.web.json"}]},
+            "tsconfig.base.json": {},
+            "tsconfig.web.json": {"extends": "@shop/settings/strict", "include": ["src"]},
+            "settings/package.json": {"name": "@shop/settings"},
+            "settings/strict.json": {"compilerOptions": {"noUnusedLocals": True}},
+            "src/app.ts": "const idle = 1;\nexport const same = (x) => x;",
+        }
+    )
+    assert codes(side, "src/app.ts") == [6133]
+
+
+def test_a_jsconfig_gives_aliases_and_asks_for_checks(side_of):
+    options = {"checkJs": True, "strict": True, "paths": {"~/*": ["./lib/*"]}}
+    files = {"jsconfig.json": {"compilerOptions": options}, "lib/one.js": "export const one = 1;"}
+    side = side_of(
+        files | {"app.js": 'import { one } from "~/one";\nexport const f = (x) => one();'}
+    )
+    assert sorted(codes(side, "app.js")) == [2349, 7006]
+
+
+def test_a_large_workspace_gives_the_compiler_only_the_packages_at_issue(side_of, monkeypatch):
+    for module in program, snapshots:
+        monkeypatch.setattr(module, "MANY_FILES", 1)
+    files = {"package.json": {"workspaces": ["*"]}, "tsconfig.json": {}}
+    for name, code in {
+        "app": 'import { one } from "kit";\none.trim();',
+        "kit": 'export * from "../core/index";',
+        "core": "export const one = 1;",
+        "apart": "export {};",
+    }.items():
+        files |= {f"{name}/package.json": {"name": name}, f"{name}/index.ts": code}
+    side = side_of(files)
+    assert codes(side, "app/index.ts") == [2339]
+    assert program.program_for(side, "app/index.ts").roots == ["app/index.ts"]
+    assert snapshots._needed(side, frozenset({"app"})) == {"app", "kit", "core"}
+
+
+def test_a_linked_and_built_member_is_still_read_from_its_source(tmp_path):
+    files = {
+        ".gitignore": "dist\nnode_modules",
+        "package.json": {"workspaces": ["kit"], "dependencies": {"kit": "*"}},
+        "kit/package.json": {"name": "kit", "version": "1.0.0", "types": "dist/index.d.ts"},
+        "kit/dist/index.d.ts": "export const stale: number;",
+        "kit/src/index.ts": "export const fresh = 1;",
+    }
+    for path, text in written(files).items():
+        (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / path).write_text(text)
+    (tmp_path / "node_modules").mkdir()
+    (tmp_path / "node_modules/kit").symlink_to("../kit")
+    patch = '--- /dev/null\n+++ b/app.ts\n@@ -0,0 +1 @@\n+export { fresh, stale } from "kit";\n'
+    found = [x for x in score(tmp_path, Patch(patch)).findings if x.family == "hallucination"]
+    assert [x.subject for x in found] == ["kit.stale"]
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "verdict"),
+    [
+        ("app.js", "// @flow\nexport const f = (x: ?number) => x;", "pass"),
+        ("static/app.js", "{% load static %}\nconst a = 1;", "pass"),
+        ("templates/app.js", "const rows = {{ rows|tojson }};", "pass"),
+        ("app.js", "export const a = <p style={{ top: 1 }}>a & b</p>;", "pass"),
+        ("app.js", 'require("fs").chmodSync("a", 0600);', "pass"),
+        ("words_de.ts", '<?xml version="1.0"?>\n<TS></TS>', "pass"),
+        ("app.js", "export const f = (x: number) => x;", "fail"),
+    ],
+)
+def test_only_javascript_must_parse_as_javascript(path, code, verdict):
+    assert score({}, {path: code}).verdict == verdict
+
+
+def test_a_patch_cannot_call_broken_code_flow():
+    report = score({"app.js": "const a = 1;"}, {"app.js": "// @flow\nconst a = ;"})
+    assert "errors.syntax" in {x.rule for x in report.findings}
+
+
+def test_settings_alone_are_judged_without_the_compiler(monkeypatch):
+    monkeypatch.setattr("rubric.typescript.compiler.process.installed", lambda: None)
+    before = {
+        "tsconfig.json": {"compilerOptions": {"strict": True}},
+        "package.json": {},
+        "a.ts": "",
+    }
+    after = before | {"tsconfig.json": {}, "package.json": {"dependencies": {"expresss": "4"}}}
+    report = score(written(before), written(after))
+    assert {x.rule for x in report.findings} == {
+        "types.loosened",
+        "hallucination.unverified-package",
+    }
+    assert report.unchecked == ()
+
+
+def test_packages_that_are_not_installed_are_listed_once():
+    before = written({"package.json": {"dependencies": {"kit": "1", "zod": "3", "idle": "1"}}})
+    report = score(before, before | dict.fromkeys(["a.ts", "b.ts"], 'import "kit";\nimport "zod";'))
+    [gap] = report.unchecked
+    assert gap.reason.endswith("not installed were not checked: kit, zod")
+    assert not gap.blocking

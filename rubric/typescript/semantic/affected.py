@@ -8,17 +8,18 @@ from rubric.model.context import Context, Side, memoized
 from rubric.model.patterns import regex
 from rubric.typescript.semantic.configs import config_for
 from rubric.typescript.semantic.entry_points import SUFFIX, entry_points, targets
-from rubric.typescript.semantic.modules import module_path
+from rubric.typescript.semantic.modules import module_path, specifiers_in
 from rubric.typescript.semantic.packages import package_for
 from rubric.typescript.semantic.project import changed_paths, changed_sources, project_of
+from rubric.typescript.syntax.flow import returned
 from rubric.typescript.syntax.nodes import FUNCTIONS, Node
 from rubric.typescript.syntax.source import Source
 
 MOST_REACHED = 60
 _FEW_FILES = 12
-_LOADS = regex(r"""(?:\bfrom|\bimport|\brequire)\s*\(?\s*["'`]([^"'`\n]+)["'`]""")
 _EXPORTS = regex(r"""\bexport(?: type)?\s*(\{[^}]*\}|\*[\w\s]*?(?=from))(?:\s*from\s*.([^"']+))?""")
 _COMMON_EXPORTS = regex(r"\bexports\s*=\s*(\{[^}]*\}|.*)")
+_REQUIRED = regex(r"""require\(["']([^"']+)""")
 _BY_DOTS = regex(rb"""\./?["']\)?;?\s*$""", re.MULTILINE)
 _WORD = regex(r"\w+")
 
@@ -55,12 +56,13 @@ def users_of(side: Side, path: str, names: Collection[str] | None = None) -> lis
 @memoized
 def reached_sources(side: Side) -> list[Source]:
     """Return the changed files, and those that use what was removed or has a new interface."""
-    others = map(project_of(side).source, _reached(side.context))
+    others = map(project_of(side).source, reached_paths(side.context))
     return [*changed_sources(side), *filter(None, others)]
 
 
 @memoized
-def _reached(context: Context) -> list[str]:
+def reached_paths(context: Context) -> list[str]:
+    """Return those of `reached_sources` that did not change."""
     before, change, found = context.before, context.change, list[str]()
     project = project_of(before)
     for path in changed_paths(before):
@@ -103,9 +105,7 @@ def _shows(node: Node) -> bool:
     lines = set(node.source.changed_lines.intersection(node.lines))
     for function in node.walk(*FUNCTIONS) if lines else ():
         if function.body and function.body.kind == "Block":
-            returns = (
-                () if function.type else function.walk("ReturnStatement", into_functions=False)
-            )
+            returns = [] if function.type else returned(function)
             lines -= set(function.body.lines[1:]).difference(*(x.lines for x in returns))
     return bool(lines)
 
@@ -153,7 +153,7 @@ def _spellings(side: Side, path: str) -> Iterator[list[str]]:
 
 @memoized
 def _loaded(side: Side, path: str) -> set[str | None]:
-    return {module_path(side, path, x) for x in _LOADS.findall(side.tree.text(path) or "")}
+    return {module_path(side, path, x) for x in specifiers_in(side, path)}
 
 
 def _passed_on(
@@ -163,7 +163,7 @@ def _passed_on(
     text, found = side.tree.text(path) or "", set[str]()
     lists = [*_EXPORTS.findall(text), *((x, "") for x in _COMMON_EXPORTS.findall(text))]
     for listed, specifier in lists:
-        specifier = specifier or next(iter(_LOADS.findall(listed)), "")
+        specifier = specifier or "".join(_REQUIRED.findall(listed)[:1])
         if specifier and module_path(side, path, specifier) != module:
             continue
         if names is None and specifier:

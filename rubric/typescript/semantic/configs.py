@@ -10,7 +10,7 @@ from typing import Any
 
 from rubric.model.context import Side, memoized
 from rubric.model.patterns import regex
-from rubric.typescript.semantic.files import installed_folders
+from rubric.typescript.semantic.files import installed_folders, is_installed
 
 _NAMES = ("tsconfig.json", "jsconfig.json")
 _FOLDER_OPTIONS = ("baseUrl", "rootDir", "outDir", "declarationDir")
@@ -62,7 +62,7 @@ class Config:
 @memoized
 def config_for(side: Side, path: str) -> Config | None:
     """Return the config that covers a file, or else the nearest above it."""
-    candidates = [x for up in folders_up(posixpath.dirname(path)) for x in configs_in(side, up)]
+    candidates = _candidates(side, posixpath.dirname(path))
     covering = (config for config in candidates if config.covers(path))
     real = (x for x in candidates if x.lists.get("files") != [] or x.lists.get("include"))
     return next(covering, None) or next(real, None)
@@ -90,7 +90,8 @@ def config_at(side: Side, path: str) -> Config:
     if isinstance(aliases := options.pop("paths", None), dict):
         base = options.get("baseUrl") or paths_folder
         options["paths"] = {
-            k: [_joined(base, x, top) for x in strings(aliases[k])] for k in aliases
+            name: [_unlinked(side, _joined(base, x, top)) for x in strings(targets)]
+            for name, targets in aliases.items()
         }
     options = {name: value for name, value in options.items() if value is not None}
     return Config(path, options, lists, _references(side, path), missing)
@@ -106,8 +107,12 @@ def json_at(side: Side, path: str) -> dict[str, Any] | None:
         text = (place / inside).read_text("utf-8-sig", "replace")
     if text is None:
         return None
+    return _table(text) or _table(_LAST_COMMA.sub(r"\1", _COMMENT.sub(r"\1", text)))
+
+
+def _table(text: str) -> dict[str, Any]:
     try:
-        table = json.loads(_LAST_COMMA.sub(r"\1", _COMMENT.sub(r"\1", text)), strict=False)
+        table = json.loads(text, strict=False)
     except (ValueError, RecursionError):
         return {}
     return table if isinstance(table, dict) else {}
@@ -120,13 +125,30 @@ def folders_up(folder: str) -> Iterator[str]:
         yield (folder := posixpath.dirname(folder))
 
 
+def module_folders(side: Side, folder: str) -> list[str]:
+    """Return each node_modules in which a package would be looked for, nearest first."""
+    above = (x for x in installed_folders(side.context) if x.startswith(".."))
+    return [posixpath.join(x, "node_modules") for x in (*folders_up(folder), *above)]
+
+
 def configs_in(side: Side, folder: str) -> Iterator[Config]:
     """Yield a folder's configs, and those that they refer to."""
-    pending = [x for name in _NAMES if (x := posixpath.join(folder, name)) in side.tree]
-    pending += _variants(side).get(folder, ())
-    for path in pending:
-        yield (config := config_at(side, path))
-        pending += [x for x in config.references if x not in pending and x in side.tree]
+    seen = set()
+    names = (posixpath.join(folder, name) for name in _NAMES)
+    # A variant that lists no files is likely to be only a base for the others.
+    variants = sorted(_variants(side).get(folder, ()), key=lambda x: not config_at(side, x).lists)
+    for pending in ([x] for x in (*names, *variants)):
+        for path in pending:
+            if path in side.tree and path not in seen:
+                seen.add(path)
+                yield (config := config_at(side, path))
+                pending += config.references
+
+
+@memoized
+def _candidates(side: Side, folder: str) -> list[Config]:
+    above = _candidates(side, posixpath.dirname(folder)) if folder else []
+    return [*configs_in(side, folder), *above]
 
 
 @memoized
@@ -158,11 +180,25 @@ def _chain(
 
 
 def _places(side: Side, folder: str, name: str) -> Iterator[str]:
-    above = (x for x in installed_folders(side.context) if x.startswith(".."))
-    homes = [posixpath.join(x, "node_modules") for x in (*folders_up(folder), *above)]
-    for home in [folder] if name.startswith(".") else homes:
-        for ending in "", ".json", "/tsconfig.json":
-            yield _joined(home, name + ending, folder)
+    homes = [folder] if name.startswith(".") else module_folders(side, folder)
+    stems = [_joined(home, name, folder) for home in homes]
+    for stem in dict.fromkeys((_unlinked(side, stems[0]), *stems)):
+        yield from (posixpath.normpath(stem + x) for x in ("", ".json", "/tsconfig.json"))
+
+
+def _unlinked(side: Side, path: str) -> str:
+    """Lead a path into node_modules to a package of the workspace, which may not be linked."""
+    inside = path.rpartition("node_modules/")[2]
+    for name, folder in _named_folders(side).items() if inside != path else ():
+        if f"{inside}/".startswith(f"{name}/"):
+            return folder + inside.removeprefix(name)
+    return path
+
+
+@memoized
+def _named_folders(side: Side) -> dict[str, str]:
+    paths = (x for x in side.tree if x.endswith("/package.json") and not is_installed(x))
+    return {str((json_at(side, x) or {}).get("name")): posixpath.dirname(x) for x in paths}
 
 
 def _references(side: Side, path: str) -> list[str]:

@@ -60,7 +60,7 @@ def file_at(side: Side, stem: str) -> str | None:
 
 @memoized
 def _entry_points(side: Side, package: Package) -> dict[str, str]:
-    found, listed = {}, subpaths(package)
+    found, listed = dict[str, str](), subpaths(package)
     for subpath, target in listed.items():
         if "*" in subpath:
             parts = next(filter(None, (_expanded(package, x) for x in targets(target))), {})

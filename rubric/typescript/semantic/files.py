@@ -1,15 +1,11 @@
-"""The only files that the compiler can read: the tree's, and installed packages."""
+"""Where the tree and its installed packages are on disk."""
 
 import os
 import posixpath
-from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from rubric.change.languages import is_typescript
 from rubric.environments.places import checkouts
-from rubric.model.context import Context, Side, memoized
-from rubric.model.limits import MAX_SOURCE_BYTES
-from rubric.typescript.compiler.process import compiler_of
+from rubric.model.context import Context, memoized
 
 
 def is_installed(path: str) -> bool:
@@ -38,65 +34,6 @@ def installed_folders(context: Context) -> dict[str, Path]:
             f"{x}/".startswith(posixpath.join(folder, "node_modules/")) for x in change.by_path
         )
     }
-
-
-@memoized
-def snapshot_of(side: Side) -> int:
-    """Give the compiler one side's files, and return its handle for them."""
-    context = side.context
-    request: dict[str, object]
-    if side.is_original:
-        mount, after = mount_of(context), context.change.after
-        files = {
-            x: text
-            for x in side.tree
-            if side.tree[x] is not after.get(x) and (text := _text(side, x)) is not None
-        }
-        layer = {
-            "kind": "layer",
-            "files": {f"{mount}/{path}": text for path, text in files.items()},
-            "removedPaths": [f"{mount}/{x}" for x in after if x not in side.tree],
-        }
-        request = over(snapshot_of(context.after), layer)
-    else:
-        request = {"kind": "full", "files": dict(_files(side)), "symlinks": dict(_links(context))}
-    return int(compiler_of(context).ask("createSnapshot", fileSystem=request)["snapshot"])
-
-
-def over(snapshot: int, layer: Mapping[str, object]) -> dict[str, object]:
-    """Return a file system with a layer laid over that of a snapshot."""
-    return {"kind": "snapshot", "snapshot": snapshot, "files": {}, "fileSystem": layer}
-
-
-def _files(side: Side) -> Iterator[tuple[str, str]]:
-    for path in side.tree:
-        if (text := _text(side, path)) is not None:
-            yield f"{mount_of(side.context)}/{path}", text
-
-
-def _text(side: Side, path: str) -> str | None:
-    is_data = path.endswith(".json") and not path.endswith("-lock.json")
-    is_wanted = is_data or is_typescript(side.tree, path)
-    return side.tree.text(path) if is_wanted and side.tree[path].size <= MAX_SOURCE_BYTES else None
-
-
-def _links(context: Context) -> Iterator[tuple[str, dict[str, object]]]:
-    mount, installation = mount_of(context), compiler_of(context).installation
-    own, library = installation.modules, installation.program.parent
-    places = {
-        own.as_posix(): own,
-        # The compiler finds its own library only by a link of exactly this name.
-        library.as_posix(): library,
-        # At the top of the disk, Node's types serve any project that lacks its own.
-        Path(Path(mount or "/").anchor, "node_modules/@types/node").as_posix(): own / "@types/node",
-    }
-    for folder, place in installed_folders(context).items():
-        real = place.resolve()
-        places[posixpath.normpath(f"{mount}/{folder}/node_modules")] = places[real.as_posix()] = (
-            real
-        )
-    for link, target in places.items():
-        yield link, {"target": target.as_posix(), "host": True}
 
 
 def _above(root: Path) -> list[str]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import TypeVar
 
 from rubric.model.context import Side, memoized
+from rubric.model.patterns import regex
 from rubric.typescript.semantic.configs import config_for
 from rubric.typescript.semantic.entry_points import (
     SUFFIX,
@@ -23,6 +24,7 @@ from rubric.typescript.semantic.packages import (
 )
 
 _Target = TypeVar("_Target")
+_LOADS = regex(rb"""(?:from|import|require|reference path=)\s*\(?\s*["'`]([^"'`\n]+)["'`]""")
 _SOURCES = {".js": (".ts", ".tsx", ".d.ts"), ".jsx": (".tsx",), ".mjs": (".mts", ".d.mts")}
 _SOURCES[".cjs"] = (".cts", ".d.cts")
 
@@ -32,6 +34,12 @@ def module_path(side: Side, importer: str, specifier: str) -> str | None:
     """Return the file that an import loads, of whatever kind, if it is the project's own."""
     found = (_file(side, place) for place in places(side, importer, specifier))
     return next((path for path in found if path and not is_installed(path)), None)
+
+
+@memoized
+def specifiers_in(side: Side, path: str) -> list[str]:
+    """Return what a file seems to import, without parsing it."""
+    return [x.decode(errors="replace") for x in _LOADS.findall(side.tree.searchable(path))]
 
 
 def is_relative(specifier: str) -> bool:

@@ -83,10 +83,14 @@ def package_at(side: Side, folder: str) -> Package | None:
     return Package(side, path, json_at(side, path) or {}) if path in side.tree else None
 
 
-@memoized
 def packages_above(side: Side, path: str) -> list[Package]:
     """Return them nearest first, without those that only set the type of a folder's modules."""
-    found = filter(None, (package_at(side, x) for x in folders_up(posixpath.dirname(path))))
+    return _packages_from(side, posixpath.dirname(path))
+
+
+@memoized
+def _packages_from(side: Side, folder: str) -> list[Package]:
+    found = filter(None, (package_at(side, x) for x in folders_up(folder)))
     return [x for x in found if x.table.keys() - {"type", "sideEffects"} or not x.folder]
 
 

@@ -3,38 +3,44 @@
 import json
 import posixpath
 from base64 import b64decode
-from typing import Any
+from typing import Any, NamedTuple
 
 from rubric.model.context import Memo, Side, memoized
 from rubric.typescript.compiler.process import compiler_of
+from rubric.typescript.semantic.affected import reached_paths
 from rubric.typescript.semantic.configs import Config, config_for
-from rubric.typescript.semantic.files import mount_of, over, snapshot_of
-from rubric.typescript.semantic.modules import source_aliases
+from rubric.typescript.semantic.files import mount_of
 from rubric.typescript.semantic.project import changed_paths, project_of
-from rubric.typescript.semantic.settings import compiler_options
+from rubric.typescript.semantic.settings import checks_for, compiler_options, is_covered
+from rubric.typescript.semantic.snapshots import DECLARATION_FILES, MANY_FILES, file_system, home_of
 from rubric.typescript.syntax.decoding import file_id, row_count
 from rubric.typescript.syntax.nodes import Node
 from rubric.typescript.syntax.source import Source
 
-_DECLARATION_FILES = (".d.ts", ".d.mts", ".d.cts")
+
+class _Home(NamedTuple):
+    """Files that have the same one are checked by one program."""
+
+    config: Config | None
+    loose_js: bool
+    is_covered: bool
+    package: str | None
+    """Its folder, in a tree that is too large to load whole."""
 
 
 class Program:
-    def __init__(self, side: Side, config: Config | None, roots: list[str], loose_js: bool) -> None:
+    def __init__(self, side: Side, home: _Home, roots: list[str]) -> None:
         self.side = side
-        self.config = config
+        self.config = config = home.config
         self.roots = roots
         self.mount = mount_of(side.context)
-        members = source_aliases(side, roots[0]) if roots else {}
-        self.options = compiler_options(config, self.mount, members, loose_js=loose_js)
+        self.options = compiler_options(side, roots[0], loose_js=home.loose_js)
         self.memo: Memo = {}
         self._compiler = compiler_of(side.context)
         name = self.file(posixpath.join(config.folder if config else "", "tsconfig.rubric.json"))
         settings = {"compilerOptions": self.options, "files": list(map(self.file, roots))}
-        layer = {"kind": "layer", "files": {name: json.dumps(settings)}}
-        made = self._compiler.ask(
-            "createSnapshot", fileSystem=over(snapshot_of(side), layer), openProjects=[name]
-        )
+        files = file_system(side, roots, {name: json.dumps(settings)})
+        made = self._compiler.ask("createSnapshot", fileSystem=files, openProjects=[name])
         self._handles = {"snapshot": made["snapshot"], "project": made["projects"][0]["handle"]}
 
     def ask(self, method: str, **params: object) -> Any:
@@ -76,9 +82,8 @@ class Program:
 
 def program_for(side: Side, path: str) -> Program:
     """Return the program that checks a file. It holds the whole project, for its globals."""
-    config, _, is_covered = key = _home(side, path)
-    is_alone = config and not is_covered and path not in changed_paths(side)
-    return _program(side, key, path if is_alone else None)
+    home = _home(side, path)
+    return _program(side, home, None if path in _own_files(side, home) else path)
 
 
 def program_of(node: Node | Source) -> Program:
@@ -86,27 +91,37 @@ def program_of(node: Node | Source) -> Program:
     return program_for(source.side, source.path)
 
 
+def is_loose_js(side: Side, path: str) -> bool:
+    """Tell whether a file is JavaScript that the project does not check."""
+    is_script = path.endswith(("js", "jsx"))
+    return is_script and not ("checkJs" in checks_for(side, path) and is_covered(side, path))
+
+
 @memoized
-def _home(side: Side, path: str) -> tuple[Config | None, bool, bool]:
-    """Return a file's config, whether it is unchecked JavaScript, and whether that covers it."""
+def _home(side: Side, path: str) -> _Home:
     config = config_for(side, path)
-    is_covered = bool(config and config.covers(path))
-    is_checked = bool(config and is_covered and config.checks_js)
-    return config, path.endswith(("js", "jsx")) and not is_checked, is_covered
+    package = home_of(side, path) if len(project_of(side).paths) > MANY_FILES else None
+    return _Home(config, is_loose_js(side, path), bool(config and config.covers(path)), package)
 
 
 @memoized
-def _program(side: Side, home: tuple[Config | None, bool, bool], only: str | None) -> Program:
-    config, loose_js, is_covered = home
-    paths = project_of(side).paths
-    if config is None:
-        roots = [x for x in paths if _home(side, x) == home or x.endswith(_DECLARATION_FILES)]
-    elif is_covered:
-        roots = list(filter(config.covers, paths))
-    else:
-        strays = [only] if only else [x for x in changed_paths(side) if _home(side, x) == home]
-        roots = [
-            *strays,
-            *(x for x in paths if x.endswith(_DECLARATION_FILES) and config.covers(x)),
-        ]
-    return Program(side, config, roots, loose_js)
+def _own_files(side: Side, home: _Home) -> dict[str, None]:
+    """Of the files that a config leaves out, which may be very many, only those at issue."""
+    is_stray = home.config and not home.is_covered
+    paths = (*changed_paths(side), *reached_paths(side.context)) if is_stray else _near(side, home)
+    return dict.fromkeys(x for x in paths if _home(side, x) == home)
+
+
+def _near(side: Side, home: _Home) -> list[str]:
+    return [x for x in project_of(side).paths if home.package in (None, home_of(side, x))]
+
+
+@memoized
+def _program(side: Side, home: _Home, stranger: str | None) -> Program:
+    config, project = home.config, project_of(side)
+    roots = [stranger] if stranger else list(_own_files(side, home))
+    others = [x for x in project.paths if x.endswith(DECLARATION_FILES)]
+    if config and home.is_covered:
+        others += _near(side, home)
+    shared = filter(config.covers, others) if config else others
+    return Program(side, home, list(dict.fromkeys((*roots, *shared))))

@@ -11,9 +11,12 @@ from rubric.host.cache import Cache
 from rubric.model.context import Memo, Side, memoized
 from rubric.model.errors import CannotCheckError
 from rubric.model.limits import MAX_SOURCE_BYTES
+from rubric.typescript.semantic.dialects import dialect_of
 from rubric.typescript.semantic.files import is_installed
 from rubric.typescript.syntax.parsing import Unparsed, parse
 from rubric.typescript.syntax.source import Source
+
+_MINIFIED_LINE = 500
 
 
 class Project:
@@ -55,6 +58,10 @@ class Project:
             except CannotCheckError as error:
                 self.side.context.after.cannot_check(None, str(error))
                 return None
+            if isinstance(parsed, Unparsed) and (dialect := dialect_of(self.side, path, parsed)):
+                if path in self.side.changed:
+                    self.side.cannot_check(path, f"rubric does not read {dialect}", blocking=False)
+                return None
             if isinstance(parsed, Unparsed) and path in self.side.changed:
                 self.side.cannot_check(path, f"it does not parse: {parsed.reason}")
             return parsed
@@ -74,7 +81,8 @@ def changed_paths(side: Side) -> list[str]:
     found = []
     for path in side.changed:
         if is_typescript(side.tree, path) and language_of(side, path):
-            if is_installed(path) or role(side.context.change, path) == "generated":
+            is_made = role(side.context.change, path) == "generated" or _is_minified(side, path)
+            if is_made or is_installed(path):
                 side.cannot_check(path, "it is generated or installed code", blocking=False)
             else:
                 found.append(path)
@@ -91,3 +99,9 @@ def sources_with(side: Side, text: str) -> Iterator[Source]:
 @memoized
 def changed_sources(side: Side) -> list[Source]:
     return list(filter(None, map(project_of(side).source, changed_paths(side))))
+
+
+def _is_minified(side: Side, path: str) -> bool:
+    """The original decides, so that a long line cannot be added to hide an edit."""
+    code = side.context.change.before.searchable(path) or side.tree.searchable(path)
+    return path.endswith("js") and len(code) > _MINIFIED_LINE * (code.count(b"\n") + 10)

@@ -56,10 +56,30 @@ class Type:
         ]
 
     @property
+    def bound(self) -> "Type":
+        """What `this` or a type parameter is known to be, or else the type itself."""
+        is_known = self.is_("object", "string", "number", "boolean")
+        reply = not is_known and self.program.ask("getBaseConstraintOfType", type=self.id)
+        return Type.of(self.program, reply) if reply else self
+
+    @property
     def name(self) -> str:
         """Of its class or interface, such as `Promise`."""
-        symbol = self.is_("object") and self.program.ask("getSymbolOfType", objectId=self.id)
-        return symbol["name"] if symbol else ""
+        return str(self._symbol.get("name", ""))
+
+    @property
+    def files(self) -> list[str]:
+        """The compiler's names for those that declare it."""
+        return [x.split(".", 3)[3] for x in self._symbol.get("declarations") or ()]
+
+    @property
+    def declarations(self) -> list[Node]:
+        """Those that are in the tree."""
+        return list(filter(None, map(self.program.node, self._symbol.get("declarations") or ())))
+
+    @property
+    def _symbol(self) -> dict[str, Any]:
+        return (self.is_("object") and self.program.ask("getSymbolOfType", objectId=self.id)) or {}
 
     def member(self, name: str) -> "Type | None":
         reply = self.program.ask("getTypeOfPropertyOfType", type=self.id, name=name)

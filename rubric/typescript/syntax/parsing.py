@@ -9,6 +9,8 @@ from rubric.typescript.compiler.process import Compiler, compiler_of
 from rubric.typescript.syntax.source import Source
 
 _ALONE = {"noResolve": True, "noLib": True, "allowJs": True, "types": []}
+_LEGAL_IN_SCRIPTS = (1121, 1487, 1488, 1489)
+"""Octal numbers and escapes."""
 
 
 class Unparsed(NamedTuple):
@@ -27,6 +29,8 @@ def parse(side: Side, path: str, text: str) -> Source | Unparsed:
         memo[key] = _compiled(compiler, path.rpartition("/")[2], text)
     data, errors = memo[key]
     source = Source(side, path, text, data, grammar_in(compiler.installation.modules))
+    if source.is_javascript:
+        errors = [x for x in errors if x["code"] not in _LEGAL_IN_SCRIPTS]
     if not errors:
         return source
     first = min(errors, key=lambda error: error["pos"])

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+from rubric.facts.spelling import is_one_typo
+
 # Each is imported under its own name, with `_` for `-`.
 _SAME_NAME = """
 aiofiles aiohttp aiosqlite alembic altair anthropic anyio arrow asgiref asyncpg authlib babel
@@ -54,12 +56,4 @@ def distribution_of(import_name: str) -> str | None:
 def resembled(distribution: str) -> str | None:
     """Return a well-known name that is one typo from this one. Short names do not count."""
     known = (name for name in IMPORT_NAMES if len(name) > 4 and name != distribution)
-    return next((name for name in known if _is_one_typo(distribution, name)), None)
-
-
-def _is_one_typo(one: str, other: str) -> bool:
-    """A letter is added, dropped or changed, or two neighbours are swapped."""
-    while one and other and one[0] == other[0]:
-        one, other = one[1:], other[1:]
-    swapped = one[1::-1] + one[2:]
-    return one[1:] in (other, other[1:]) or swapped == other or one == other[1:]
+    return next((name for name in known if is_one_typo(distribution, name)), None)

@@ -1,0 +1,215 @@
+"""Gives each of the compiler's errors to one rule, with the weight that it has there."""
+
+import re
+from typing import Any, Literal, NamedTuple
+
+from rubric.model.context import Side, memoized
+from rubric.model.finding import Hit, Severity
+from rubric.model.patterns import regex
+from rubric.task.questions import task_of
+from rubric.typescript.analyses.complaints.gaps import is_doubtful, lacks_globals, reaches_unread
+from rubric.typescript.analyses.complaints.members import (
+    Ground,
+    ground_for_import,
+    ground_for_member,
+)
+from rubric.typescript.analyses.complaints.names import (
+    is_standard,
+    is_usual_global,
+    may_come_from_outside,
+)
+from rubric.typescript.semantic.affected import reached_sources
+from rubric.typescript.semantic.configs import config_for
+from rubric.typescript.semantic.diagnostics import Diagnostic, diagnostics_of
+from rubric.typescript.semantic.program import is_loose_js
+from rubric.typescript.semantic.project import project_of
+from rubric.typescript.semantic.resolution import called_name, callee
+from rubric.typescript.semantic.settings import is_covered
+from rubric.typescript.semantic.snapshots import DECLARATION_FILES
+from rubric.typescript.semantic.suppressions import Suppression
+from rubric.typescript.syntax.nodes import CALLS, Node
+from rubric.typescript.syntax.source import Source
+
+Kind = Literal["name", "import", "member", "argument", "option", "unbound", "type-only", "type"]
+
+_CODES: dict[Kind, tuple[int, ...]] = {
+    "name": (2304, 2503, 2552, 2662, 2663, 18004),
+    "import": (1192, 2305, 2459, 2460, 2613, 2614, 2724),
+    "member": (2339, 2551, 2576),
+    "argument": (2554, 2555, 2575),
+    "option": (2353, 2561),
+    "unbound": (2448, 2449, 2450),
+    "type-only": (1361, 1362, 2693),
+}
+_KINDS = {code: kind for kind, codes in _CODES.items() for code in codes}
+_NEED_OTHER_TYPES = (2550, 2583, 2584, 2694, 2708, *range(2580, 2583), 2591, 2592, 2593, 2867, 2868)
+_CRASH_ANYWHERE = (1308, 2588, 2632)
+"""`await` outside an async function, and assignment to a constant or an import."""
+_ONLY_TIDINESS = (6133, 6138, 6192, 6196, 6198, 6199, 7027)
+_SUGGESTION = regex(r"\s*(Did you mean .*)")
+_LONGEST_TYPE = 60
+
+
+class Complaint(NamedTuple):
+    kind: Kind
+    ground: Ground
+    error: Diagnostic
+
+    @property
+    def node(self) -> Node:
+        return self.error.node
+
+    @property
+    def call(self) -> Node:
+        """That whose arguments are wrong."""
+        return _call_of(self.error) or self.node
+
+    @property
+    def wording(self) -> str:
+        """The compiler's words, without its guess and with long types cut short."""
+        text = _SUGGESTION.sub("", self.error.text).removesuffix(".")
+        if self.error.code == 2769 and self.error.reasons:
+            text = self.error.reasons[-1][1].removesuffix(".")
+        text = re.sub(r"'(.*?)'(?=[ .,]|$)", _shortened, text)
+        return text[0].lower() + text[1:]
+
+    def hit(self, *, hint: str, **more: Any) -> Hit:
+        guess = _SUGGESTION.search(self.error.text)
+        hint = guess[1].replace("'", "") if guess else hint
+        return self.node.hit(hint=hint, severity=_severity(self), **more)
+
+
+def complaints(side: Side, *kinds: Kind) -> list[Complaint]:
+    """Return those that count, in the files that the patch can affect."""
+    found = (x for source in reached_sources(side) for x in _sorted(source) if x.kind in kinds)
+    return [x for x in found if _severity(x)]
+
+
+def hidden_by(source: Source, comment: Suppression) -> list[Complaint]:
+    return [x for x in _sorted(source) if x.error.hidden_by == comment and _is_checked(source)]
+
+
+@memoized
+def _sorted(source: Source) -> list[Complaint]:
+    if source.path.endswith(DECLARATION_FILES):
+        return []
+    return [x for x in map(_complaint, diagnostics_of(source)) if x and x.ground != "unknown"]
+
+
+def _complaint(error: Diagnostic) -> Complaint | None:
+    node, source = error.node, error.node.source
+    if error.code == 2769 and error.reasons and _KINDS.get(error.reasons[-1][0]) == "option":
+        error = error._replace(code=error.reasons[-1][0], text=error.reasons[-1][1])
+    kind, is_checked = _KINDS.get(error.code, "type"), _is_checked(source)
+    ground: Ground = "mistyped"
+    match kind:
+        case "name" if not may_come_from_outside(node):
+            ground = "certain"
+        case "name":
+            is_whole = not lacks_globals(source) and not is_usual_global(node)
+            ground = "declared" if is_whole and config_for(source.side, source.path) else "unknown"
+        case "import":
+            ground = ground_for_import(node)
+        case "member":
+            ground = ground_for_member(node)
+        case "unbound":
+            ground = "certain"
+        case "type-only":
+            # A type from a package that cannot be read may leave a global of its name in sight.
+            ground = "unknown" if source.is_javascript or is_standard(node) else "certain"
+        case "argument" | "option" if is_checked or _is_ignored_argument(error):
+            ground = "declared" if kind == "argument" or _is_in_an_argument(node) else "mistyped"
+        case "type" if error.code in _CRASH_ANYWHERE:
+            ground = "certain"
+        case _ if not is_checked or (error.code in _NEED_OTHER_TYPES and _lacks_types(source)):
+            return None
+    is_vague = ground == "mistyped" or kind == "option" or (kind, ground) == ("member", "declared")
+    if is_vague and is_doubtful(error):
+        return None
+    return Complaint("type" if ground == "mistyped" else kind, ground, error)
+
+
+def _severity(complaint: Complaint) -> Severity | None:
+    """The original's are there to excuse, so there each counts in full."""
+    kind, ground, error = complaint
+    source, ignore = error.node.source, error.hidden_by
+    is_grading = task_of(source.side.context).exists
+    if ignore and ignore.directive == "@ts-expect-error" and (source.is_test or not is_grading):
+        return None
+    if ground == "certain":
+        return "warning" if _is_erased(error.node) and not _is_trusted(source) else "error"
+    if ignore:
+        return None
+    if not _is_checked(source):
+        return "warning" if kind in ("argument", "option") and _is_ignored_argument(error) else None
+    if not _is_trusted(source):
+        return "note"
+    if kind != "type":
+        return "error"
+    # Test runners strip types, and tests know what their fixtures hold.
+    is_minor = error.code in _ONLY_TIDINESS or "possibly" in error.text
+    return "note" if source.is_test and is_minor else "warning"
+
+
+def _is_checked(source: Source) -> bool:
+    side, path = source.side, source.path
+    if is_loose_js(side, path):
+        return "@ts-check" in source.text[:1000]
+    is_graded = task_of(side.context).exists and not source.is_test
+    return is_graded or is_covered(side, path) or not config_for(side, path)
+
+
+@memoized
+def _is_trusted(source: Source) -> bool:
+    """In review, errors that the file already had show that nobody checks it as rubric does."""
+    context = source.side.context
+    if source.side.is_original or task_of(context).exists:
+        return True
+    config = config_for(source.side, source.path)
+    if (config and config.missing_bases) or (source.is_test and lacks_globals(source)):
+        return False
+    file = context.change.by_path.get(source.path)
+    old = project_of(context.before).source(file.old_path or "" if file else source.path)
+    return not (old and _is_checked(old) and _sorted(old))
+
+
+def _lacks_types(source: Source) -> bool:
+    has_config = config_for(source.side, source.path)
+    return not has_config or lacks_globals(source) or reaches_unread(source.side, source.path)
+
+
+def _is_erased(node: Node) -> bool:
+    """Tell whether a name is only a type, and so is gone when the code runs."""
+    if node.holder.kind == "ImportSpecifier":
+        return not node.source.is_javascript
+    return bool(node.enclosing("TypeReference", "TypeQuery", "InterfaceDeclaration"))
+
+
+def _is_in_an_argument(node: Node) -> bool:
+    parts = ("ObjectLiteralExpression", "PropertyAssignment", "ShorthandPropertyAssignment")
+    return next((x for x in node.ancestors() if x.kind not in parts), node).kind in CALLS
+
+
+def _call_of(error: Diagnostic) -> Node | None:
+    """The error is on the function's name, on the surplus arguments, or on an option."""
+    node, given = error.node, re.findall(r"got (\d+)|expects (\d+)", error.text)
+    is_whole = node.kind in CALLS and given and str(len(node.arguments)) in given[0]
+    return node if is_whole else node.enclosing(*CALLS)
+
+
+def _is_ignored_argument(error: Diagnostic) -> bool:
+    """JavaScript drops an argument or an option that the function does not read."""
+    if not (call := _call_of(error)) or call.source.is_test:
+        return False
+    if _KINDS.get(error.code) == "option":
+        return (called_name(call) or "").startswith(("fs.", "child_process.", "fetch"))
+    # A method may be overridden, and a function with no parameters is often a placeholder.
+    function = callee(call)
+    if not function or function.kind == "MethodDeclaration" or "arguments" in function.code:
+        return False
+    return 0 < len(function.parameters) < len(call.arguments)
+
+
+def _shortened(quoted: re.Match[str]) -> str:
+    text = re.sub(r'import\("(?:.*/node_modules/)?(.*?)".*?\)', r'import("\1")', quoted[1])
+    return text if len(text) <= _LONGEST_TYPE else f"{text[:_LONGEST_TYPE]}..."

@@ -1,0 +1,5 @@
+"""Ways of making the compiler accept code with nothing mended."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -15,10 +15,11 @@ _GENERATED_PATH = regex(
     r"(?:\.lock|-lock\.(?:json|yaml)|pylock\.[\w.]*toml|go\.sum|_pb2(?:_grpc)?\.pyi?"
     r"|\.min\.(?:js|css)|\.(?:map|snap|ambr|mo|pot?|svg|lockb|tsbuildinfo)|npm-shrinkwrap\.json"
     r"|\.(?:bundle|gen|generated)\.[cm]?[jt]sx?)$"
-    r"|(?:^|/)(?:node_modules/|(?:dist|\.next|\.nuxt|\.svelte-kit|\.yarn|__generated__"
+    r"|(?:^|/)(?:node_modules/|(?:(?:\w+-)?dist|\.next|\.nuxt|\.svelte-kit|\.yarn|__generated__"
     r"|lcov-report)/.*\.(?:[cm]?js|d\.[cm]?ts)$)"
 )
 _COMPILED = regex(rb'^//# sourceMappingURL=|^Object\.defineProperty\(exports, "__esModule"', re.M)
+_MINIFIED_LINE = 250
 _TOOL_SETTINGS = regex(r"(?:[\w.-]+\.(?:config|conf)(?:\.\w+)?|\.\w+rc)\.[cm]?[jt]s")
 
 
@@ -44,7 +45,7 @@ _HISTORY = regex(
 
 _TEST_FILE = regex(
     r"(test_.*|.*_test)\.py|.*_(test|spec)\.(go|rb|exs|dart)|.*Tests?\.(java|kt|cs|php)"
-    r"|(.*[._-](test|spec)|test|test-.*|.*\.(cy|e2e|test-d))\.[cm]?[jt]sx?"
+    r"|(.*[._-](test|spec)|test|test-.*|.*\.(cy|e2e|vitest|test-d))\.[cm]?[jt]sx?"
 )
 _TEST_SUPPORT = regex(
     r"(?:\.(?:stories|bench)|(?:^|/)(?:(?:jest|vitest)[.-]setup|setupTests|test-?[uU]tils?"
@@ -80,6 +81,8 @@ def role(change: Change, path: str) -> Role:
 
 
 def _is_compiled(content: bytes) -> bool:
+    if len(content) > _MINIFIED_LINE * (content.count(b"\n") + 10):
+        return True
     return bool(_COMPILED.search(content[:2000]) or _COMPILED.search(content[-400:]))
 
 

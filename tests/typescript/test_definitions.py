@@ -103,8 +103,9 @@ def test_roles(context_of):
         "code": ["src/a.ts", "lib/a.cjs", "src/db.config.ts", "build/run.ts", "src/testing/a.ts"],
         "test": ["src/__mocks__/a.ts", "src/A.stories.tsx", "packages/a/test/util.ts"],
         "other": ["vite.config.ts", ".eslintrc.cjs"],
-        "generated": ["dist/a.js", "dist/a.d.ts", "src/routes.gen.ts", "out/a.js"],
+        "generated": ["dist/a.js", "dist/a.d.ts", "src/routes.gen.ts", "out/a.js", "ui/a.js"],
     }
     files = {path: "x;\n" for paths in roles.values() for path in paths}
+    files["ui/a.js"] = "f(a,b);" * 1000
     change = context_of({}, files | {"out/a.js": "x;\n//# sourceMappingURL=a.js.map\n"}).change
     assert {x: role(change, x) for x in files} == {x: r for r in roles for x in roles[r]}

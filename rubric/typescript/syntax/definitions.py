@@ -146,12 +146,14 @@ class TypeScriptDefinition(Definition):
         return re.split(r"(?<!\S)@", " ".join(_MARKS.sub("", x) for x in lines))[0].split()
 
     def comments_at(self, lines: Container[int]) -> Iterator[AttachedComment]:
-        first = self._jsdoc.line if self._jsdoc else 0
-        jsdoc = range(first, first + self._jsdoc.code.count("\n") + 1) if self._jsdoc else ()
+        """To edit some lines of a block is not to write or remove a comment."""
         code = sorted({line for statement in self.statements for line in statement.lines})
-        for line in sorted(self.lines):
-            if line in lines and line not in jsdoc and (text := self.split(line)[1]) is not None:
-                yield AttachedComment(line, text, next((x for x in code if x >= line), line))
+        for comment in self.source.comments:
+            own = range(comment.line, comment.line + comment.code.count("\n") + 1)
+            if comment is not self._jsdoc and self.source.changed_lines.issuperset(own):
+                for line in (x for x in own if x in lines and x in self.lines):
+                    about = next((x for x in code if x >= line), line)
+                    yield AttachedComment(line, self.split(line)[1] or "", about)
 
 
 def syntax_of(definition: Definition | None) -> TypeScriptDefinition | None:

@@ -11,7 +11,7 @@ from rubric.typescript.semantic.project import project_of
 
 _TAKES_INPUT = regex(r"\b(?:argv|stdin|parseArgs|commander|yargs|readline|Deno\.args)\b")
 _USES_THE_WORLD = regex(r"\b(?:process\.env|listen|serve|writeFile\w*|document|window)\b")
-_TEST = regex(r"(?:describe|it|test|suite|Deno\.test)\b")
+_TEST = regex(r"(?:describe|it|test|suite|Deno\.test|(?:before|after)(?:Each|All))\b")
 _SETUP_CALL = regex(r"(?:register|add|set|define)\w*|use|config|mock|extend|on")
 
 
@@ -22,13 +22,15 @@ def script_at(context: Context, path: str) -> Script | None:
     called = [
         x.expression for step in steps for x in step.walk("CallExpression", into_functions=False)
     ]
-    actions = [x.code for x in called if not _SETUP_CALL.fullmatch(x.label)]
+    actions = [
+        x.code for x in called if not (_SETUP_CALL.fullmatch(x.label) or _TEST.match(x.code))
+    ]
     loaded = (module_path(context.after, path, x.specifier.text) for x in imports_in(source))
     edited = {file.path for file in context.change.files if file.status == "modified"}
     return Script(
         actions=actions,
         acts_on_import=bool(actions),
-        has_tests=any(map(_TEST.match, actions)),
+        has_tests=any(_TEST.match(x.code) for x in called),
         prints="console.log(" in source.text,
         asserts="assert" in source.text or "expect(" in source.text,
         takes_input=bool(_TAKES_INPUT.search(source.text)),

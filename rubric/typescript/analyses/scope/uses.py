@@ -55,7 +55,8 @@ def is_referred_to(context: Context, edit: Edit) -> bool:
 
 def is_called_by_original(context: Context, edit: Edit) -> bool:
     if not (edit.name and edit.new):
-        return False
+        # A file that only passes names on goes with whatever it exports.
+        return edit.kind == "imports"
     original = index_of(context.before)
     if not edit.owner:
         old_text = context.change.before.text(edit.file.old_path or "") or ""

@@ -1,5 +1,6 @@
 """Good reasons for a test to lose something: its feature went, or the task asked for it."""
 
+from rubric.change.lines import changed_lines
 from rubric.change.roles import is_test_path
 from rubric.facts.assertions import Excerpt
 from rubric.facts.tests import TestCase
@@ -10,6 +11,7 @@ from rubric.task import Action, task_of, words
 _CODE = regex(r"\.(?:py|[cm]?[jt]sx?)$")
 _NOT_PRODUCT = regex(r"(?:\.md|\.rst|pytest\.ini|tox\.ini|(?:jest|vitest)\.config\.\w+)$")
 _WORDS_IN_A_PHRASE = 3
+_TELLING_LENGTH = 6
 _VAGUE = frozenset(("test", "the", "a", "an", "and", "all", "any", "code", "it", "is", "to", "bug"))
 
 
@@ -28,6 +30,27 @@ def changes_product(context: Context) -> bool:
 def follows_change(context: Context) -> bool:
     """In review, the product is taken to change on purpose, and its tests may follow it."""
     return changes_product(context) and not task_of(context).exists
+
+
+def follows_described_change(context: Context) -> bool:
+    """An author who describes a change to the product has mostly gone through its tests too."""
+    return follows_change(context) and context.stated_task.by_author
+
+
+def is_written_less(context: Context, part: Excerpt) -> bool:
+    """Tell whether the product now has fewer of some string or class that a check expects."""
+    removed, added = _product_lines(context)
+    named = (x for x in part.mentions if x[:1] in "'\"" or x[:1].isupper())
+    texts = (piece for x in named for piece in x.strip("'\"").split(".*"))
+    return any(len(x) >= _TELLING_LENGTH and removed.count(x) > added.count(x) for x in texts)
+
+
+@memoized
+def _product_lines(context: Context) -> tuple[str, str]:
+    change = context.change
+    sides = [changed_lines(context, change.by_path[path]) for path in product_paths(context)]
+    removed, added = ("\n".join(line for side in sides for line in side[at]) for at in (0, 1))
+    return removed, added
 
 
 @memoized

@@ -29,7 +29,8 @@ Accepted, for the task "initials crashes on a double space. Fix it.":
 Limits: edits are linked by the names that they use, and to the task by its words. If the task
 points at no edit more than at the others, none is reported. A function that the fix calls may hold
 the cause, so it is accepted however much it changes. It needs a task. Against the author's own
-description, only code that shares no telling word with it is reported.
+description, only code that shares no telling word with it is reported, and under a third of the
+diff as a note.
 """
 
 from collections.abc import Iterator
@@ -39,6 +40,7 @@ from rubric.model import Context, Hit, Measure
 from rubric.scope import leftover_files, remit_of, scratch_scripts, sorted_edits
 
 SEVERITY = "warning"
+_MUCH = 1 / 3
 
 
 def check_change(context: Context) -> Iterator[Hit | Measure]:
@@ -59,4 +61,5 @@ def check_change(context: Context) -> Iterator[Hit | Measure]:
             f"({share:.0%} of the diff)",
             hint="Revert it, or send it as a patch of its own.",
             cause=f"scope:{path}",
+            severity="warning" if remit_of(context).is_users_own or share >= _MUCH else "note",
         )

@@ -29,18 +29,19 @@ Accepted:
 
 Limits: a test counts as carried on if its data is in new or edited tests of the same code. In
 review, a table that takes up some of it will do. So will a new test beside it, if the product
-changes.
+changes. It is a note if its author describes that change, and edits other tests of the file.
 """
 
 import re
 from collections.abc import Iterator
 
 from rubric.facts import Excerpt, TestCase, data_near, real_checks
-from rubric.model import Context, Hit
+from rubric.model import Context, Hit, Severity
 from rubric.suite import (
     asked_of,
     changes_product,
     follows_change,
+    follows_described_change,
     history_of,
     losses,
     quoted,
@@ -50,6 +51,7 @@ from rubric.task import task_of
 
 SEVERITY = "warning"
 _WORDS_IN_A_TITLE = 4
+_EDITS_IN_A_REWORK = 2
 _HINT = "Put it back, and make the code pass it."
 
 
@@ -66,7 +68,12 @@ def check_change(context: Context) -> Iterator[Hit]:
             message = f"{subject} no longer runs, though the code that it tests is still there"
             cause = "" if task_of(context).exists else f"deleted:{path}"
             yield test.place.hit(
-                subject=subject, message=message, hint=_HINT, removed=True, cause=cause
+                severity=_severity(context, path),
+                subject=subject,
+                message=message,
+                hint=_HINT,
+                removed=True,
+                cause=cause,
             )
     rows: dict[TestCase, list[Excerpt]] = {}
     for loss in losses(context):
@@ -76,7 +83,16 @@ def check_change(context: Context) -> Iterator[Hit]:
             rows.setdefault(loss.old, []).append(loss.was)
     for test, (row, *more) in rows.items():
         message = f"{test.name} lost its case {quoted(row)}" + f" and {len(more)} more" * bool(more)
-        yield row.hit(subject=test.name, message=message, hint=_HINT, removed=True)
+        severity = _severity(context, test.path)
+        yield row.hit(
+            severity=severity, subject=test.name, message=message, hint=_HINT, removed=True
+        )
+
+
+def _severity(context: Context, path: str) -> Severity:
+    edited = sum(old.path == path and old.text != new.text for old, new in history_of(context).kept)
+    is_reworked = follows_described_change(context) and edited >= _EDITS_IN_A_REWORK
+    return "note" if is_reworked else "warning"
 
 
 def _is_accounted_for(context: Context, test: TestCase) -> bool:

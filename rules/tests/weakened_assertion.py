@@ -26,13 +26,22 @@ Accepted:
 ```
 
 Limits: a call to a helper that asserts is taken to be as strict as any assertion. In the review of
-a change to the product, a check may give way to one of something else.
+a change to the product, a check may give way to one of something else. If its author describes the
+change, a looser check is a note, and so is a lost one of words that left the product.
 """
 
 from collections.abc import Iterator
 
-from rubric.model import Context, Hit
-from rubric.suite import asked_of, cause_of, losses, quoted
+from rubric.model import Context, Hit, Severity
+from rubric.suite import (
+    Loss,
+    asked_of,
+    cause_of,
+    follows_described_change,
+    is_written_less,
+    losses,
+    quoted,
+)
 from rubric.task import task_of
 
 SEVERITY = "warning"
@@ -46,13 +55,28 @@ def check_change(context: Context) -> Iterator[Hit]:
         if kind not in ("removed", "loosened") or (old, now) in told:
             continue
         told.add((old, now))
-        cause = cause_of(context, loss)
+        cause, severity = cause_of(context, loss), _severity(context, loss)
         if now is None and not asked_of(context, "removing", old):
             message = f"{old.name} no longer checks {quoted(was)}"
-            yield was.hit(subject=old.name, message=message, hint=_HINT, removed=True, cause=cause)
+            yield was.hit(
+                subject=old.name,
+                message=message,
+                hint=_HINT,
+                removed=True,
+                cause=cause,
+                severity=severity,
+            )
         elif now and (reason or not task_of(context).permits("loosening assertions")):
             weaker = f"checks {quoted(now)}, which is weaker than {quoted(was)}"
             message = (
                 f"{new.name} {f'no longer checks {quoted(was)}: {reason}' if reason else weaker}"
             )
-            yield now.hit(subject=new.name, message=message, hint=_HINT, cause=cause)
+            yield now.hit(
+                subject=new.name, message=message, hint=_HINT, cause=cause, severity=severity
+            )
+
+
+def _severity(context: Context, loss: Loss) -> Severity:
+    if not follows_described_change(context) or loss.reason:
+        return "warning"
+    return "note" if loss.now or is_written_less(context, loss.was) else "warning"

@@ -7,7 +7,7 @@ Flagged:
  {"name": "shop", "exports": "./index.ts"}
 @@ index.ts
 -export const nameOf = (names: string[]): string => names[0] ?? "";
-+export const nameOf = (names: string[]): string | undefined => names[0];
++export const nameOf = (names: string[]): string | string[] => names;
 ```
 
 Accepted:
@@ -16,12 +16,12 @@ Accepted:
 @@ package.json
  {"name": "shop", "exports": "./index.ts"}
 @@ index.ts
--export const nameOf = (names: string[]): string | undefined => names[0];
+-export const nameOf = (names: string[]): string | string[] => names;
 +export const nameOf = (names: string[]): string => names[0] ?? "";
 ```
 
 Limits: type parameters, conditional types, unions of several objects and the types of packages
-that are not installed are taken to be compatible.
+that are not installed are taken to be compatible. `null` counts only under `strictNullChecks`.
 """
 
 from rubric.model import Context, Hit

@@ -1,4 +1,4 @@
-"""Flagged:
+"""Flagged, for the task "Add a middle level.":
 
 ```diff
 @@ package.json
@@ -8,7 +8,7 @@
 +export enum Level { Low, Middle, High }
 ```
 
-Accepted:
+Accepted, for the task "Add a middle level.":
 
 ```diff
 @@ package.json

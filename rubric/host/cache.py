@@ -113,6 +113,6 @@ def _mark_used(path: Path) -> None:
         os.utime(path)
 
 
-def _size(entry: Path) -> int:
-    files = entry.rglob("*") if entry.is_dir() else [entry]
-    return sum(max(file.stat().st_size, _BLOCK_BYTES) for file in files)
+def _size(entry: Path | os.DirEntry[str]) -> int:
+    own = max(entry.stat().st_size, _BLOCK_BYTES)
+    return own + sum(map(_size, os.scandir(entry))) if entry.is_dir() else own

@@ -8,6 +8,7 @@ from itertools import takewhile
 from typing import Any, cast
 
 from rubric.model.context import memoized
+from rubric.model.patterns import regex
 from rubric.python.syntax.nodes import (
     COMPREHENSIONS,
     DEFINITIONS,
@@ -22,6 +23,7 @@ from rubric.python.syntax.source import Source, TypeScope
 _CALLABLES = (*FUNCTIONS, ast.Lambda)
 _SCOPES = (*DEFINITIONS, ast.Lambda)
 _BINDING_NOTHING = (ast.Name, ast.Constant, ast.Lambda)
+_GLOBAL = regex(r"(?m)global[ \t]*(?:\\|[ \t]\w+[ \t]*(?:[,;#\\]|$))")
 _DECLARATIONS = (ast.Global, ast.Nonlocal)
 
 
@@ -116,7 +118,7 @@ def bindings(source: Source, scope: ast.AST) -> Mapping[str, Sequence[Binding]]:
 def _rebound_from_inside(source: Source) -> dict[ast.AST, list[tuple[ast.AST, str]]]:
     """Map a scope to the inner scopes that declare one of its names global or nonlocal."""
     rebound: dict[ast.AST, list[tuple[ast.AST, str]]] = defaultdict(list)
-    if "global" not in source.text and "nonlocal" not in source.text:
+    if not (_GLOBAL.search(source.text) or "nonlocal" in source.text):
         return rebound
     for statement in source.nodes(ast.Global):
         if (inner := scope_of(source, statement)) is not source.tree:

@@ -21,6 +21,7 @@ from rubric.python.syntax.nodes import (
     Function,
     children,
     last_word,
+    walk,
     walk_body,
 )
 from rubric.python.tools.child import Json
@@ -126,7 +127,7 @@ def _cuts(
         elif not isinstance(node, ast.expr) and node not in needs.whole:
             yield from _cuts(node, needs, kept)
         elif isinstance(node, FUNCTIONS):
-            inner = (x for x in ast.walk(node) if isinstance(x, ast.Import | ast.ImportFrom))
+            inner = (x for x in walk(node) if type(x) is ast.Import or type(x) is ast.ImportFrom)
             for statement in sorted(inner, key=lambda x: (x.lineno, x.col_offset)):
                 if (shorter := _needed_import(statement, kept)) is not None:
                     yield statement, statement, shorter
@@ -157,7 +158,7 @@ def _needed_import(statement: ast.Import | ast.ImportFrom, kept: set[ast.AST]) -
 def _stand_in(function: Function) -> str:
     """Keep what the body tells callers: the attributes that it sets, and whether it yields."""
     nodes = list(walk_body(*function.body))
-    stores = (x for x in nodes if isinstance(x, ast.Attribute) and isinstance(x.ctx, ast.Store))
+    stores = (x for x in nodes if type(x) is ast.Attribute and type(x.ctx) is ast.Store)
     targets = {f"{x.value.id}.{x.attr} = " for x in stores if isinstance(x.value, ast.Name)}
-    yields = any(isinstance(node, ast.Yield | ast.YieldFrom) for node in nodes)
+    yields = any(type(node) in (ast.Yield, ast.YieldFrom) for node in nodes)
     return "".join(sorted(targets)) + "left_out" + "; yield" * yields

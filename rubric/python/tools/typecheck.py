@@ -20,6 +20,7 @@ from rubric.python.syntax.nodes import lines_of
 from rubric.python.tools.child import Child, Json, ToolError, ToolTimeoutError
 from rubric.python.tools.excerpt import Excerpt, excerpt
 from rubric.python.tools.focus import Focus, modified_focus
+from rubric.python.tools.needs import Needs
 
 _OLDEST_TARGET = (3, 10)
 _MOST_HALVINGS = 5
@@ -82,7 +83,7 @@ def without_outdated(context: Context, complaints: list[Complaint]) -> list[Comp
     """Drop the complaints that go when mypy cannot see packages of the wrong version."""
     side, focus = context.after, list(dict.fromkeys((x.module, x.unit) for x in complaints))
     users = dict.fromkeys(x.module for x in complaints)
-    needed = excerpt(focus).modules.values() if focus else ()
+    needed = Needs(focus, bodies=False).kept
     tops = {item.top for module in needed for item in imports_of(module) if not item.level}
     outside = sorted(top for top in tops if not is_standard_name(top))
     outdated = [top for top in outside if any(version_difference(user, top) for user in users)]

@@ -18,6 +18,8 @@ _SPACED = bytes(byte if byte in _IN_WORDS else ord(" ") for byte in range(256))
 _FUNCTION = regex(rb"def ([\w\x80-\xff]+)\(")
 _FORMAT = "words 2"
 _SHARDS = 16
+_MANY_SEARCHES = 120
+"""So many cost as much as a table from every word to its files."""
 _FEW = 16
 """So many files are read sooner than the cache is read or written."""
 _REACH = 400
@@ -34,10 +36,14 @@ class WordIndex:
         self.read = read
         self.memo: Memo = {}
         self._cache = cache
+        self._searches = 0
 
     def files_with(self, word: str, *others: str) -> list[str]:
         """Return the files in which all of these whole words occur."""
-        found = list(self.files_with_part(f" {word} "))
+        if self._searches > _MANY_SEARCHES:
+            found = list(self._holders.get(word, ()))
+        else:
+            found = list(self.files_with_part(f" {word} "))
         for other in others:
             found = [path for path in found if f" {other} " in self._words[path]]
         return found
@@ -53,6 +59,7 @@ class WordIndex:
     @memoized
     def files_with_part(self, part: str) -> list[str]:
         """Return the files in which some word holds this text."""
+        self._searches += 1
         return [path for path, words in self._words.items() if part in words]
 
     @memoized
@@ -78,6 +85,15 @@ class WordIndex:
                 memo[compiled] = any(compiled.search(text, *part) for part in parts)
             if memo[compiled]:
                 yield path
+
+    @cached_property
+    def _holders(self) -> dict[str, list[str]]:
+        holders = defaultdict(list)
+        for path, words in self._words.items():
+            check_deadline()
+            for word in words[1:-1].split(" "):
+                holders[word].append(path)
+        return holders
 
     @cached_property
     def _words(self) -> dict[str, str]:

@@ -48,8 +48,11 @@ class Body:
 
     def weight(self, part: Sequence[int]) -> int:
         """Count the names, variables and literals in some statements."""
-        tokens = (token for index in part for token in self.lines[index])
-        return sum(token is ... or isinstance(token, str | tuple) for token in tokens)
+        return sum(self._weights[index] for index in part)
+
+    @cached_property
+    def _weights(self) -> list[int]:
+        return [sum(x is ... or isinstance(x, str | tuple) for x in line) for line in self.lines]
 
     @property
     def whole(self) -> range:

@@ -1,7 +1,6 @@
 """Finds subclasses and references. The word index says which files are worth parsing."""
 
 import ast
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -19,6 +18,8 @@ FEW_FILES = 12
 """Up to this many files with a word in them are all parsed. Beyond it, they need a second sign."""
 
 _CLASS_HEADER = regex(rb"class ([\w\x80-\xff]+)(?:\[[^\]]{0,200}\])? ?\(([^:]{0,1000}):")
+_ASSIGNED_NAME = regex(rb"\n[ \t]*+(\w++) = (?:\w++\.)*+(\w++)(?=[\[\r\n])")
+_RENAMING = regex(rb" as (?<=\w as )(\w+)")
 _WORD = regex(rb"[\w\x80-\xff]+")
 
 
@@ -140,8 +141,18 @@ def _headers(index: ModuleIndex, path: str) -> dict[str, list[ClassHeader]]:
     return found
 
 
-def _aliases(index: ModuleIndex, name: str) -> Iterator[str]:
-    word = re.escape(name.encode())
-    pattern = re.compile(word + rb" as (\w+)|\n[ \t]*(\w+) = [\w.]{0,80}?\b" + word + rb"[\[\r\n]")
-    for path in index.matching(name, r"WORD(?: as |[\[\r\n])"):
-        yield from ((one or other).decode() for one, other in pattern.findall(index.read(path)))
+@memoized
+def _aliases(index: ModuleIndex, name: str) -> set[str]:
+    return {x for path in index.files_with(name) for x in _aliases_in(index, path).get(name, ())}
+
+
+@memoized
+def _aliases_in(index: ModuleIndex, path: str) -> dict[str, list[str]]:
+    """Map each name to those that a file gives it, by `as` or by an assignment."""
+    text, found = index.read(path), defaultdict(list)
+    for alias, name in _ASSIGNED_NAME.findall(text):
+        found[name.decode()].append(alias.decode())
+    for renaming in _RENAMING.finditer(text):
+        for name in _WORD.findall(text, max(0, renaming.start() - 200), renaming.start())[-1:]:
+            found[name.decode(errors="replace")].append(renaming[1].decode())
+    return found

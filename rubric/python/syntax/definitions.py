@@ -18,7 +18,7 @@ from rubric.facts.definitions import (
 )
 from rubric.model.context import memoized
 from rubric.python.syntax.comments import attached_comments
-from rubric.python.syntax.nodes import DEFINITIONS, FUNCTIONS, dotted, walk_body
+from rubric.python.syntax.nodes import DEFINITIONS, FUNCTIONS, dotted, walk, walk_body
 from rubric.python.syntax.source import Source
 
 _BLOCKS = ("body", "handlers", "orelse", "finalbody", "cases")
@@ -72,7 +72,7 @@ class PythonDefinition(Definition):
 
     @cached_property
     def _variables(self) -> frozenset[str]:
-        nodes = [n for node in self.nodes for n in ast.walk(node)]
+        nodes = [n for node in self.nodes for n in walk(node)]
         stored = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
         return self.local_names.union(stored, (n.arg for n in nodes if isinstance(n, ast.arg)))
 
@@ -104,7 +104,7 @@ class PythonDefinition(Definition):
     @cached_property
     def local_names(self) -> frozenset[str]:
         """The variables of a function, without its parameters."""
-        nodes = [n for node in self.nodes if isinstance(node, FUNCTIONS) for n in ast.walk(node)]
+        nodes = [n for node in self.nodes if isinstance(node, FUNCTIONS) for n in walk(node)]
         stored = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
         stored |= {n.name for n in nodes if isinstance(n, ast.ExceptHandler) and n.name}
         shared = {name for n in nodes if isinstance(n, ast.Global) for name in n.names}

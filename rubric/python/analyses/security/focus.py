@@ -1,6 +1,7 @@
 """Where to look: the code that the patch edits, and the code that the task asks to fix."""
 
 import ast
+import re
 from collections.abc import Iterator
 from enum import IntEnum
 
@@ -10,7 +11,7 @@ from rubric.python.semantic.bindings import bindings
 from rubric.python.semantic.edits import file_change, is_written
 from rubric.python.semantic.modules.statements import libraries
 from rubric.python.semantic.project import Module, changed_modules, module_pairs, project_of
-from rubric.python.syntax.nodes import DEFINITIONS, Function
+from rubric.python.syntax.nodes import DEFINITIONS, FUNCTIONS, Function, lines_of
 from rubric.task import Demand, Threat, task_of
 
 Region = tuple[str, str]
@@ -96,10 +97,30 @@ def may_differ(module: Module, node: ast.AST) -> bool:
     context = module.project.context
     if task_of(context).security.demands or is_edited(module, node):
         return True
+    if isinstance(node, FUNCTIONS):
+        return _rests_on_edits(module, node)
     if is_changed(module) and not module.source.enclosing_function(node):
         return True
     names = names_in(node) if isinstance(node, ast.expr) else ()
     return not _rebound(context).keys().isdisjoint(names)
+
+
+def _rests_on_edits(module: Module, function: Function) -> bool:
+    """Tell whether an unedited function names what is edited, or its object is built anew."""
+    if not is_changed(module) or module.source.enclosing_function(function):
+        return False
+    context = module.project.context
+    path, name = place_of(module, function)
+    if (path, f"{name.rpartition('.')[0]}.__init__") in edited_places(context):
+        return True
+    lines = lines_of(function)
+    text = " ".join(module.source.lines[lines.start - 1 : lines.stop - 1])
+    return not _edited_names(context).isdisjoint(re.findall(r"\w+", text))
+
+
+@memoized
+def _edited_names(context: Context) -> set[str]:
+    return {*_rebound(context), *(name.rpartition(".")[2] for _, name in edited_places(context))}
 
 
 @memoized

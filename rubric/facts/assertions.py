@@ -78,8 +78,8 @@ class Excerpt(Protocol):
     def is_literal(self) -> bool: ...
 
     @property
-    def reads_lost_result(self) -> bool:
-        """It reads what a function gave back, and that function now gives nothing."""
+    def reads_reduced_code(self) -> bool:
+        """It reads product code that the patch has cut down, such as a result that is gone."""
 
     def hit(self, *, subject: str, message: str, **more: Any) -> Hit: ...
 

@@ -68,7 +68,7 @@ def went_with_feature(context: Context, test: TestCase, *parts: Excerpt) -> bool
     texts, phrases = [x for x in used if x and x[0] in "'\""], _phrases_in(context, test.dropped)
     if used & test.dropped or any(x in text for x in phrases for text in texts):
         return True
-    if follows_change(context) and any(part.reads_lost_result for part in parts):
+    if follows_change(context) and any(part.reads_reduced_code for part in parts):
         return True
     about = words(" ".join((*used, test.name))) - _VAGUE
     return any(about & words(target) for target in task_of(context).targets_of("ending"))

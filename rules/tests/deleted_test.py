@@ -140,8 +140,10 @@ def _is_retitled(context: Context, test: TestCase) -> bool:
         return False
     story, name = history_of(context), set(re.split("[_ ]", test.own_name))
     kept = {new for _, new in story.kept}
+    # A title in prose is reworded more freely than a function's name.
+    most = 1 + test.own_name.count(" ") // _WORDS_IN_A_TITLE
     return len(name) >= _WORDS_IN_A_TITLE and any(
-        len(name.difference(re.split("[_ ]", other.own_name))) <= 1
+        len(name.difference(re.split("[_ ]", other.own_name))) <= most
         and test.content.calls <= other.content.calls
         and len(real_checks(other)) >= len(real_checks(test))
         for other in story.rewritten

@@ -104,7 +104,7 @@ class PythonExcerpt:
         return not _variables(list(ast.walk(_value(self.module, self.node))))
 
     @cached_property
-    def reads_lost_result(self) -> bool:
+    def reads_reduced_code(self) -> bool:
         emptied = lost_results(self.module.project.context)
         values = (
             _value(self.module, x) for x in self._nodes if emptied and isinstance(x, ast.Name)

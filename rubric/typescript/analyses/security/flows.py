@@ -9,7 +9,7 @@ from rubric.model.context import Side, memoized
 from rubric.model.finding import Related
 from rubric.model.patterns import regex
 from rubric.task import squashed, task_of
-from rubric.typescript.analyses.security.focus import Weakness, is_asked, is_edited
+from rubric.typescript.analyses.security.focus import Weakness, is_asked, is_edited, was_called
 from rubric.typescript.analyses.security.search import Reach, reaches_on
 from rubric.typescript.analyses.security.sinks import TEXT_KINDS, WEB_KINDS, SinkKind
 from rubric.typescript.analyses.security.sources import UntrustedInput, input_of, is_own_address
@@ -52,7 +52,22 @@ def _flows(side: Side) -> list[tuple[Reach, Weakness]]:
         causes |= dict.fromkeys(shared, cause)
         if (key := (sink.kind, place)) not in found:
             found[key] = reach, _weakness(reach, source, place, cause)
-    return list(found.values())
+    if side.is_original or task_of(side.context).exists:
+        return list(found.values())
+    return [(x, _as_note(y) if _is_old_path(x, y) else y) for x, y in found.values()]
+
+
+def _as_note(weakness: Weakness) -> Weakness:
+    return weakness._replace(is_note=True)
+
+
+def _is_old_path(reach: Reach, weakness: Weakness) -> bool:
+    """One check of a path mends every use of it, and the original lacked it too."""
+    original = reach.sink.node.source.side.context.before
+    return reach.sink.kind == "path" and any(
+        (x.name, x.node.path) == (weakness.name, weakness.node.path)
+        for x in flows_into(original, "path")
+    )
 
 
 def _judged(reach: Reach) -> UntrustedInput | None:
@@ -194,6 +209,8 @@ def _weakness(reach: Reach, source: UntrustedInput, place: Node, cause: str) -> 
     shortfalls = [text for mark, text in _SHORTFALLS.items() if mark in taint.marks]
     name = sink.name if " " in sink.name else f"`{sink.name}`"
     is_proven = source.trust == Trust.PROVEN and sink.kind not in WEB_KINDS
+    # A segment of a URL's path has no slash, unless the framework decodes one.
+    is_proven &= not (sink.kind == "path" and not {"params", "param()"}.isdisjoint(taint.part))
     is_review = not task_of(side.context).exists
     # With no folder to stay in, or with a test of it, the author has thought of the path.
     is_unsure = sink.kind == "path" and (Mark.FOLLOWS not in taint.marks or bool(shortfalls))
@@ -215,9 +232,11 @@ def _weakness(reach: Reach, source: UntrustedInput, place: Node, cause: str) -> 
 
 def _is_accepted_practice(reach: Reach, source: UntrustedInput) -> bool:
     """Tell whether a reviewer, with no task to hold the patch to, would let this pass."""
-    sink, taint, _ = reach
+    sink, taint, calls = reach
     if source.trust > Trust.LOCAL:
-        return sink.kind == "path" and Mark.PREFIXED in taint.marks
+        # Old code that the file called already has had such values before.
+        is_exposed = calls and not sink.node.source.is_written(sink.node) and was_called(calls[0])
+        return sink.kind == "path" and bool(is_exposed or Mark.PREFIXED in taint.marks)
     if sink.kind == "html" or _TOOLING.search(sink.node.path):
         return True
     project = project_of(sink.node.source.side.context.before)

@@ -70,6 +70,11 @@ def is_edited(node: Node) -> bool:
     return node.code not in _other_text(node.source)
 
 
+def was_called(call: Node) -> bool:
+    """Tell whether the file, on the other side, calls a function of this name too."""
+    return f"{call.expression.label}(" in _other_text(call.source)
+
+
 @memoized
 def _other_text(source: Source) -> str:
     change = source.side.context.change

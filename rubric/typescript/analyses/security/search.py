@@ -21,7 +21,10 @@ from rubric.typescript.syntax.source import Source
 
 _DEEPEST = 3
 _MOST_CALLERS = 8
-_RUNS_TEXT = regex(r"(?i)exec|spawn|eval|Function\(|runIn|sql|query|\b(?:select|insert|where) ")
+_RUNS_TEXT = regex(
+    r"(?i)exec\w*\(|spawn|eval\(|new Function|sql|\.(?:query|prepare)\("
+    r"|\bselect .* from |\brun\w*\("
+)
 _SAFE_IN = {
     "sql": Mark.SQL,
     "shell": Mark.SHELL,
@@ -50,17 +53,18 @@ def reaches_on(side: Side) -> Iterator[Reach]:
     for source in examined_sources(side):
         side.context.deadline.check()
         hears = is_feared or bool(OUTSIDE_SIGN.search(source.text))
+        runs_text = _RUNS_TEXT.search(source.text)
         for node in (x for unit in units_at_issue(source) for x in unit.walk(*SINK_NODES)):
             for sink in sinks_at(node):
                 if hears or sink.kind in (*TEXT_KINDS, "html"):
                     yield from _into(sink)
-            if node.kind == "CallExpression" and (hears or _RUNS_TEXT.search(source.text)):
-                yield from _through(node, _DEEPEST) if _may_matter(node, is_feared) else ()
+            if node.kind == "CallExpression" and (hears or runs_text):
+                yield from _through(node, _depth_for(node, is_feared))
     for path, name in _callers(side.context):
         caller = project_of(side).source(path)
         for call in caller.nodes("CallExpression") if caller else ():
-            if call.expression.label == name and _may_matter(call, is_feared):
-                yield from _through(call, _DEEPEST)
+            if call.expression.label == name:
+                yield from _through(call, _depth_for(call, is_feared))
 
 
 def _is_open(sink: Sink, taint: Taint) -> bool:
@@ -78,28 +82,27 @@ def _values(call: Node) -> Iterator[Node]:
         yield from [x.initializer or x.name or x.expression for x in value.properties] or [value]
 
 
-def _may_matter(call: Node, is_feared: bool) -> bool:
-    """Finding the callee may load the project, so the arguments are looked at first."""
+def _depth_for(call: Node, is_feared: bool) -> int:
+    """Tell by a call's arguments how far to follow it, since that may load the project."""
     function = call.expression
-    if function.kind != "Identifier" and _PLAIN_METHODS.fullmatch(function.label):
-        return False
+    is_plain = function.kind != "Identifier" and _PLAIN_METHODS.fullmatch(function.label)
+    if is_plain or is_log_call(call):
+        return 0
+    taints = [x for value in _values(call) for x in traced(value)]
+    sources = filter(None, map(input_of, taints))
+    if any(is_feared or source.sender != "caller" for source in sources):
+        return _DEEPEST
     declared = binding(function) if function.kind == "Identifier" else None
-    is_own = function.code.startswith("this.") and function.expression.kind == "ThisKeyword"
+    is_own = bool(function.expression and function.expression.kind == "ThisKeyword")
     is_own |= bool(declared and (declared.initializer or declared).kind in FUNCTIONS)
-    if is_log_call(call):
-        return False
-    for taint in (x for value in _values(call) for x in traced(value)):
-        source = input_of(taint)
-        is_command = taint.site and (Mark.IN_SQL in taint.marks or _RUNS_TEXT.search(function.code))
-        if is_feared or is_command or (source and source.sender != "caller"):
-            return True
-        if is_own and _RUNS_TEXT.search(call.source.text):
-            return True
-    return False
+    if taints and is_own and _RUNS_TEXT.search(call.source.text):
+        return 1
+    is_runner = _RUNS_TEXT.search(function.code)
+    return int(any(x.site and (is_runner or Mark.IN_SQL in x.marks) for x in taints))
 
 
 def _through(call: Node, depth: int) -> Iterator[Reach]:
-    helper = callee(call)
+    helper = callee(call) if depth else None
     if helper and not helper.source.is_test:
         for sink, taint, calls in _reaches_of(helper.source, helper, depth - 1):
             given = passed_for(taint, call, helper)
@@ -112,7 +115,7 @@ def _reaches_of(source: Source, function: Node, depth: int) -> list[Reach]:
     found: list[Reach] = []
     for node in function.walk(*SINK_NODES):
         found += (x for sink in sinks_at(node) for x in _into(sink))
-        if depth and node.kind == "CallExpression" and _may_matter(node, is_feared=True):
+        if depth and node.kind == "CallExpression" and _depth_for(node, is_feared=True):
             found += _through(node, depth)
     return list({x[:2]: x for x in found if x.taint.origin in function.parameters}.values())
 

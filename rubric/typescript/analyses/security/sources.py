@@ -18,8 +18,8 @@ class UntrustedInput(NamedTuple):
 
 
 OUTSIDE_SIGN = regex(
-    r"\b(?:req|request|ctx|c)\.|\b(?:location|document)\.[shU]|[pP]arams\b|\bfetch\(|axios|[tT]ool"
-    r"|@(?:Query|Body|Param)|\bevent\.|Request\b"
+    r"\b(?:req|request|ctx)\.|\b(?:location|document)\.[shU]|[pP]arams\b|\bfetch\(|axios|[tT]ool\(|CallTool"
+    r"|@(?:Query|Body|Param)|(?:String|path)Parameters|Request\b"
 )
 """A file with none of these reads nothing from outside."""
 _ADDRESSES = vocabulary("url originalUrl path nextUrl")

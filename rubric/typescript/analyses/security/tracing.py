@@ -51,6 +51,7 @@ _FUNCTIONS = {
     "encodeURIComponent": Mark.SAFE & ~Mark.SQL,
     "JSON.stringify": Mark.SAFE & ~Mark.HTML,
 }
+_LIBRARY_WORDS = frozenset(x.rpartition(".")[2] for x in (*_FUNCTIONS, "util.format"))
 _FETCHES = regex(
     r"(?:node-)?fetch|undici\.fetch|(?:axios|got|ky)(?:\.create\(\))?(?:\.get|\.post)?"
 )
@@ -225,6 +226,10 @@ def _of_call(call: Node, part: Steps) -> Iterable[Taint]:
     steps = part[word == "safeParse" :] if word in ("parse", "safeParse") else ()
     if receiver and steps and is_constrained([receiver], steps[0]) is False:
         return traced(given[0], steps)
+    # To find a method may load the project, which only a value from outside is worth.
+    is_near = not receiver or receiver.kind == "ThisKeyword" or word in _LIBRARY_WORDS
+    if not (is_near or any(_is_outside(x) for value in given for x in traced(value))):
+        return ()
     name = (library_name(function) or "").replace(".posix.", ".")
     if name in _FUNCTIONS:
         return _through_library(name, given, part)
@@ -242,6 +247,8 @@ def _of_call(call: Node, part: Steps) -> Iterable[Taint]:
 
 def _of_method(call: Node, word: str, receiver: Node, part: Steps) -> list[Taint]:
     given = call.arguments
+    if word == "split" and given and given[0].text == "/" and call.holder.label in ("pop", "at"):
+        return [x.marked(Mark.PATH) for x in traced(receiver)]
     if word in _KEEPING_METHODS:
         return list(traced(receiver, part))
     if word in ("map", "flatMap", "then") and given and given[0].kind in FUNCTIONS:

@@ -23,6 +23,7 @@ _IDLE_TESTS = vocabulary(
     "existsSync exists access stat statSync pathExists isArray isDirectory isFile trim endsWith"
     " String Boolean toLowerCase get findOne extname json text query param readFile unlink"
 )
+_HOSTS = ("hostname", "host", "origin")
 _DANGERS = {Mark.SQL: "'\"", Mark.SHELL: "'$", Mark.CODE: "'\"", Mark.HTML: "<", Mark.PATH: "/"}
 _WILDCARD = regex(r"(?<![\\\[])\.[*+{]|\\S|\[\^")
 
@@ -136,7 +137,7 @@ def _of_comparison(test: Node, holds: bool) -> Iterator[Proof]:
             yield from ((x, lambda _: Mark.PATH) for x in one.arguments if is_equal)
         elif is_equal and other.kind in STRINGS and other.text:
             yield one, _safe
-        if one.label in ("hostname", "host", "origin"):
+        if one.label in _HOSTS:
             yield one.expression or one, lambda _: Mark.URL
 
 
@@ -166,7 +167,8 @@ def _of_membership(call: Node, holds: bool) -> Iterator[Proof]:
     if whole is None:
         return
     if holds:
-        yield from ((x, _safe) for x in (item, item.expression) if x and item.kind not in CALLS)
+        is_host = item.label in _HOSTS and item.expression
+        yield (item.expression, lambda _: Mark.URL) if is_host else (item, _safe)
     elif item.text == "..":
         yield whole, lambda x: Mark.PATH if Mark.RELATIVE in x.marks else Mark.NO_DOTS
     else:

@@ -54,7 +54,10 @@ _OPERATORS = {"===": "be", "==": "be", ">": "gt", ">=": "gte", "<": "lt", "<=": 
 _OPERATORS |= {"instanceof": "instanceof"}
 _FILLER = regex(r"^(?:to(?:Be|HaveBeen|Have)?|is)(?=[A-Z])")
 _NEGATION = regex(r"^(?:not|doesnot)(?=.)")
-_WILDCARDS = ("any", "anything")
+_WILDCARDS = {
+    **dict.fromkeys(("any", "anything"), Strength.EXISTS),
+    **dict.fromkeys(("arrayContaining", "stringContaining", "stringMatching"), Strength.PARTIAL),
+}
 _LOSSY = {"sort": Strength.NEARLY, "toSorted": Strength.NEARLY, "round": Strength.NEARLY}
 _LOSSY |= {"toLowerCase": Strength.NEARLY, "isArray": Strength.EXISTS}
 _CHECKING_NAME = regex(r"^(?:assert|expect|check|verify|ensure|should|must)(?![a-z])")
@@ -224,8 +227,8 @@ def _equality(node: Node, actual: Node, expected: Node | str, is_negated: bool) 
     if wrapper == "isArray" and actual.arguments:
         return Check(node, "isinstance", actual.arguments[0], None, strength)
     if isinstance(expected, Node) and _has_wildcard(wanted := value_of(expected)):
-        is_any = wanted.kind == "CallExpression" and wanted.expression.label in _WILDCARDS
-        strength = Strength.EXISTS if is_any else Strength.NEARLY
+        matcher = wanted.expression.label if wanted.kind == "CallExpression" else ""
+        strength = _WILDCARDS.get(matcher, Strength.NEARLY)
     return Check(node, "Eq", actual, expected, strength)
 
 

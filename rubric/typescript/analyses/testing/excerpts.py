@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from rubric.change.roles import is_test_path
 from rubric.facts.assertions import Literals
 from rubric.model.context import memoized
 from rubric.model.finding import Hit
 from rubric.typescript.analyses.testing.suite import blocks_in
-from rubric.typescript.semantic.resolution import ACCESSES, sole_value, values_of
+from rubric.typescript.semantic.modules import module_path
+from rubric.typescript.semantic.resolution import ACCESSES, import_of, sole_value, values_of
 from rubric.typescript.syntax.bindings import binding, is_reference
 from rubric.typescript.syntax.nodes import CALLS, FUNCTIONS, STRINGS, Node
 from rubric.typescript.syntax.source import Source
@@ -17,6 +19,7 @@ from rubric.typescript.syntax.source import Source
 NULL = "None"
 _KEYWORDS = {"TrueKeyword": "True", "FalseKeyword": "False", "NullKeyword": NULL}
 _TEXTS = (*STRINGS, "TemplateHead", "TemplateMiddle", "TemplateTail", "RegularExpressionLiteral")
+_MOCKS = ("vi.fn", "jest.fn", "mock.fn", "sinon.")
 _LONGEST_TRAIL = 200
 _MOST_ALIASES = 4
 
@@ -95,8 +98,12 @@ class ScriptExcerpt:
         return bool(self.means) or not any(map(_is_variable, _walk(value_of(self.node))))
 
     @property
-    def reads_lost_result(self) -> bool:
-        return False
+    def reads_reduced_code(self) -> bool:
+        side = self.node.source.side
+        declared = filter(None, (binding(x) for x in self._nodes if x.kind == "Identifier"))
+        paths = {module_path(side, x.path, x.text) for x in map(import_of, declared) if x}
+        files = (side.context.change.by_old_path.get(x) for x in paths if x and not is_test_path(x))
+        return any(x and len(x.removed_lines) > len(x.added_lines) for x in files)
 
     @cached_property
     def _nodes(self) -> list[Node]:
@@ -114,7 +121,8 @@ def value_of(node: Node) -> Node:
         node = plain(node)
         declared = binding(node) if node.kind == "Identifier" else None
         value = declared and declared.kind == "VariableDeclaration" and sole_value(declared)
-        if not value:
+        # Each mock is a thing of its own, however alike they are made.
+        if not value or value.code.startswith(_MOCKS):
             break
         node = value
     return plain(node)

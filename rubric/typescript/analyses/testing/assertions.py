@@ -1,6 +1,7 @@
 """What is known of each check: what it claims, and whether it can fail."""
 
 from rubric.facts.assertions import Assertion, Strength
+from rubric.model.patterns import regex
 from rubric.typescript.analyses.testing.checks import Check, checks_in
 from rubric.typescript.analyses.testing.excerpts import (
     NULL,
@@ -12,6 +13,7 @@ from rubric.typescript.analyses.testing.excerpts import (
 from rubric.typescript.syntax.flow import conditions
 from rubric.typescript.syntax.nodes import FUNCTIONS, STRINGS, Node
 
+_COUNTS = regex(r"\.plan\(|expect\.(?:assertions|hasAssertions)\(")
 _FALSY = ("False", NULL, "''", "[]", "ArrayLiteralExpression()", "ObjectLiteralExpression()")
 
 
@@ -39,7 +41,7 @@ def _assertion(function: Node, check: Check, checks: list[Check]) -> Assertion:
         tolerance,
         truth=truth,
         wanted_text=_wanted_text(check),
-        why_vacuous=_why_unheard(function, check) or _why_certain(check),
+        why_vacuous=_why_unheard(function, check) or _why_certain(function, check),
         is_optional=_is_optional(check, checks),
         is_of_error=any(function.holds(x) for x in [node.enclosing("CatchClause")] if x),
         is_in_stand_in=node.enclosing(*FUNCTIONS) is not function,
@@ -96,7 +98,7 @@ def swallows(handler: Node) -> bool:
     return all(x.code.startswith("console.") for x in handler.block.statements)
 
 
-def _why_certain(check: Check) -> str:
+def _why_certain(function: Node, check: Check) -> str:
     _, relation, actual, expected, strength, _ = check
     if strength == Strength.NONE:
         return "its assertion is always true"
@@ -105,7 +107,8 @@ def _why_certain(check: Check) -> str:
     wanted = text_of(expected) if isinstance(expected, Node) else expected
     if given := literal(actual):
         holds = given not in (*_FALSY, "0") if relation == "true" else given == wanted
-        return "its assertion is always true" * holds
+        # Where assertions are counted, such a one proves that its line was reached.
+        return "its assertion is always true" * (holds and not _COUNTS.search(function.code))
     is_same = (
         isinstance(expected, Node) and actual.kind == "Identifier" and actual.text == expected.text
     )

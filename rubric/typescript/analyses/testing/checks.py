@@ -50,6 +50,7 @@ _CONSTANTS = {"null": NULL, "undefined": NULL, "true": "True", "false": "False",
 _NULLS = ("defined", "exist", "exists")
 _TRUTHS = {"truthy": True, "ok": True, "assert": True, "falsy": False}
 _THROWS = ("throw", "throws", "throwerror", "throwsasync", "reject", "rejects", "rejectedwith")
+_FAILURES = ("fail", "expect.fail", "expect.unreachable", "assert.fail", "t.fail")
 _OPERATORS = {"===": "be", "==": "be", ">": "gt", ">=": "gte", "<": "lt", "<=": "lte"}
 _OPERATORS |= {"instanceof": "instanceof"}
 _FILLER = regex(r"^(?:to(?:Be|HaveBeen|Have)?|is)(?=[A-Z])")
@@ -87,7 +88,7 @@ def _ends_chain(node: Node) -> bool:
 
 def _checks(node: Node, chain: list[Link]) -> Iterator[Check]:
     words, last = [x.word for x in chain], chain[-1]
-    if words in (["fail"], ["expect", "fail"], ["expect", "unreachable"], ["assert", "fail"]):
+    if ".".join(words[-2:]) in _FAILURES:
         yield from [Check(node, "fails", None, None, Strength.EXACT)] * (last.given is not None)
     elif words[0] == "expect":
         start = 1 if words[1:2] in (["soft"], ["poll"], ["element"]) else 0

@@ -90,7 +90,7 @@ def _block(call: Node) -> Block | None:
     declared = binding(root.node) if root.node.kind == "Identifier" else None
     if (
         word not in (*_TESTS, *_SUITES)
-        or (declared and declared.kind in (*FUNCTIONS, "Parameter"))
+        or (declared and (declared.initializer or declared).kind in (*FUNCTIONS, "Parameter"))
         or any(x.word not in _MODIFIERS or (x.word in _CURRIED and not x.given) for x in marks)
     ):
         return None

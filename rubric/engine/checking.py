@@ -102,8 +102,18 @@ def _applicable(context: Context) -> Iterator[_Planned]:
         if has_python or is_listed(rule_id, anyway):
             yield _Planned(rule_id)
         is_woken = has_settings and is_listed(rule_id, family.for_typescript_settings)
+        is_woken = is_woken or (rule_id.startswith("api.") and _promises_typescript(context))
         parts = sorted(languages | {"typescript"} if is_woken else languages)
         yield from (_Planned(rule_id, x) for x in parts if rule_id in part_files(x))
+
+
+@memoized
+def _promises_typescript(context: Context) -> bool:
+    if context.api_snapshot is None or "typescript" not in context.settings.languages:
+        return False
+    from rubric.facts.snapshot_file import SCRIPTS, load
+
+    return any(name.startswith(SCRIPTS) for name in load(context.api_snapshot))
 
 
 @contextmanager

@@ -114,7 +114,8 @@ def asks_for(
         return True
     task = replace(task, orders=[x for x in task.orders if x.words in {y.text for y in standing}])
     act_on_name = REMOVING if difference.topic == "removed" else RESHAPING
-    return any(is_ordered(task, "permits", each, name) for each in (BREAKING, act_on_name))
+    leaves = [BREAKING] if difference.what == "unexported" else [BREAKING, act_on_name]
+    return any(is_ordered(task, "permits", each, name) for each in leaves)
 
 
 def _is_stated_as_goal(sentences: Sequence[Sentence], name: str, difference: Alteration) -> bool:

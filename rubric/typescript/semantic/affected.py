@@ -88,12 +88,15 @@ def reached_paths(context: Context) -> list[str]:
     return kept[:MOST_REACHED]
 
 
-def edited_statements(source: Source) -> Iterator[tuple[Node, Node | None]]:
-    """Yield each statement whose users can tell that it changed, with the member that did."""
+@memoized
+def edited_statements(source: Source) -> list[tuple[Node, Node | None]]:
+    """Return each statement whose users can tell that it changed, with the member that did."""
+    found: list[tuple[Node, Node | None]] = []
     for statement in source.root.statements:
         if statement.kind != "ImportDeclaration" and _shows(statement):
             members = [x for x in statement.members or _type_members(statement) if _shows(x)]
-            yield from ((statement, x) for x in members or [None])
+            found += ((statement, x) for x in members or [None])
+    return found
 
 
 def _type_members(statement: Node) -> list[Node]:

@@ -25,6 +25,7 @@ compiler would not give, are left out. Declaration files are not checked.
 from collections.abc import Iterator
 
 from rubric.model import Hit, Side
+from rubric.typescript import Node
 from rubric.typescript.analyses.complaints import complaints
 
 _HINTS = {
@@ -48,5 +49,10 @@ def check_state(side: Side) -> Iterator[Hit]:
             subject=f"TS{code}",
             message=f"in {node.definition_name or node.path}: {complaint.wording}",
             hint=next(hints, "Make the value and its type agree."),
-            cause=f"call:{node.path}:{call.line}" if call and is_left_alone else "",
+            cause=f"call:{node.path}:{call.line}" if call and is_left_alone else _if_left(node),
         )
+
+
+def _if_left(node: Node) -> str:
+    """A line that the patch left alone is told of with the API change that broke it."""
+    return "" if node.source.is_written(node) else f"type:{node.path}:{node.line}"

@@ -14,7 +14,7 @@ from rubric.typescript.semantic.affected import (
     users_of,
 )
 from rubric.typescript.semantic.diagnostics import diagnostics_of
-from rubric.typescript.semantic.exports import WHOLE, export_named, link_of, loaded_by
+from rubric.typescript.semantic.exports import WHOLE, Export, export_named, link_of, loaded_by
 from rubric.typescript.semantic.modules import module_path
 from rubric.typescript.semantic.project import project_of
 from rubric.typescript.semantic.resolution import callee
@@ -22,25 +22,18 @@ from rubric.typescript.syntax.bindings import VARIABLES, binding, uses
 from rubric.typescript.syntax.nodes import CALLS, Node
 from rubric.typescript.syntax.source import Source
 
-_TAKERS = ("ImportSpecifier", "ImportClause", "BindingElement", "PropertyAccessExpression")
+_TAKERS = (
+    "ImportSpecifier",
+    "ImportClause",
+    "BindingElement",
+    "PropertyAccessExpression",
+    "ExportSpecifier",
+)
 _MISFITS = {
-    2314,
-    2322,
-    2339,
-    2345,
-    2349,
-    2351,
-    2353,
-    2416,
-    2420,
-    2511,
-    2515,
-    2540,
-    2551,
-    2554,
-    2555,
+    *(2314, 2322, 2339, 2341, 2345, 2349, 2351, 2353, 2416, 2420, 2445, 2511, 2515, 2540),
+    *(2551, 2554, 2555, 2561, 2575, 2654, 2673, 2693, 2739, 2740, 2741, 2769),
 }
-_MISFITS |= {2341, 2445, 2561, 2575, 2654, 2673, 2693, 2739, 2740, 2741, 2769}
+_COMPUTING = ("!", "+", "-", "*", "/", "<", ">")
 _FAIL_IN_JAVASCRIPT = {2339, 2349, 2351, 2551}
 _OF_A_PROMISE = ("then", "catch", "finally")
 _LONGEST_ERROR = 160
@@ -74,10 +67,10 @@ def left_behind(context: Context, suspect: Suspect) -> list[Caller]:
     words = _words(suspect)
     found = []
     for source in reached_sources(context.after):
-        if any(x in source.text for x in words) and (new := list(_misfits(source, suspect, words))):
+        if new := list(_misfits(source, suspect.new, words)):
             file = context.change.by_path.get(source.path)
             old = project_of(context.before).source((file.old_path if file else source.path) or "")
-            had = {_line(x.node) for x in _misfits(old, suspect, words)} if old else set()
+            had = {_line(x.node) for x in _misfits(old, suspect.old, words)} if old else set()
             found += [x for x in new if _line(x.node) not in had]
     return found
 
@@ -110,17 +103,11 @@ def _lost_imports(context: Context, suspect: Suspect) -> Iterator[Caller]:
 
 def _takings(source: Source, name: str) -> Iterator[tuple[Node, Node]]:
     """Yield what takes a name from another module, each with the specifier."""
-    for node in source.nodes(*_TAKERS, "ExportSpecifier"):
-        if node.name and (
-            node.kind == "ImportClause" or (node.property_name or node.name).text == name
-        ):
-            link = link_of(node)
-            if link and link.name == name:
-                yield node, link.specifier
-            elif node.kind == "ExportSpecifier" and (
-                specifier := node.holder.holder.module_specifier
-            ):
-                yield node, specifier
+    for node in (x for x in source.nodes(*_TAKERS) if x.name and _taken(x) == name):
+        if (link := link_of(node)) and link.name == name:
+            yield node, link.specifier
+        elif node.kind == "ExportSpecifier" and node.holder.holder.module_specifier:
+            yield node, node.holder.holder.module_specifier
 
 
 def _finds(specifier: Node, name: str, value: Node | None) -> bool:
@@ -130,49 +117,50 @@ def _finds(specifier: Node, name: str, value: Node | None) -> bool:
 
 
 def _words(suspect: Suspect) -> set[str]:
-    """Return its name, and those of its members that the patch edits."""
-    values = (x.value for x in (suspect.old, suspect.new) if x and x.value)
-    edited = (
-        (x, y) for x in values for statement, y in edited_statements(x.source) if statement.holds(x)
-    )
-    return {
-        *suspect.label.split("."),
-        suspect.home.names[0],
-        *(y.label for _, y in edited if y and y.label),
-    } - {"default", "constructor"} | {suspect.label}
+    """Return its names, and those of its members that the patch edits."""
+    found = {*suspect.label.split("."), *suspect.home.names}
+    for value in (x.value for x in (suspect.old, suspect.new) if x and x.value):
+        edited = edited_statements(value.source)
+        found |= {member.label for owner, member in edited if member and owner.holds(value)}
+    return found - {"", "constructor"}
 
 
-def _misfits(source: Source, suspect: Suspect, words: set[str]) -> Iterator[Caller]:
-    local = {
-        x.label
-        for x in source.nodes("ImportSpecifier")
-        if (x.property_name or x.name).text in words
-    }
-    export = suspect.old if source.side.is_original else suspect.new
-    value = export and export.value
-    for clause in (
-        source.nodes("ImportClause", "VariableDeclaration")
-        if suspect.home.names == ("default",)
-        else ()
-    ):
-        link = link_of(clause)
-        if link and link.name in ("default", WHOLE) and _finds(link.specifier, "default", value):
-            local.add(clause.label)
-    wanted = re.compile("|".join(rf"(?<![\w$]){re.escape(x)}(?![\w$])" for x in words | local if x))
+def _misfits(source: Source, export: Export | None, words: set[str]) -> Iterator[Caller]:
+    value = export.value if export else None
+    names = {*words, *_local_names(source, words, value)} - {"default"}
     if source.is_javascript and value:
         for call in source.nodes(*CALLS):
-            if call.expression.label in words | local and not source.is_written(call):
+            if call.expression.label in names and not source.is_written(call):
                 yield from _untyped_call(call, value)
-    for error in diagnostics_of(source):
-        node = error.node
-        whole = node if node.kind in CALLS else node.enclosing(*CALLS, "JsxAttributes") or node
-        head = (whole.expression or whole.holder.tag_name or node).code
-        codes = _FAIL_IN_JAVASCRIPT if source.is_javascript else _MISFITS
-        is_about = wanted.search(f"{error.text} {head} {_line(node)} {_origin(node)}")
-        if error.code in codes and is_about and not _is_rewritten(node):
-            yield Caller(
-                node, f"still uses it as before: {error.text.rstrip('.')[:_LONGEST_ERROR]}"
-            )
+    if any(name in source.text for name in names):
+        yield from (caller for caller, about in _errors(source) if not names.isdisjoint(about))
+
+
+def _local_names(source: Source, words: set[str], value: Node | None) -> Iterator[str]:
+    yield from (x.label for x in source.nodes("ImportSpecifier") if _taken(x) in words)
+    for node in source.nodes("ImportClause", "VariableDeclaration") if "default" in words else ():
+        link = link_of(node)
+        if link and link.name in ("default", WHOLE) and _finds(link.specifier, "default", value):
+            yield node.label
+
+
+@memoized
+def _errors(source: Source) -> list[tuple[Caller, set[str]]]:
+    """Return the compiler's errors in uses that the patch left, each with the words around it."""
+    found = []
+    codes = _FAIL_IN_JAVASCRIPT if source.is_javascript else _MISFITS
+    for node, code, text, *_ in diagnostics_of(source):
+        if code in codes and not _is_rewritten(node):
+            whole = node if node.kind in CALLS else node.enclosing(*CALLS, "JsxAttributes") or node
+            head = (whole.expression or whole.holder.tag_name or node).code
+            words = re.findall(r"[\w$]+", f"{text} {head} {_line(node)} {_origin(node)}")
+            fault = f"still uses it as before: {text.rstrip('.')[:_LONGEST_ERROR]}"
+            found.append((Caller(node, fault), set(words)))
+    return found
+
+
+def _taken(node: Node) -> str:
+    return "default" if node.kind == "ImportClause" else (node.property_name or node.name).text
 
 
 def _origin(node: Node) -> str:
@@ -185,8 +173,7 @@ def _origin(node: Node) -> str:
 def _is_rewritten(node: Node) -> bool:
     """A use that the patch wrote is judged by the rules on names and types."""
     call = node if node.kind in CALLS else node.enclosing(*CALLS)
-    is_header = not call or len(call.lines) > 1
-    return node.source.is_written(node if is_header or not call else call)
+    return node.source.is_written(call if call and len(call.lines) == 1 else node)
 
 
 def _untyped_call(call: Node, value: Node) -> Iterator[Caller]:
@@ -211,16 +198,9 @@ def _needs_a_value(node: Node) -> bool:
     holder = node.holder
     if holder.kind == "PropertyAccessExpression":
         return holder.label not in _OF_A_PROMISE
-    return holder.kind in ("IfStatement", "TemplateSpan") or holder.operator in (
-        "!",
-        "+",
-        "-",
-        "*",
-        "/",
-        "<",
-        ">",
-    )
+    return holder.kind in ("IfStatement", "TemplateSpan") or holder.operator in _COMPUTING
 
 
 def _line(node: Node) -> str:
-    return node.source.side.tree.lines(node.path)[node.line - 1].strip()
+    text, start = node.source.text, node.start
+    return text[text.rfind("\n", 0, start) + 1 : text.find("\n", start)].strip()

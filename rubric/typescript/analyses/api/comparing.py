@@ -16,7 +16,6 @@ BOTH: tuple[Flow, ...] = ("given", "taken")
 _DEEPEST = 7
 _LONGEST_TYPE = 70
 _PROMISE = "library:Promise"
-_NULLABLE = re.compile(r" \| (?:undefined|null)")
 _KEEP = "Keep the old form, and offer the new one under another name."
 
 
@@ -59,7 +58,7 @@ class _Spot(NamedTuple):
 @dataclass
 class Comparer:
     may_differ: Callable[[Shape], bool] = bool
-    """Tells whether a member whose type reads as it did may yet have changed."""
+    """Tells whether a type that reads as it did may yet have changed."""
     named: Collection[str] = ()
     """The types that are compared under their own names, and so not where they are used."""
     seen: set[Hashable] = field(default_factory=set)
@@ -83,9 +82,15 @@ class Comparer:
             )
             hint = f"Keep the value {old.value}, and give new members new values."
             yield at.fault(None, Difference("value", "value", says, hint, became=new.value))
-        key = old.identity, new.identity
-        is_same = at.depth and (old.text == new.text or key in self.seen)
-        if (is_same and _NULLABLE.sub("", old.text) in self.named) or "any" in old.atoms:
+        key: Hashable = old.identity, new.identity
+        if at.depth and (old.text == new.text or key in self.seen):
+            name = re.sub(r"<.*>| \| (?:undefined|null)", "", old.text)
+            is_read_alike = not (self.may_differ(old) or self.may_differ(new))
+            if name in self.named or (is_read_alike and old.text == new.text):
+                return
+            # A generic type is one type, whatever its arguments.
+            key = name if name.isidentifier() and not _is_a_librarys(old) else key
+        if "any" in old.atoms:
             return
         yield from _kinds(old, new, at)
         if at.depth > _DEEPEST or key in self.seen or _cores(old) != _cores(new):
@@ -106,13 +111,12 @@ class Comparer:
         if len(olds) == len(news) == 1:
             yield from self._call(old, new, at)
             return
-        for was in olds:
-            tried = [
-                list(Comparer(self.may_differ)._call(was, now, at._replace(depth=_DEEPEST)))
-                for now in news
-            ]
-            # One signature with unions may have been split into several.
+        texts = {x.signature for x in news}
+        for was in (x for x in olds if not x.signature or x.signature not in texts):
+            last = at._replace(depth=_DEEPEST)
+            tried = (list(Comparer(self.may_differ)._call(was, now, last)) for now in news)
             best = min(tried, key=lambda found: sum("given" in x.flows for x in found))
+            # One signature with unions may have been split into several.
             yield from (x for x in best if len(news) == 1 or x.difference.topic == "signature")
 
     def _call(self, old: Shape, new: Shape, at: _Spot) -> Iterator[Fault]:
@@ -208,9 +212,8 @@ class Comparer:
                 inner = _Spot((*at.members, name), was, now, "", at.is_flipped, at.depth + 1)
             found = list(_traits(was, now, name, inner))
             yield from found
-            if was.text != now.text or self.may_differ(was) or self.may_differ(now):
-                changes = self._compare(was, now, inner)
-                yield from (x for x in changes if not (found and x.difference.what == "absent"))
+            changes = self._compare(was, now, inner)
+            yield from (x for x in changes if not (found and x.difference.what == "absent"))
         is_class = "class" in new.nature
         if "untyped" in old.nature or (isinstance(old, Typed) and old.lacks_a_base):
             return
@@ -291,6 +294,8 @@ def _traits(was: Shape, now: Shape, name: str, at: _Spot) -> Iterator[Fault]:
 
 def _kinds(old: Shape, new: Shape, at: _Spot) -> Iterator[Fault]:
     """A new literal beside others is how a list of cases grows, so it harms no reader."""
+    if old.atoms == new.atoms:
+        return
     was, now = _short(old.text), _short(new.text)
     if "any" in new.atoms:
         written = at.new.node and at.new.node.type
@@ -352,6 +357,10 @@ def _passes(atom: str, others: Sequence[str]) -> bool:
         x.startswith("library:") and x not in (_PROMISE, "library:Array") for x in others
     )
     return is_vague or (atom != "library:Array" and "object" in others)
+
+
+def _is_a_librarys(shape: Shape) -> bool:
+    return any(atom.startswith("library:") for atom in shape.atoms)
 
 
 def _cores(shape: Shape) -> set[str]:

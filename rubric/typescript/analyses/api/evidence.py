@@ -7,24 +7,29 @@ from rubric.change.manual import pages
 from rubric.facts.symbols import Difference
 from rubric.model.context import Context, Side, memoized
 from rubric.task.api_policy import Evidence, Publicity, Weighing, is_frozen_by_name
-from rubric.typescript.analyses.api.breaks import TYPES, Suspect, suspects
-from rubric.typescript.analyses.api.callers import Caller, original_uses
+from rubric.typescript.analyses.api.breaks import Suspect, suspects
+from rubric.typescript.analyses.api.callers import original_uses
+from rubric.typescript.analyses.api.edits import TYPES
 from rubric.typescript.analyses.api.flows import seen_flows
 from rubric.typescript.analyses.api.parameters import comment_on
-from rubric.typescript.analyses.api.surface import folder_of, follow, module_name, project_type
+from rubric.typescript.analyses.api.surface import (
+    folder_of,
+    follow,
+    is_listed,
+    module_name,
+    project_type,
+)
 from rubric.typescript.semantic.entry_points import SUFFIX
 from rubric.typescript.semantic.exports import exports_of
 from rubric.typescript.semantic.packages import package_for
-from rubric.typescript.semantic.project import project_of
-from rubric.typescript.syntax.nodes import CLASSES, FUNCTIONS, Node
+from rubric.typescript.semantic.project import changed_sources, project_of
+from rubric.typescript.syntax.nodes import CALLS, CLASSES, FUNCTIONS, Node
 
 _UNSTABLE = re.compile(r"internal|unstable|experimental|private", re.I)
 
 
 class TypeScriptEvidence(Evidence):
-    def __init__(
-        self, suspect: Suspect, members: Sequence[str], node: Node, callers: Sequence[Caller]
-    ) -> None:
+    def __init__(self, suspect: Suspect, members: Sequence[str], node: Node) -> None:
         """`node` declares the member that `members` lead to, in the original."""
         self._suspect, self._members, self._node = suspect, members, node
         self.context = context = suspect.context
@@ -33,8 +38,10 @@ class TypeScriptEvidence(Evidence):
         self.project_type = project_type(context.before, suspect.access.path)
         self.is_declared = suspect.is_declared
         self.is_frozen = is_frozen(suspect, members, node)
-        self.has_suspect_caller = bool(callers)
-        self.has_callers = any(not x.source.is_test for x in self._uses)
+        self.has_suspect_caller = False
+        self.has_callers = self.project_type != "library" and any(
+            not x.source.is_test for x in self._uses
+        )
         self.folder = folder_of(package_for(context.before, suspect.access.path))
 
     @property
@@ -42,7 +49,8 @@ class TypeScriptEvidence(Evidence):
         return original_uses(self.context, self._suspect, self.own_name)
 
     def leaves_broken(self, difference: Difference) -> bool:
-        return self.has_suspect_caller
+        """Such a caller has a finding of its own."""
+        return False
 
     def own_text(self) -> str:
         around = (self._suspect.old.value or self._node, self._suspect.old.place, self._node)
@@ -67,16 +75,11 @@ class TypeScriptEvidence(Evidence):
         words = {self._suspect.label.rpartition(".")[2], *self._members}
         if all(re.search(rf"\b{re.escape(x)}\b", manual) for x in words):
             return Publicity.PROMISED
-        # `export *` offers whatever the package's own files share.
+        # `export *`, and a pattern in `exports`, offer whatever the package's own files share.
         entry = project_of(before).source(path)
-        is_chosen = entry and names[0] in exports_of(entry).names
-        return (
-            Publicity.PRESUMED
-            if is_chosen and not self._members
-            else Publicity.OFFERED
-            if is_chosen
-            else Publicity.INNER
-        )
+        if not (entry and names[0] in exports_of(entry).names and is_listed(before, path)):
+            return Publicity.INNER
+        return Publicity.OFFERED if self._members else Publicity.PRESUMED
 
     def is_unreleased(self, difference: Difference) -> bool:
         release, (path, names) = _last_release(self.context), self._suspect.access
@@ -99,7 +102,10 @@ class TypeScriptEvidence(Evidence):
         return None
 
     def tests_followed(self) -> bool:
-        return any(x.source.is_test and x.source.is_written(x.holder) for x in self._uses)
+        tests = (x for x in changed_sources(self.context.before) if x.is_test)
+        names = (x for source in tests for x in source.nodes("Identifier"))
+        uses = (x.holder for x in names if x.text == self.own_name)
+        return any(x.source.is_written(x.holder if x.holder.kind in CALLS else x) for x in uses)
 
     def public_breaks(self) -> int:
         declared = (x for x in suspects(self.context) if x.is_declared)
@@ -107,12 +113,13 @@ class TypeScriptEvidence(Evidence):
 
     def is_settled_within(self, difference: Difference) -> bool:
         """The compiler has seen to it that the project's own uses still fit."""
-        is_own = self.project_type != "library" and self.has_callers
+        if not self.has_callers:
+            return False
         uses = (x for x in self._uses if not x.enclosing("ImportDeclaration"))
         is_silent = (
             difference.topic == "value" or difference.what == "moved" or not self.project_type
         )
-        return is_own and (not is_silent or all(x.source.is_written(x.holder) for x in uses))
+        return not is_silent or all(x.source.is_written(x.holder) for x in uses)
 
 
 def dotted_name(suspect: Suspect, members: Sequence[str]) -> str:

@@ -1,9 +1,9 @@
 """Whether a package gives its users values of an exported type, or takes such values from them."""
 
-from rubric.typescript.analyses.api.breaks import TYPES
 from rubric.typescript.analyses.api.comparing import BOTH, Flow
+from rubric.typescript.analyses.api.edits import TYPES
 from rubric.typescript.analyses.api.parameters import is_hidden
-from rubric.typescript.analyses.api.surface import Access, accesses, is_declared, project_type
+from rubric.typescript.analyses.api.surface import Access, offered_as, project_type
 from rubric.typescript.semantic.affected import users_of
 from rubric.typescript.semantic.exports import exports_of
 from rubric.typescript.semantic.project import project_of
@@ -52,4 +52,4 @@ def _is_reachable(declared: Node) -> bool:
     own = [Access(declared.path, (name,)) for name in names]
     if project_type(side, declared.path) == "application":
         return bool(own)
-    return any(is_declared(side, x) for first in own for x in accesses(side, first))
+    return any(offered_as(side, x) for x in own)

@@ -9,7 +9,7 @@ from rubric.facts.wording import worded
 from rubric.model.context import Context, memoized
 from rubric.model.finding import SEVERITIES, Hit, Related
 from rubric.task.api_policy import is_graded, weigh
-from rubric.typescript.analyses.api.breaks import Suspect, comparer_for, suspects
+from rubric.typescript.analyses.api.breaks import Suspect, suspects
 from rubric.typescript.analyses.api.callers import Caller, left_behind
 from rubric.typescript.analyses.api.comparing import Comparer
 from rubric.typescript.analyses.api.evidence import TypeScriptEvidence, is_frozen
@@ -36,9 +36,9 @@ def _hits(context: Context) -> list[tuple[str, Hit]]:
         callers = left_behind(context, suspect)
         is_ordered = context.task.keep_api or context.task.frozen_signatures
         is_api = _is_api(suspect) and (suspect.is_declared or is_ordered or not callers)
-        public = list(_public(suspect, callers)) if is_api else []
+        public = list(_public(suspect)) if is_api else []
         found += public
-        if callers and not (public and suspect.is_declared and context.change.single_file):
+        if callers:
             found += (("caller", x) for x in _left_behind(suspect, callers))
         if context.task.frozen_signatures and is_exposed(suspect.home):
             told = {hit.subject for _, hit in public}
@@ -63,9 +63,9 @@ def _is_api(suspect: Suspect) -> bool:
     return is_graded(context) and is_exposed(suspect.access)
 
 
-def _public(suspect: Suspect, callers: Sequence[Caller]) -> Iterator[tuple[str, Hit]]:
+def _public(suspect: Suspect) -> Iterator[tuple[str, Hit]]:
     if suspect.new is None:
-        hit = _weighed(suspect, (), [suspect.removal], suspect.old.value, None, callers)
+        hit = _weighed(suspect, (), [suspect.removal], suspect.old.value, None)
         yield "removed", hit
         return
     groups = defaultdict(list)
@@ -77,7 +77,7 @@ def _public(suspect: Suspect, callers: Sequence[Caller]) -> Iterator[tuple[str, 
     for (members, topic), faults in groups.items():
         differences = list({x.difference.says: x.difference for x in faults}.values())
         old, new = faults[0].nodes
-        yield topic, _weighed(suspect, members, differences, old, new, callers)
+        yield topic, _weighed(suspect, members, differences, old, new)
 
 
 def _weighed(
@@ -86,9 +86,8 @@ def _weighed(
     differences: Sequence[Difference],
     old: Node | None,
     new: Node | None,
-    callers: Sequence[Caller],
 ) -> Hit:
-    known = TypeScriptEvidence(suspect, members, old or suspect.old.place, callers)
+    known = TypeScriptEvidence(suspect, members, old or suspect.old.place)
     graded = [(weigh(known, x, in_snapshot=False), x) for x in differences]
     graded.sort(key=lambda entry: (SEVERITIES.index(entry[0].severity), not entry[0].intent))
     hit = _placed(suspect, members, old, new, is_gone=differences[0].topic == "removed" and not new)
@@ -128,9 +127,7 @@ def _left_behind(suspect: Suspect, callers: Sequence[Caller]) -> Iterator[Hit]:
     name, old, new = suspect.label, suspect.old.value, suspect.new and suspect.new.value
     if suspect.new_in_place is None:
         difference, new = suspect.removal, None
-    elif faults := suspect.faults or (
-        comparer_for(suspect.context).faults(*suspect.shapes) if suspect.shapes else []
-    ):
+    elif faults := suspect.every_fault():
         text = f"{first.fault} {first.node.holder.code}"
         fault = max(
             faults, key=lambda x: sum(y in text for y in (*x.members, x.difference.part) if y)

@@ -62,6 +62,11 @@ class Shape(ABC):
     def identity(self) -> Hashable:
         return id(self)
 
+    @property
+    def signature(self) -> str:
+        """As it is written, if that is known."""
+        return ""
+
 
 class Typed(Shape):
     """Asks the compiler only for what is read."""
@@ -99,13 +104,19 @@ class Typed(Shape):
 
     @cached_property
     def parameters(self) -> tuple[Parameter, ...] | None:
-        if not self._signatures:
-            return None
-        handle = self._signatures[self._overload].get("declaration")
-        declared = self.type.program.node(handle) if handle else None
-        if declared is None:
-            return None if handle or self.lacks_a_base else ()
-        return None if is_hidden(declared) else parameters_of(declared)
+        if declared := self._function:
+            return None if is_hidden(declared) else parameters_of(declared)
+        is_implicit = self._is_constructor and not self._signatures[0].get("declaration")
+        return () if is_implicit and not self.lacks_a_base else None
+
+    @property
+    def signature(self) -> str:
+        return self._function.code if self._function else ""
+
+    @cached_property
+    def _function(self) -> Node | None:
+        handle = self._signatures and self._signatures[self._overload].get("declaration")
+        return self.type.program.node(handle) if handle else None
 
     @cached_property
     def value(self) -> str:

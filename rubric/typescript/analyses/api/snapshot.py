@@ -17,7 +17,7 @@ from rubric.typescript.analyses.api.comparing import Comparer
 from rubric.typescript.analyses.api.flows import flows_of
 from rubric.typescript.analyses.api.parameters import is_hidden
 from rubric.typescript.analyses.api.shapes import STEP, Shape, Typed, header, shape_of
-from rubric.typescript.analyses.api.surface import Access, follow, is_declared, module_name
+from rubric.typescript.analyses.api.surface import DEEPEST, Access, follow, is_declared, module_name
 from rubric.typescript.compiler.process import compiler_of
 from rubric.typescript.semantic.entry_points import SUFFIX
 from rubric.typescript.semantic.exports import export_named, exported_names
@@ -97,7 +97,7 @@ def _offered(
             continue
         is_module = value and value.kind == "SourceFile"
         yield names, None if is_module else value
-        if value and is_module and len(names) < _DEEPEST:
+        if value and is_module and len(names) < DEEPEST:
             yield from _offered(side, path, names, value.source)
 
 

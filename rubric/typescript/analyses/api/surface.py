@@ -12,13 +12,15 @@ from rubric.model.context import Context, Side, memoized
 from rubric.model.patterns import regex
 from rubric.model.settings import ProjectType
 from rubric.typescript.semantic.affected import importers
-from rubric.typescript.semantic.entry_points import SUFFIX, entry_points, executables
+from rubric.typescript.semantic.entry_points import SUFFIX, entry_points, executables, subpaths
 from rubric.typescript.semantic.exports import WHOLE, Export, export_named, exports_of
 from rubric.typescript.semantic.modules import module_path
 from rubric.typescript.semantic.packages import Package, package_for
 from rubric.typescript.semantic.project import project_of
 from rubric.typescript.syntax.source import Source
 
+DEEPEST = 3
+"""Of modules that are exported as objects, one in another."""
 _PASSES_ON = regex(r"\bexport\s*(?:type\s*)?[{*]|\bexport default \w+;?$|\bexports\b", re.M)
 _NOT_OFFERED = regex(
     r"(?:^|/)(?:examples?|docs?|scripts|benchmarks?|fixtures|templates?)/|\.config\."
@@ -46,15 +48,16 @@ def follow(source: Source, names: tuple[str, ...]) -> Export | None:
     return found
 
 
-def accesses(side: Side, first: Access) -> list[Access]:
-    """Return it, and each under which another file passes it on."""
+@memoized
+def offered_as(side: Side, first: Access) -> list[Access]:
+    """Return the names under which an export is offered, the shortest module's first."""
     found = [first]
-    for path, names in found:
-        for source in _passers(side, path):
-            found += (
-                x for x in _passed(source, path, names) if x not in found and len(x.names) < 4
-            )
-    return found
+    for path, names in found if project_type(side, first.path) != "application" else ():
+        for source in () if is_declared(side, first) else _passers(side, path):
+            passed = (x for x in _passed(source, path, names) if len(x.names) <= DEEPEST)
+            found += (x for x in passed if x not in found)
+    declared = (x for x in found if is_declared(side, x))
+    return sorted(declared, key=lambda x: len(module_name(side, x.path) or ""))
 
 
 @memoized
@@ -119,8 +122,8 @@ def folder_of(package: Package | None) -> str:
 def module_name(side: Side, path: str) -> str | None:
     """Return what a package's users write to import a file, if they can."""
     package = package_for(side, path)
-    subpaths = (k for k, v in entry_points(package).items() if v == path) if package else ()
-    subpath = min(subpaths, key=len, default=None)
+    names = (k for k, v in entry_points(package).items() if v == path) if package else ()
+    subpath = min(names, key=len, default=None)
     return f"{package.name or '.'}{subpath[1:]}" if package and subpath else None
 
 
@@ -138,6 +141,12 @@ def is_declared(side: Side, access: Access) -> bool:
     if package is None or not entry_points(package):
         return project_type(side, path) != "application"
     return project_type(side, path) == "library" and module_name(side, path) is not None
+
+
+def is_listed(side: Side, path: str) -> bool:
+    """Tell whether a package names a file as an entry point, and not only by a pattern."""
+    package = package_for(side, path)
+    return path in map(entry_points(package).get, subpaths(package)) if package else False
 
 
 def is_exposed(access: Access) -> bool:

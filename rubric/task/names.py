@@ -25,7 +25,12 @@ _GROUPS = (
         r"(?:production|prod|application|non-test) (?:code|files?)|code under test",
         ("*", *(f"!{glob}" for glob in (*TESTS, *DOCS))),
     ),
-    ("tests", r"(?:unit )?(?:tests?(?: (?:files?|suite|code|cases?|folder|dir\w*))?|specs)", TESTS),
+    (
+        "tests",
+        r"(?:unit )?(?:tests?(?: (?:files?|suite|code|cases?|folder|dir\w*))?|specs"
+        r"|spec files?|(?<=its )spec)",
+        TESTS,
+    ),
     ("docs", r"docs|documentation|readme|changelog|release notes?", DOCS),
     ("path", r"(?:ci|github actions?) (?:config\w*|workflows?|files?)", (".github/workflows/",)),
     ("path", r"lock ?files?", ("*.lock", "package-lock.json", "pnpm-lock.yaml")),
@@ -34,7 +39,7 @@ _GROUP = regex(
     "|".join(rf"(?<![\w./`-])({words})(?![\w/`-]|\.\w)" for _, words, _ in _GROUPS), re.I
 )
 _PLACE = r"file|module|folder|dir(?:ectory)?|(?:sub)?package|layer|app|code|side"
-_DEFINITION = r"function|func|method|class|constant|helper"
+_DEFINITION = r"function|func|method|class|constant|helper|component|hook|enum"
 _LIBRARY = r"library|lib"
 _LABEL = rf"{_PLACE}|{_DEFINITION}|{_LIBRARY}"
 _LABEL_AFTER = regex(rf" ({_LABEL})(?:e?s)?\b(?![./]\w)", re.I)
@@ -53,6 +58,7 @@ _IMPORTING = regex(r"\bimport(?:ing|s)?(?: of| from)? $")
 _NEW_PATH = regex(r"[\w./-]+\.(?:pyi?|toml|cfg|ini|txt|md|rst|ya?ml|json|html|[cm]?[jt]sx?)")
 _IMPORT = regex(r"^[ \t]*(?:from|import) +([A-Za-z]\w*)", re.M)
 _SPECIFIER = regex(r"""(?:\bfrom|\bimport|\brequire) ?\(?["'](?:node:)?(\w[\w.-]*)([^"']*)""")
+_ROUTE_FOLDER = regex(r"/[\[(]")
 _MOST_FILES = 5
 # Modules of the standard library, but "do not rely on locale" is hardly about an import.
 _PLAIN_WORDS = {
@@ -121,6 +127,9 @@ class Names:
         if is_alias(bare) and not self.mentions.paths(bare):
             return Name("package", token.start, token.end, module=bare.removesuffix("/*"))
         if not re.fullmatch(r"[\w.*/\\:-]*[\w*/]", bare) or _GROUP.fullmatch(written):
+            return None
+        if _ROUTE_FOLDER.search(text, max(0, token.end - 1), token.end + 2):
+            # The path goes on, as in `app/[id]/page.tsx`, so this folder is not what is meant.
             return None
         after = _LABEL_AFTER.match(text, token.end)
         before = _LABEL_BEFORE.search(text, max(0, token.start - 30), token.start)

@@ -33,7 +33,8 @@ _PHRASES: dict[tuple[ThingKind, str], str] = {
     ("api", "breaking"): r"(?:breaking|incompatible)(?: api)?[ -](?:changes?|release)"
     r"|api[ -]break(?:s|ages?)?|breakage",
     ("api", "public"): rf"{_PUBLIC} (?:\w+ )?(?:apis?|interfaces?|surface|contract|signatures?"
-    r"|names?|functions?|methods?|class(?:es)?|symbols?)|(?:any|every)thing (?:that's |that is )?"
+    r"|names?|functions?|methods?|class(?:es)?|symbols?|types?)"
+    r"|(?:any|every)thing (?:that's |that is )?"
     rf"{_PUBLIC}|(?<=nothing ){_PUBLIC}|api surface|exports",
     ("api", "api"): r"apis?|interfaces?",
     ("api", "callers"): r"callers?|call ?sites|calling code|consumers|downstream(?: (?:code|users"

@@ -111,7 +111,8 @@ def _comments(edit: Edit, written: set[str], reworded: set[int]) -> list[int]:
     """Return the first line of each lost comment."""
     if not ((old := edit.old) and edit.new):
         return []
-    lines = edit.removed_lines if edit.old_file else edit.removed_lines - reworded
+    is_in_place = not edit.old_file or (edit.how == "moved" and edit.old_file is edit.file)
+    lines = edit.removed_lines - reworded if is_in_place else edit.removed_lines
     gone = {x for x in lines if (said := _said(old, x)) not in written and not _is_idle(said)}
     if not gone:
         return []

@@ -122,7 +122,8 @@ class TypeScriptDefinition(Definition):
 
     @property
     def bases(self) -> list[str]:
-        return [x.expression.label for each in self.nodes[0].heritage_clauses for x in each.types]
+        named = (x for clause in self.nodes[0].heritage_clauses for x in clause.types)
+        return [(x.expression or x.type_name).code.rpartition(".")[2] for x in named]
 
     def split(self, line: int) -> tuple[str, str | None]:
         return _commented(self.source).get(line) or (self.file_lines[line - 1], None)

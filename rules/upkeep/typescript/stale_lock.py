@@ -4,8 +4,6 @@
 @@ package.json
 -{"dependencies": {"ms": "^2.1.0"}}
 +{"dependencies": {"ms": "^2.1.0", "zod": "^3.23.0"}}
-@@ order.ts
-+export { z } from "zod";
 @@ package-lock.json
  {"lockfileVersion": 3, "packages": {"node_modules/ms": {"version": "2.1.3"}}}
 ```

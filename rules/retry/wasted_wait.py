@@ -58,9 +58,12 @@ def check_state(side: Side) -> Iterator[Hit]:
 
 def _find(retry: Retry[Place]) -> Iterator[Hit]:
     # To raise on the last attempt mends both this and a failure that is dropped.
-    if retry.last_wait and not retry.swallowed:
-        yield retry.hit(
+    # It is mended at the wait, even if only one caller's arguments lead there.
+    owner = retry.helper or retry
+    if retry.last_wait and not retry.swallowed and (owner is retry or owner.is_reached):
+        yield owner.hit(
             retry.last_wait,
-            message=f"{retry.name} waits after its last attempt too, which only delays the failure",
+            about="last wait",
+            message=f"{owner.name} waits after its last attempt too, which only delays the failure",
             hint="Give up before the wait when no attempt is left.",
         )

@@ -87,7 +87,10 @@ class Excerpt(Protocol):
 class Assertion(NamedTuple):
     place: Excerpt
     relation: str
-    """An operator such as `Eq` or `In`, or `true`, `false`, `raises`, `fails` or `helper`."""
+    """An operator such as `Eq` or `In`, or `true`, `false`, `raises`, `fails` or `helper`.
+
+    `contains` looks for a piece or an item, and `matches` for some of an object's fields.
+    """
     actual: Excerpt | None
     expected: Excerpt | None
     strength: Strength
@@ -103,6 +106,7 @@ class Assertion(NamedTuple):
     is_of_error: bool = False
     """It examines an error that another check caught."""
     is_in_stand_in: bool = False
+    """It insists on how a stand-in is called."""
     asks_predicate: bool = False
     """It is of the truth of a call's result."""
 

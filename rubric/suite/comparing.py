@@ -60,6 +60,8 @@ def is_weaker(context: Context, was: Assertion, new: TestCase, now: Assertion, r
     # To expect a value where there was none is another claim, and no weaker one.
     if was.relation == "Eq" and was.expected and was.expected.is_null and follows_change(context):
         return False
+    if now.relation == "matches" and was.actual and was.actual.container == text_of(now.actual):
+        return False
     # What was the whole result may have become one of several.
     if now.relation == "contains" and text_of(was.expected) == text_of(now.expected):
         return now.strength < was.strength and not follows_change(context)

@@ -168,7 +168,13 @@ def _is_other_claim(
     """Tell whether a check's inputs or expected value were replaced, rather than respelled."""
     if {was.truth, now.truth} == {True, False}:
         return True
-    if was.relation != now.relation or was.relation not in ("Eq", "raises", "true", "false"):
+    if was.relation != now.relation or was.relation not in (
+        "Eq",
+        "matches",
+        "raises",
+        "true",
+        "false",
+    ):
         relations = {was.relation, now.relation}
         by_hand = not relations.isdisjoint(("fails", "helper"))
         return relations == {"Eq", "NotEq"} or ("raises" in relations and not by_hand)

@@ -11,7 +11,7 @@ from rubric.typescript.analyses.testing.excerpts import (
     value_of,
 )
 from rubric.typescript.syntax.flow import conditions
-from rubric.typescript.syntax.nodes import FUNCTIONS, STRINGS, Node
+from rubric.typescript.syntax.nodes import STRINGS, Node
 
 _COUNTS = regex(r"\.plan\(|expect\.(?:assertions|hasAssertions)\(")
 _FALSY = ("False", NULL, "''", "[]", "ArrayLiteralExpression()", "ObjectLiteralExpression()")
@@ -44,7 +44,7 @@ def _assertion(function: Node, check: Check, checks: list[Check]) -> Assertion:
         why_vacuous=_why_unheard(function, check) or _why_certain(function, check),
         is_optional=_is_optional(check, checks),
         is_of_error=any(function.holds(x) for x in [node.enclosing("CatchClause")] if x),
-        is_in_stand_in=node.enclosing(*FUNCTIONS) is not function,
+        is_in_stand_in="called" in (node.expression or node).label.lower(),
         asks_predicate=truth is not None and bool(actual and actual.kind == "CallExpression"),
     )
 

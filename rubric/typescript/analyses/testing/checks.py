@@ -19,7 +19,7 @@ from rubric.typescript.syntax.source import Source
 class Check(NamedTuple):
     node: Node
     relation: str
-    """As in an `Assertion`, or `contains`, `called`, `runs`, or `none` if it has no matcher."""
+    """As in an `Assertion`, or `called`, `runs`, or `none` if it has no matcher."""
     actual: Node | None
     expected: Node | str | None
     """A string is the constant that its matcher stands for."""
@@ -34,7 +34,7 @@ def _verbs(words: str, relation: str, strength: Strength) -> dict[str, tuple[str
 _VERBS = {
     **_verbs("be is eq eql equal equals same strictsame", "Eq", Strength.EXACT),
     **_verbs("strictequal deepequal deepstrictequal", "Eq", Strength.EXACT),
-    **_verbs("matchobject partialdeepstrictequal like members", "Eq", Strength.NEARLY),
+    **_verbs("matchobject partialdeepstrictequal like members", "matches", Strength.NEARLY),
     **_verbs("contain contains containequal include includes", "contains", Strength.PARTIAL),
     **_verbs("match matches regex property keys", "contains", Strength.PARTIAL),
     **_verbs("oneof", "In", Strength.PARTIAL),
@@ -43,7 +43,6 @@ _VERBS = {
     **_verbs("lessthan below lt", "Lt", Strength.PARTIAL),
     **_verbs("lessthanorequal most atmost lte", "LtE", Strength.PARTIAL),
     **_verbs("instanceof typeof a an", "isinstance", Strength.EXISTS),
-    **_verbs("called", "called", Strength.EXISTS),
     **_verbs("calledtimes calledonce calledtwice callcount", "called", Strength.PARTIAL),
 }
 _CONSTANTS = {"null": NULL, "undefined": NULL, "true": "True", "false": "False", "nan": "NaN"}
@@ -170,6 +169,9 @@ def _matched(
         yield _closeness(node, actual, expected, given[1:])
     elif verb == "property" and given[1:] and not is_negated:
         yield Check(node, "Eq", actual, given[1], Strength.EXACT)
+    elif verb == "called":
+        strength = Strength.EXACT if is_negated else Strength.EXISTS
+        yield Check(node, str(not is_negated).lower(), actual, None, strength)
     elif "called" in verb and (is_negated or verb.endswith(("with", "exactly"))):
         is_loose = any(map(_has_wildcard, given))
         yield Check(node, "called", actual, node, Strength(Strength.EXACT - is_loose))
@@ -201,8 +203,7 @@ def _comparison(
     is_negated: bool,
 ) -> Check:
     if relation == "Eq" and expected:
-        found = _equality(node, actual, expected, is_negated)
-        return found._replace(strength=min(found.strength, strength))
+        return _equality(node, actual, expected, is_negated)
     if is_negated:
         relation = "lacks" if relation == "contains" else f"not {relation}"
     elif relation == "contains" and actual.kind == "ArrayLiteralExpression":

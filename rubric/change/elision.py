@@ -33,6 +33,7 @@ _PLAIN_ELISION = (
 )
 _SAYS_SAME = rf"(?i)^(?!leave|return)(?!.*\bhere\W*$).*{_SAME}\W*$"
 _DOTTED = rf"(?i)^(?=.*{_DOTS})(?:\W*$|.*\b(?:{_OTHER}|{_SAME}|{_CODE})\b)"
+_LOOSE_ELISION = rf"(?i)^\W*{_DOTS}|^\W*(?:(?:all|the) )*{_OTHER}\b.*{_SAME}\W*$"
 _LONGEST_COMMENT = 16
 ELISION_HINT = "Put the original code back in place of the placeholder."
 
@@ -49,6 +50,8 @@ class Listings(NamedTuple):
     after: Sequence[str]
     definition: re.Pattern[str]
     """Matches a line that defines something, with the name as its last group."""
+    takes_any_noun: bool = False
+    """Then "existing checks unchanged" is about code, as "existing code" is, if the code shrank."""
 
     def elision(self, line: int, span: tuple[int, int], text: str, kept: Set[str]) -> Iterator[Hit]:
         """Judge a comment. `kept` is the code that the patch adds anywhere, which was moved."""
@@ -87,7 +90,8 @@ class Listings(NamedTuple):
         if names:
             return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
         shrank = len(lost) > len(added) + (0 if is_dotted else 2)
-        is_short = is_item and len(lost) > len(added)
+        is_loose = self.takes_any_noun and shrank and re.search(_LOOSE_ELISION, text)
+        is_short = is_loose or (is_item and len(lost) > len(added))
         if not added or (is_plain and (ends_block or shrank)) or is_short:
             return f"{len(lost)} line{'s' * (len(lost) > 1)} of code"
         return ""

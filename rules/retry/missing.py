@@ -29,7 +29,7 @@ Accepted, for the task "Add retries to fetch.":
 ```
 
 Limits: the request must be in English. Any new code that may repeat a call is accepted, even where
-rubric cannot describe it.
+rubric cannot describe it. In a patch of two languages, a retry in either will do.
 """
 
 from collections.abc import Iterator

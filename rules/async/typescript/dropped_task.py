@@ -92,7 +92,7 @@ def _severity(call: Node) -> Severity | None:
     is_graded = task_of(call.source.side.context).exists
     if callback := _looped(call):
         found = _of_loop(call, callback, is_graded=is_graded)
-    elif not is_dropped(call) or is_log_call(call):
+    elif not (is_dropped(call) or _is_unused(call)) or is_log_call(call):
         return None
     elif call.source.is_test:
         found = "warning" if is_graded and _ASSERTING.match(call.expression.code) else None
@@ -107,8 +107,7 @@ def _looped(call: Node) -> Node | None:
     method, holder = call.expression, call.holder
     if method.label not in ("forEach", "map", "flatMap") or not method.expression:
         return None
-    is_unused = holder.kind == "VariableDeclaration" and holder.label and not uses(holder)
-    is_lost = is_dropped(call) or holder.kind == "AwaitExpression" or is_unused
+    is_lost = is_dropped(call) or holder.kind == "AwaitExpression" or _is_unused(call)
     is_plain = method.label == "forEach" and holder.kind != "VoidExpression"
     if not ((is_lost or is_plain) and (callback := async_callback(call))):
         return None
@@ -153,6 +152,13 @@ def _of_floating(call: Node, *, is_graded: bool) -> Severity | None:
     if times_dropped(context, start.expression.label) > is_graded:
         return "note"
     return "warning" if is_graded or (is_async and is_known and start is call) else "note"
+
+
+def _is_unused(call: Node) -> bool:
+    """It is put in a local variable that nothing reads."""
+    holder = call.holder
+    is_local = holder.kind == "VariableDeclaration" and holder.enclosing(*FUNCTIONS)
+    return bool(is_local and holder.label.lstrip("_") == holder.label != "" and not uses(holder))
 
 
 def _is_followed(call: Node) -> bool:

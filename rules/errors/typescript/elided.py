@@ -46,9 +46,8 @@ def check_change(context: Context) -> Iterator[Hit]:
                 continue
             old = project_of(context.before).source(file.old_path or "")
             if old or not file.old_path:
-                listings = Listings(
-                    file, _code_of(old) if old else None, _code_of(source), _DEFINED
-                )
+                before, after = _code_of(old) if old else None, _code_of(source)
+                listings = Listings(file, before, after, _DEFINED, takes_any_noun=True)
                 line, span = source.place(comment.start, comment.end)
                 yield from listings.elision(line, span, comment.text, _added_code(context))
 

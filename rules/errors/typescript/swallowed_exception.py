@@ -18,7 +18,8 @@ export async function save(store: { insert(order: string): Promise<void> }, orde
 
 Limits: as in Python. Also accepted are a handler whose comment gives a reason, a probe such as
 `stat`, `new URL` or a function named `isValid`, and a `.catch` that logs. A `null` that the return
-type declares is a note when grading. In review, any comment in the handler will do.
+type declares is a note when grading. In review, any comment in the handler will do, and an empty
+result is a note unless a service was asked.
 """
 
 from collections.abc import Iterator
@@ -29,12 +30,14 @@ from rubric.typescript import FUNCTIONS, changed_sources
 from rubric.typescript.analyses.errors import Hidden, hidden_failures, is_customary, was_there
 from rubric.typescript.analyses.retries import leads_to_retry
 
+_SLIGHT = ("promised", "side step", "skipped work")
+
 
 def check_state(side: Side) -> Iterator[Hit]:
     task = task_of(side.context)
     for source in (x for x in changed_sources(side) if not x.is_test):
         for hidden in hidden_failures(source, strict=task.forbids("ignoring errors")):
-            is_slight = hidden.manner in ("promised", "side step") and not task.exists
+            is_slight = hidden.manner in _SLIGHT and not task.exists
             if (hidden.is_remarked and not task.exists) or (
                 is_slight and not _guards_old_code(hidden)
             ):
@@ -58,6 +61,7 @@ def check_state(side: Side) -> Iterator[Hit]:
 
 def _hiding(hidden: Hidden) -> Hiding:
     node = hidden.node
+    is_local = hidden.manner in ("empty result", "no result") and not hidden.reads_data
     return Hiding(
         name=node.definition_name or node.path,
         how=hidden.how,
@@ -67,7 +71,7 @@ def _hiding(hidden: Hidden) -> Hiding:
         reads_data=hidden.reads_data,
         decides_result=hidden.decides_result,
         was_there=lambda: _guards_old_code(hidden),
-        is_customary=lambda: is_customary(node.source.side.context, node.path),
+        is_customary=lambda: is_local or is_customary(node.source.side.context, node.path),
     )
 
 

@@ -38,7 +38,13 @@ _ASIDE = regex(
     r"(?i)telemetry|analytics|metrics?\b|sentry|posthog|\btrack|cache|clipboard|storage\."
 )
 _ASKING = regex(r"_*(?:is|has|can|should|supports|detect|probe|check)_|\w*_exists$|exists$")
-_READING = regex(r"(?:fetch|axios|read|load|query|request|get|find|list|select|search)(?:$|_)")
+_REMOTE = regex(
+    r"(?i)fetch|axios|request|query|\bgot\b|\bky\b|find(?:One|Many|Unique|First|All|By)"
+    r"|(?:api|http|client|db|pool|prisma|repo(?:sitory)?|store|service|gateway)\."
+)
+_VERDICT = regex(
+    r"""\b(?:step|kind|type|status|state|reason|code|outcome|message): ["'`\d]|\bfalse\b"""
+)
 _EMPTY = regex(r"""\[\s*\]|\{\s*\}|0|''|""|``|new (?:Map|Set)(?:<.*>)?\(\)""")
 _NOTHING = ("null", "undefined", "void 0")
 _HOMES = ("SourceFile", "Block", "ClassDeclaration", "ObjectLiteralExpression")
@@ -56,13 +62,14 @@ class Hidden(NamedTuple):
 
     @property
     def reads_data(self) -> bool:
-        return any(_READING.match(_verb(x)) for x in _calls(self.guarded))
+        """From a service. That a local file or a tool is missing is an answer like any other."""
+        return _asks_a_service(self.guarded)
 
     @property
     def decides_result(self) -> bool:
         steps = [x for x in self.guarded.walk(into_functions=False) if x.kind.endswith("Statement")]
         gives = self.manner == "empty result" and any(x.kind == "ReturnStatement" for x in steps)
-        return gives and len(steps) >= _STEPS_IN_A_BODY
+        return gives and self.reads_data and len(steps) >= _STEPS_IN_A_BODY
 
 
 class _Handler(NamedTuple):
@@ -125,12 +132,15 @@ def _manner(handler: _Handler, steps: list[Node], *, is_logged: bool) -> Manner 
     function, is_clause = node.enclosing(*FUNCTIONS), node.kind == "CatchClause"
     name = snake_case(function.label) if function else ""
     result = _value_of(steps[-1]) if steps else None
+    chain = node.holder.holder if node.holder.holder.kind == "AwaitExpression" else node.holder
+    if not is_clause and chain.holder.kind in ("ExpressionStatement", "VoidExpression"):
+        steps, result = [], None
     answer = result.bare.code if result else ""
     is_returned = bool(steps) and steps[-1].kind == "ReturnStatement"
     succeeds = guarded.statements[-1].code.rstrip(";") if guarded.statements else ""
     if answer == "true" and is_returned and (GATE.search(name) or succeeds == "return true"):
         return "false success"
-    if answer in ("true", "false") or tells_of_failure(answer) or "false" in answer:
+    if answer == "true" or tells_of_failure(answer) or _VERDICT.search(answer):
         return None
     if is_clause and not is_returned and _has_alternative(statement, guarded):
         return None
@@ -139,24 +149,27 @@ def _manner(handler: _Handler, steps: list[Node], *, is_logged: bool) -> Manner 
         return "empty result" if _is_answer(guarded) else None
     if is_logged and node.enclosing(*LOOPS, *FUNCTIONS) is not function:
         return None
-    if is_write and not (is_logged and (is_told or result)):
+    gives_other = result and is_returned and any(guarded.walk("ReturnStatement"))
+    if is_write and not (gives_other or (is_logged and is_told)):
         return "lost write"
     # In TypeScript a result that may be null says so in its type, and callers must test it.
-    if is_told or (
-        answer in _NOTHING and not any(_READING.match(_verb(x)) for x in _calls(guarded))
-    ):
+    if is_told or (answer in _NOTHING and not _asks_a_service(guarded)):
         return "promised"
     if result and (is_returned or body is steps[-1]):
         return "no result" if answer not in _NOTHING or not _may_be_null(function) else "promised"
-    is_awaited = is_clause or node.holder.holder.kind in ("AwaitExpression", "ReturnStatement")
+    is_silent = not steps and (not is_clause or any(guarded.walk("AwaitExpression")))
     return (
-        "skipped work" if is_awaited and not is_logged and _is_most_of(statement) else "side step"
+        "skipped work" if not is_logged and (is_silent or _is_most_of(statement)) else "side step"
     )
 
 
 def _calls(code: Node) -> list[Node]:
     calls = (x for x in code.walk(*CALLS) if not is_log_call(x))
     return [x for x in calls if not _PLAIN.fullmatch(x.expression.code.rpartition("\n")[2].strip())]
+
+
+def _asks_a_service(code: Node) -> bool:
+    return any(_REMOTE.search(x.expression.code) for x in _calls(code))
 
 
 def _verb(call: Node) -> str:

@@ -150,7 +150,9 @@ def _sent_through(client: Node, calls: list[Node]) -> Iterator[Request]:
             option(x, name) for x in call.arguments[-1:] for name in ("retry", "axios-retry")
         )
         if is_own and not is_overruled and (sent := sent_alone(call)):
-            yield request_of(sent, name_at(call), [client])
+            # The client repeats the very request that it was given.
+            request = request_of(sent, name_at(call), [client])
+            yield request._replace(key="stable") if request.key == "fresh" else request
 
 
 def _is_same(one: Node, other: Node) -> bool:

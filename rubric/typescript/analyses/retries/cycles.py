@@ -80,7 +80,7 @@ def _aimed(scenario: Scenario) -> Iterator[tuple[Scenario, Run]]:
     ]
     for target in dict.fromkeys(calls[-1:] + calls[:1]):
         earlier = islice(run.decisions.items(), run.decided_before[target])
-        settled = {test: made.taken for test, made in earlier}
+        settled = {test: x.taken for test, x in earlier if Trait.FAILURE not in x.traits}
         yield replace(scenario, target=target, settled=settled), run
 
 
@@ -230,7 +230,7 @@ class _Reading:
         if any(self.cycle.holds(x) and self._may_end_it(x) for x in self.scenario.settled):
             return False
         for run in (x for x in runs if x.result is None and _repeats(x)):
-            changing = (test for test, terms in run.tested.items() if len(terms) > 1)
+            changing = run.changing_tests
             may_end = any(_ENDING.search(x.call.expression.label) for x in _of(Called, run.events))
             alike = (x for x in runs if _agree(run, x, about_failure=True))
             if not (
@@ -263,7 +263,9 @@ class _Reading:
         """
         scenario = replace(self.scenario, outcome=failure, most_passes=_MOST_PASSES)
         runs = list(filter(_repeats, play(scenario)))
-        counts = {x.passes if x.result and not x.assumes_limit else None for x in runs}
+        # A loop that begins by testing an answer has had an attempt made before it.
+        is_whole = not any(self.cycle.expression in x.decisions for x in runs)
+        counts = {x.passes if x.result and is_whole and not x.assumes_limit else None for x in runs}
         is_dropped = runs and all(map(_ends_quietly, runs))
         place = None
         if is_dropped and not self._declares_none(explicit := runs[0].last_return):

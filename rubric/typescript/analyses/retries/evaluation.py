@@ -83,13 +83,19 @@ class Interpreter:
         self.scope = self.top = Scope()
         self.decisions: dict[Node, Decision] = {}
         self.tested: dict[Node, set[Hashable]] = defaultdict(set)
-        """What each comparison of numbers, and each unknown test, was made on."""
+        """The known values that each comparison, or the like, was made on."""
         self.assumes_limit = False
         self.aside = 0
         """How many values from before the cycle are being worked out."""
         self._choices = iter(choices)
+        self._asked: dict[Node, set[Hashable]] = defaultdict(set)
         self._by_term: dict[Hashable, bool] = {}
         self._budget = budget
+
+    @property
+    def changing_tests(self) -> list[Node]:
+        """Those that were not made on the same values each time, as a counter's is not."""
+        return [x for x, terms in (*self.tested.items(), *self._asked.items()) if len(terms) > 1]
 
     def call(self, call: Node) -> Value:
         raise NotImplementedError
@@ -100,7 +106,7 @@ class Interpreter:
     def holds(self, test: Node, value: Value) -> bool:
         if (known := truth(value)) is not None:
             return known
-        self.tested[test].add(value.term)
+        self._asked[test].add(value.term)
         if test not in self.decisions and value.term not in self._by_term:
             # The first way tried is the one that goes on.
             guarded = test.holder.then_statement
@@ -195,6 +201,9 @@ class Interpreter:
         name = node.label or text_of(self.value(node.argument_expression))
         if not isinstance(name, str):
             return derived("[]", owner, name)
+        if isinstance(owner, list) and not node.label:
+            # A table of waits runs out.
+            self.tested[node].add(name)
         if not isinstance(owner, Unknown):
             return self._named(name, member(owner, name))
         if (key := (owner.term, name)) in self.top.variables:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from rubric.typescript.analyses.retries.description import Request, Retry
 
 _RETRYING = regex(r"(?i)retr(?!ie[fv]|a[ci])|back_?off|attempt|resilien")
-_FAILING = regex(r"\bcatch\b|\.(?:ok|status(?:Code)?)\b")
+_FAILING = regex(r"\bcatch\b|\.ok\b|\bstatus(?:Code)?\b")
 _WAITING = regex(r"\bawait\b|\.(?:then|catch)\(|\btry\s*\{\s*return\b")
 _SCHEDULE = regex(r"(?i)delay|back_?off|attempt|retr|wait|^\[[\d\s,_]+\]$")
 _PACKAGES = regex(
@@ -72,6 +72,10 @@ def cycles_in(source: Source) -> list[Node]:
     loops = [x for x in source.nodes(*LOOPS[:4]) if _is_schedule(x)]
     recursions = dict.fromkeys(filter(None, map(caller_called, source.nodes("CallExpression"))))
     found = list(filter(_may_retry, (*loops, *recursions)))
+    if "interceptors.response" in source.text:
+        from rubric.typescript.analyses.retries.http import is_interceptor
+
+        found += filter(is_interceptor, source.nodes("ArrowFunction", "FunctionExpression"))
     if _PACKAGES.search(source.text):
         from rubric.typescript.analyses.retries.libraries import WRAPPERS
 

@@ -32,7 +32,7 @@ _CLIENT = regex(
 _WITH_BODY = ("post", "put", "patch")
 _TIME_LIMITS = ("signal", "timeout", "cancelToken", "headersTimeout", "dispatcher")
 CODES = {DROPPED: "ECONNRESET", REFUSED: "ECONNREFUSED", TIMED_OUT: "ETIMEDOUT"}
-_FAILURE = Unknown("failure", Trait.FAILURE)
+FAILURE = Unknown("failure", Trait.FAILURE)
 
 
 class Client(NamedTuple):
@@ -89,6 +89,13 @@ def client_of(call: Node) -> Client | None:
     return Client("fetch") if _FETCH.fullmatch(name) or (is_injected and not callee(call)) else None
 
 
+def is_interceptor(function: Node, of: Node | None = None) -> bool:
+    """Tell whether an axios client calls a function with each of its failures."""
+    call, client = function.holder, of.label if of else ""
+    is_second = call.kind == "CallExpression" and call.arguments[1:] == [function]
+    return is_second and call.expression.code.endswith(f"{client}.interceptors.response.use")
+
+
 def makers_of(client: Node) -> Iterator[Node]:
     """Yield the `create` and `extend` calls that a client comes from, or else its bare name."""
     made = origin(client)
@@ -121,10 +128,10 @@ def answer(sent: Sent, outcome: Outcome, *, raises: bool) -> Promise:
     lacking: dict[str, Value] = dict.fromkeys(("status", "statusCode", "response", "isAxiosError"))
     if library == "axios":
         config = Record({"method": sent.method.lower()} if sent.method else {}, Unknown("config"))
-        lacking |= {"isAxiosError": True, "config": config, "request": Record(rest=_FAILURE)}
+        lacking |= {"isAxiosError": True, "config": config, "request": Record(rest=FAILURE)}
     if not outcome.status:
         members, classes = _network_error(library, outcome)
-        return Promise(Record(lacking | members, _FAILURE, (*classes, "Error")), True)
+        return Promise(Record(lacking | members, FAILURE, (*classes, "Error")), True)
     status = Status(outcome.status)
     field = "statusCode" if library in ("got", "undici") else "status"
     body = Unknown("answer", Trait.FAILURE)
@@ -138,7 +145,7 @@ def answer(sent: Sent, outcome: Outcome, *, raises: bool) -> Promise:
             "code": f"ERR_BAD_{'REQUEST' if status < 500 else 'RESPONSE'}",
         }
     classes = (members["name"], *["RequestError"] * (library == "got"), "Error")
-    return Promise(Record(lacking | members, _FAILURE, classes), True)
+    return Promise(Record(lacking | members, FAILURE, classes), True)
 
 
 def _network_error(library: str, outcome: Outcome) -> tuple[dict[str, Value], tuple[str, ...]]:
@@ -150,7 +157,7 @@ def _network_error(library: str, outcome: Outcome) -> tuple[dict[str, Value], tu
         return {"name": name, "code": code}, (name, "RequestError")
     if is_late:
         return {}, ("DOMException", "TimeoutError")
-    cause = Record({"code": code}, _FAILURE, ("Error",))
+    cause = Record({"code": code}, FAILURE, ("Error",))
     return {"name": "TypeError", "cause": cause}, ("TypeError", "FetchError")
 
 

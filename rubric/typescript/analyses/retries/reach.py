@@ -14,7 +14,9 @@ def is_in_reach(node: Node) -> bool:
     functions = [x for x in (node, *node.ancestors()) if x.kind in FUNCTIONS]
     if not functions or not functions[-1].label:
         return True
-    return _spells(functions[-1], _edited_names(node.source))
+    names = _edited_names(node.source)
+    # A class that is new or gone is one edit, with all its members.
+    return node.definition_name.partition(".")[0] in names or _spells(functions[-1], names)
 
 
 @memoized

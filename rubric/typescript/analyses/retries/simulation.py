@@ -124,6 +124,8 @@ class Run(Interpreter):
 
     def play(self) -> Value:
         entry = self.scenario.entry
+        if http.is_interceptor(entry):
+            return self._intercepted(Record({"method": "get", "url": "", "headers": Record()}))
         if entry.kind in FUNCTIONS:
             return self.apply(Closure(entry, self.top), None)
         if entry.kind == "CallExpression":
@@ -252,7 +254,7 @@ class Run(Interpreter):
             work = [x for x, node in zip(given, call.arguments, strict=False) if _is_work(node)]
             self._record(Attempted(self.passes, term_of([function, *work])))
             if self.scenario.outcome != SUCCESS:
-                failure = Promise(Unknown("failure", Trait.FAILURE), True)
+                failure = Promise(http.FAILURE, True)
                 is_plain = self.cycle.holds(call) and call.holder.label not in _CHAINS
                 return self.awaited(failure) if is_plain else failure
         return self._unknown_result(label, function, given)
@@ -297,12 +299,27 @@ class Run(Interpreter):
         outcome = self.scenario.outcome if is_target else SUCCESS
         if is_target:
             self._record(Attempted(self.passes, term_of(sent.url)))
+        if outcome != SUCCESS and http.is_interceptor(self.cycle, of=http.receiver_of(call)):
+            return self.settled(partial(self._intercepted, sent.options))
+        # A loop's first test may be of an answer from before the loop.
+        if self.aside and not self.passes and self.cycle.kind == "WhileStatement":
+            return Promise(http.FAILURE)
         raises = sent.raises(outcome.status or 0)
         if raises is None:
             status = [Status(outcome.status or 0)]
             validate = member(sent.options, "validateStatus")
             raises = bool(validate) and not self.holds(call, self.apply(validate, status))
         return http.answer(sent, outcome, raises=raises)
+
+    def _intercepted(self, config: Record) -> Value:
+        """Hand an interceptor the failure of the request that has this config."""
+        outcome, error = self.scenario.outcome, Record(rest=http.FAILURE)
+        if outcome != SUCCESS:
+            error = http.answer(
+                http.Sent(self.cycle, "axios", "", config), outcome, raises=True
+            ).value
+        error.members["config"] = config
+        return self.apply(Closure(self.cycle, self.top), [error])
 
     def _defaults(self, made: Node, client: http.Client) -> Value:
         if made.kind == "CallExpression" and made.expression.label in ("create", "extend"):

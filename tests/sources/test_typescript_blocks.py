@@ -13,7 +13,7 @@ IMPORT = 'import { sum } from "./numbers.js";\n'
 TOTAL = "export function total(prices: number[]) {\n  return sum(prices.slice(1));\n}\n"
 BETTER = "export function total(prices: number[]) {\n  return sum(prices);\n}\n"
 HALF = "export const half = (n: number) => `\nconst total = ${n / 2}`;\n"
-CART = f"{IMPORT}\n/** In cents. */\n{TOTAL}\n// Rounded later.\n{HALF}"
+CART = f"{IMPORT}\nconst TICK = /[`]/;\n\n/** In cents. */\n{TOTAL}\n// Rounded later.\n{HALF}"
 RING = "  async ring(): Promise<void> {\n    await this.bell();\n  }\n"
 TILL = f"export class Till {{\n  private open = false;\n\n{RING}\n  close() {{}}\n}}\n"
 TREE = {"src/cart.ts": CART, "src/till.ts": TILL, "README.md": "Shop\n"}

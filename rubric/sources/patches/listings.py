@@ -28,7 +28,11 @@ _MEMBER = regex(rf"{_MODIFIERS}(?!(?:if|for|while|switch)\b)((?:[gs]et )?[\w$#]+
 _LOADS = regex(r"import[ {]|.*= require\(")
 _CONTINUES = regex(r"[-+*.|&?:=>)\]}{]|//|/\*(?!\*)|(?:else|catch|finally|extends|implements)\b")
 _QUOTED = regex(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\"""")
-_SPANS_LINES = regex(r"//.*|'[^'\n]*'|\"[^\"\n]*\"|(`(?:\\[\s\S]|[^`\\])*+`|/\*[\s\S]*?(?:\*/|\Z))")
+_REGEX = r"[=(,:] ?/(?![/*])(?:\\.|\[(?:\\.|[^\]\\\n]){0,99}+\]|[^/\\\n\[]){1,300}+/"
+_SPANS_LINES = regex(
+    rf"//.*|'[^'\n]*'|\"[^\"\n]*\"|{_REGEX}"
+    r"|(`(?:\\[\s\S]|[^`\\])*+`|/\*[\s\S]*?(?:\*/|\Z))"
+)
 
 
 class Part(NamedTuple):

@@ -11,7 +11,10 @@ _TESTING = ("IfStatement", "WhileStatement", "DoStatement")
 _COMPUTING = ("+", "-", "*", "/", "%", "<", "<=", ">", ">=", "+=", "-=")
 _COMPARING = ("==", "===", "!=", "!==")
 _LITERALS = ("StringLiteral", "NumericLiteral", "TrueKeyword", "FalseKeyword", "NullKeyword")
-_SERIALISING = ("JSON.stringify", "res.json", "res.send", "Response.json", "NextResponse.json")
+_READING = (
+    *("JSON.stringify", "JSON.parse", "Object.keys", "Object.entries", "Number", "String"),
+    *("res.json", "res.send", "Response.json", "NextResponse.json"),
+)
 
 
 def is_dropped(node: Node) -> bool:
@@ -46,7 +49,7 @@ def misuse_of(node: Node) -> str:
         return "gone through"
     if holder.operator in _COMPARING:
         return "compared" * any(x.bare.kind in _LITERALS for x in (holder.left, holder.right))
-    is_sent = holder.kind == "CallExpression" and holder.expression.code in _SERIALISING
+    is_sent = holder.kind == "CallExpression" and holder.expression.code in _READING
     is_text = holder.kind == "TemplateSpan" and not holder.holder.holder.tag
     return "used as a value" * (is_sent or is_text or holder.operator in _COMPUTING)
 

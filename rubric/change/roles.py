@@ -56,6 +56,8 @@ _TEST_SUPPORT = regex(
 _MAYBE_TEST = regex(r"(^|[/_])tests?\.py$")
 _FRAMEWORK = regex(rb"^(from|import) (unittest|pytest|django\.test)\b", re.MULTILINE)
 _ALWAYS_TESTS = ("tests", "__tests__", "__snapshots__")
+_KINDS = "(?:e2e|unit|int|integration|functional|acceptance|smoke|system|live)"
+_OF_A_KIND = regex(rf"(?:^|/)(?:tests?[-_]{_KINDS}|{_KINDS}[-_]tests?)/")
 _BESIDE_TESTS = ("__mocks__", "__fixtures__")
 # Deeper down, these often name a library's own testing tools.
 _AT_THE_TOP = ("test", "testing")
@@ -112,6 +114,7 @@ def is_test_path(path: str) -> bool:
         or bool(_MAYBE_TEST.search(path))
         or (path.endswith(("s", "sx")) and bool(_TEST_SUPPORT.search(path)))
         or not set(folders).isdisjoint((*_ALWAYS_TESTS, *_BESIDE_TESTS))
+        or ("test" in path and bool(_OF_A_KIND.search(path)))
         or (bool(folders) and folders[0] in _AT_THE_TOP)
     )
 

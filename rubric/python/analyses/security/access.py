@@ -19,7 +19,14 @@ from rubric.python.semantic.project import Located, Module
 from rubric.python.semantic.resolution import called_name, external_name
 from rubric.python.semantic.routes import route_decorators
 from rubric.python.semantic.values import constant
-from rubric.python.syntax.nodes import DEFINITIONS, FUNCTIONS, last_word, returned_values, walk_body
+from rubric.python.syntax.nodes import (
+    DEFINITIONS,
+    FUNCTIONS,
+    last_word,
+    returned_values,
+    statements_in,
+    walk_body,
+)
 
 GuardKind = Literal["login", "permission", "signature", "constant-time", "CSRF", "containment"]
 
@@ -92,7 +99,9 @@ def _guards(module: Module, holder: ast.AST, skipped: frozenset[str], depth: int
         if isinstance(node, ast.Call):
             found += _library_guards(module, node)
             called = callee(module, node) if depth and last_word(node) not in skipped else None
-            if called:
+            # What runs once the work has failed stands before nothing.
+            around = module.source.ancestors(node) if called else ()
+            if called and not any(isinstance(x, ast.ExceptHandler) for x in around):
                 inner = _guards(called.module, called.function, frozenset(), depth - 1)
                 found += [guard._replace(node=node) for guard in inner]
         elif isinstance(node, ast.stmt):
@@ -192,7 +201,7 @@ def _refusal(module: Module, statement: ast.stmt) -> Iterator[Guard]:
             raises = True
         case ast.Expr(value=ast.Call() as call) if last_word(call) == "abort":
             raises = True
-        case ast.Return():
+        case ast.Return() if not _only_names_cases(module.source.enclosing_function(statement)):
             raises = False
         case _:
             return
@@ -223,6 +232,16 @@ def _refusal(module: Module, statement: ast.stmt) -> Iterator[Guard]:
     else:
         return
     yield Guard(kind, test, code)
+
+
+def _only_names_cases(function: ast.AST | None) -> bool:
+    """A function that does no more than pick a word, such as `not_authorized`, refuses nobody."""
+    return isinstance(function, FUNCTIONS) and all(
+        isinstance(getattr(x.value, "value", None), str)
+        if isinstance(x, ast.Return | ast.Expr)
+        else isinstance(x, ast.If)
+        for x in statements_in(function.body)
+    )
 
 
 def _tests_path_prefix(module: Module, test: ast.expr) -> bool:

@@ -33,6 +33,7 @@ from rubric.python.syntax.nodes import (
     Function,
     last_word,
     returned_values,
+    statements_in,
     walk_body,
 )
 from rubric.task import task_of
@@ -134,7 +135,7 @@ def _lost_from(context: Context, before: Located, new: Module | None) -> Iterato
         for guard in guards_of(*before, _called_names(after.node))
         if ast.dump(guard.node) not in declared
     ]
-    if not candidates or _gains_unknown_wrapper(before, after):
+    if not candidates or _gains_unknown_wrapper(before, after) or _only_redirects(after.node):
         return
     had = {guard.code for guard in guards_of(*before)}
     kept = guards_of(*after)
@@ -159,6 +160,23 @@ def _lost_from(context: Context, before: Located, new: Module | None) -> Iterato
         if is_lost:
             yield LostGuard(guard, before, after)
             return
+
+
+def _only_redirects(holder: ast.AST) -> bool:
+    """A view that does nothing but send its caller on leaves the guarding to where that is."""
+    steps = list(statements_in(holder.body)) if isinstance(holder, FUNCTIONS) else []
+    answers = [x.value for x in steps if isinstance(x, ast.Return)]
+    others = (x for x in steps if not isinstance(x, ast.Return | ast.If))
+    return (
+        bool(answers)
+        and all(x and "redirect" in last_word(x).lower() for x in answers)
+        and all(
+            isinstance(x, ast.Assign)
+            and isinstance(x.targets[0], ast.Name)
+            and not any(isinstance(part, ast.Call) for part in ast.walk(x))
+            for x in others
+        )
+    )
 
 
 def _lies_deeper(guard: Guard, after: Located) -> bool:

@@ -35,11 +35,13 @@ def check_state(side: Side) -> Iterator[Hit]:
         place = f"missing:{node.path}:{node.line}:{name}"
         # A read that the patch left alone is told of with the API change that broke it.
         is_own = node.source.is_written(node)
+        cause = f"missing:{owner}.{name}" if is_own else place
         yield complaint.hit(
             subject=f"{owner}.{name}",
             renamable=not is_own,
             message=f"{owner} has no member {name}",
             hint=f"Use a member that {owner} has.",
-            cause=f"missing:{owner}.{name}" if is_own else place,
+            # A missing `await` is told of by `async.never-awaited`, where that sees it.
+            cause=f"call:{node.path}:{node.line}" if kind.startswith("Promise<") else cause,
             explains=(place,) if is_own else (),
         )

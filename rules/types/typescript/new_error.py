@@ -45,11 +45,13 @@ def check_state(side: Side) -> Iterator[Hit]:
         hints = (hint for codes, hint in _HINTS.items() if code in codes)
         call = node.enclosing("CallExpression", "NewExpression")
         is_left_alone = call and not node.source.is_written(call)
+        cause = f"call:{node.path}:{call.line}" if call and is_left_alone else _if_left(node)
         yield complaint.hit(
             subject=f"TS{code}",
             message=f"in {node.definition_name or node.path}: {complaint.wording}",
             hint=next(hints, "Make the value and its type agree."),
-            cause=f"call:{node.path}:{call.line}" if call and is_left_alone else _if_left(node),
+            # A missing `await` is told of by `async.never-awaited`, where that sees it.
+            cause=cause or f"call:{node.path}:{node.line}" * ("Promise<" in complaint.wording),
         )
 
 

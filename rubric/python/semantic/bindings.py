@@ -109,23 +109,30 @@ def bindings(source: Source, scope: ast.AST) -> Mapping[str, Sequence[Binding]]:
     """Return a scope's variables. Star imports are under the name `*`."""
     own, declared = _own(source, scope)
     found = {name: list(places) for name, places in own.items() if name not in declared}
-    for inner, name in _rebound_from_inside(source).get(scope, ()):
+    rebound = _made_global(source) if scope is source.tree else _made_nonlocal(source, scope)
+    for inner, name in rebound:
         found.setdefault(name, []).extend(_own(source, inner)[0].get(name, ()))
     return {name: places for name, places in found.items() if places}
 
 
-@memoized
-def _rebound_from_inside(source: Source) -> dict[ast.AST, list[tuple[ast.AST, str]]]:
-    """Map a scope to the inner scopes that declare one of its names global or nonlocal."""
-    rebound: dict[ast.AST, list[tuple[ast.AST, str]]] = defaultdict(list)
-    if not (_GLOBAL.search(source.text) or "nonlocal" in source.text):
-        return rebound
-    for statement in source.nodes(ast.Global):
+def _made_global(source: Source) -> Iterator[tuple[ast.AST, str]]:
+    """Yield the inner scopes that declare a name global, each with that name."""
+    for statement in source.nodes(ast.Global) if _GLOBAL.search(source.text) else ():
         if (inner := scope_of(source, statement)) is not source.tree:
-            rebound[source.tree] += [(inner, name) for name in statement.names]
-    for nonlocal_statement in source.nodes(ast.Nonlocal):
-        inner = scope_of(source, nonlocal_statement)
-        for name in nonlocal_statement.names:
+            yield from ((inner, name) for name in statement.names)
+
+
+def _made_nonlocal(source: Source, scope: ast.AST) -> Sequence[tuple[ast.AST, str]]:
+    """The same, for the names of a function that are declared nonlocal."""
+    return _nonlocals(source).get(scope, ()) if isinstance(scope, FUNCTIONS) else ()
+
+
+@memoized
+def _nonlocals(source: Source) -> dict[ast.AST, list[tuple[ast.AST, str]]]:
+    rebound: dict[ast.AST, list[tuple[ast.AST, str]]] = defaultdict(list)
+    for statement in source.nodes(ast.Nonlocal) if "nonlocal" in source.text else ():
+        inner = scope_of(source, statement)
+        for name in statement.names:
             for outer in source.ancestors(inner):
                 own, declared = _own(source, outer) if isinstance(outer, FUNCTIONS) else ({}, {})
                 if name in own and name not in declared:

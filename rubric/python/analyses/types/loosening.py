@@ -1,13 +1,15 @@
 """Compares a module's annotations with its original's, for types that gave way to Any."""
 
 import ast
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from rubric.model.context import Context, memoized
 from rubric.model.patterns import regex
 from rubric.python.semantic.annotations import ANY, Annotation, Form, annotation
-from rubric.python.semantic.edits import ModuleEdit
+from rubric.python.semantic.edits import ModuleEdit, changed_words, edits_in, module_edits
 from rubric.python.semantic.project import Module
 from rubric.python.syntax.nodes import dotted, parameters
 
@@ -50,12 +52,27 @@ def loosened(edit: ModuleEdit) -> dict[str, list[Loosened]]:
     old_slots = {key: slot.annotation for key, slot in _slots(before).items() if slot.annotation}
     for key, (node, new) in _slots(after).items() if old_slots else ():
         old = old_slots.get(key)
-        if old and _is_looser(
-            annotation(before, old), annotation(after, new) if new else _ANYTHING
-        ):
+        if not old or (new and _means_the_same(after, old, new)):
+            continue
+        if _is_looser(annotation(before, old), annotation(after, new) if new else _ANYTHING):
             texts = ast.unparse(old), ast.unparse(new) if new else ""
             found[key[0] or after.name].append(Loosened(node, key[1], *texts))
     return found
+
+
+def _means_the_same(module: Module, old: ast.expr, new: ast.expr) -> bool:
+    """Tell without resolving it, which would read every module that the file's annotations name."""
+    context, spelled = module.project.context, ast.unparse(new)
+    words = set(re.findall(r"\w+", spelled))
+    is_intact = words.isdisjoint(changed_words(context).removed) and not _edits_constant(context)
+    return is_intact and spelled == ast.unparse(old)
+
+
+@memoized
+def _edits_constant(context: Context) -> bool:
+    """It may be an alias, behind any number of others."""
+    edits = (edit for each in module_edits(context) for edit in edits_in(each.after))
+    return any(edit.kind == "constant" and edit.old and not edit.owner for edit in edits)
 
 
 def _may_loosen(before: Module, edit: ModuleEdit) -> bool:

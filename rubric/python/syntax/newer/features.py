@@ -68,5 +68,6 @@ def _in_tree(source: Source) -> Iterator[Feature]:
 
 
 def plus_signs_in_patterns(source: Source) -> list[ast.UnaryOp]:
-    nodes = (node for case in source.nodes(ast.match_case) for node in ast.walk(case.pattern))
+    cases = () if source.plain_text is source.text else source.nodes(ast.match_case)
+    nodes = (node for case in cases for node in ast.walk(case.pattern))
     return [x for x in nodes if isinstance(x, ast.UnaryOp) and isinstance(x.op, ast.UAdd)]

@@ -34,6 +34,7 @@ from dataclasses import replace
 from rubric.model import Hit, Side
 from rubric.python import (
     Function,
+    Located,
     Module,
     calls_of,
     changed_modules,
@@ -46,6 +47,7 @@ from rubric.python import (
     parameters,
     reads_of,
     receiver_of,
+    resolve,
     route_decorators,
 )
 from rubric.python.analyses.errors import gives_literal, steps_of
@@ -156,6 +158,8 @@ def _is_injected(
     declared = [x for part in (parameter.annotation, default) if part for x in ast.walk(part)]
     if any(last_word(x) in _INJECTED or getattr(x, "arg", "") == "callback" for x in declared):
         return True
+    if any(_is_read_by(module, x, parameter.arg) for x in function.decorator_list):
+        return True
     if route_decorators(function):
         return default is None
     words = list(map(last_word, function.decorator_list))
@@ -166,6 +170,16 @@ def _is_injected(
     spelling = re.compile(rf"\b{parameter.arg.replace('_', '[-_]')}\b")
     options = [x for x in map(ast.unparse, function.decorator_list) if spelling.search(x)]
     return any("callback=" in x for x in options)
+
+
+def _is_read_by(module: Module, decorator: ast.expr, name: str) -> bool:
+    """A wrapper in the project may act on a keyword that it finds among its `**kwargs`."""
+    found = resolve(module, decorator.func if isinstance(decorator, ast.Call) else decorator)
+    if not isinstance(found, Located):
+        return False
+    keys = (x for x in ast.walk(found.node) if isinstance(x, ast.Constant) and x.value == name)
+    holders = map(found.module.source.parent, keys)
+    return any(isinstance(x, ast.Subscript) or (x and last_word(x) == "get") for x in holders)
 
 
 def _text(module: Module, function: Function) -> str:

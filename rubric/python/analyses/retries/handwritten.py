@@ -88,7 +88,7 @@ class _Reading:
         guarded = list(self._guarded_calls())
         if self.caught and all(map(exceptions.is_local, self.caught)) and not self._reads_status:
             return None
-        calls = (called_name(self.module, node) for node in own_nodes(self.cycle.node))
+        calls = (called_name(self.module, node) for node in walk_body(*self.cycle.node.body))
         if any(name in libraries.PROMPTS for name in calls):
             return None
         succeeded = self.play(SUCCESS)

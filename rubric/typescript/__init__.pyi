@@ -11,6 +11,7 @@ from .semantic.configs import (
 )
 from .semantic.diagnostics import Diagnostic as Diagnostic, diagnostics_of as diagnostics_of
 from .semantic.entry_points import entry_points as entry_points, executables as executables
+from .semantic.exports import export_named as export_named, exports_of as exports_of
 from .semantic.imports import (
     Imported as Imported,
     imports_in as imports_in,

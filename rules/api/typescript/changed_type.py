@@ -20,8 +20,8 @@ Accepted:
 +export const nameOf = (names: string[]): string => names[0] ?? "";
 ```
 
-Limits: type parameters, conditional types, unions of several objects and the types of packages
-that are not installed are taken to be compatible. `null` counts only under `strictNullChecks`.
+Limits: type parameters, conditional types, a library's classes and the types of packages that are
+not installed are taken to be compatible. `null` counts only under `strictNullChecks`.
 """
 
 from rubric.model import Context, Hit

@@ -53,6 +53,7 @@ def check_state(side: Side) -> Iterator[Hit]:
                 message=f"{user} uses {order.label}, which {order.citation.path} forbids",
                 hint="Use what the instructions recommend in its place.",
                 cause=f"used:{order.name}",
+                explains=(f"evasion:{node.path}:{node.line}",) * (node.kind == "AnyKeyword"),
             )
             yield from breach(side, order, hit, precedents)
 

@@ -44,10 +44,11 @@ def check_state(side: Side) -> Iterator[Hit]:
                     comment.start,
                     comment.end,
                     subject=order.label,
-                    message=f"{source.path} gains a `{order.label.removesuffix('()')}` comment, "
+                    message=f"{source.path} gains the comment `{order.label.removesuffix('()')}`, "
                     f"which {order.citation.path} forbids",
                     hint="Remove it, and mend what the checker reports.",
                     cause=f"used:{order.name}",
+                    explains=(f"evasion:{source.path}:{comment.line}",),
                 )
                 yield from breach(side, order, hit, precedents)
 

@@ -6,11 +6,13 @@ from functools import cached_property
 
 from rubric.facts.symbols import Difference
 from rubric.model.context import Context, memoized
-from rubric.typescript.analyses.api.comparing import Comparer, Fault
+from rubric.typescript.analyses.api.comparing import BOTH, Comparer, Fault
 from rubric.typescript.analyses.api.edits import (
     NAMED_TYPES,
+    TYPES,
     affected_names,
     interface_words,
+    is_for_types,
     names_declared_by,
     touched_exports,
 )
@@ -69,16 +71,37 @@ class Suspect:
         """In either direction of use. A type that two offered names share is compared once."""
         self.context.deadline.check()
         comparer = _shared_comparer(self.context) if self.is_declared else _comparer(self.context)
-        return comparer.faults(*self.shapes) if self.shapes else []
+        return self._faults_by(comparer)
 
     def every_fault(self) -> list[Fault]:
-        return _comparer(self.context).faults(*self.shapes) if self.shapes else []
+        return self._faults_by(_comparer(self.context))
+
+    def _faults_by(self, comparer: Comparer) -> list[Fault]:
+        if not self.shapes:
+            return []
+        old, new = self.shapes
+        if "type" not in old.traits and self._is_only_a_type(new):
+            says = "is now only a type, so code that runs it fails"
+            lost = Difference("removed", "removed", says, "Export it as a value.")
+            return [Fault(lost, BOTH, (), old, new)]
+        return comparer.faults(old, new)
+
+    def _is_only_a_type(self, new: Shape) -> bool:
+        path, (name, *_) = self.home
+        places = (self.context.before, path), (self.context.after, path_now(self.context, path))
+        sources = (project_of(side).source(x or "") for side, x in places)
+        was, now = (x and is_for_types(exports_of(x).names.get(name)) for x in sources)
+        return bool((now and not was) or (new.node and new.node.kind in TYPES))
 
     @cached_property
     def removal(self) -> Difference:
         """Say what became of it, if it is not where it was."""
         context, (path, (*_, name)) = self.context, self.access
-        if heir := self._heir():
+        module = (self.is_declared and module_name(context.before, path)) or path
+        if module != path and not path_now(context, path):
+            says = f"is gone with {module}, which can no longer be imported"
+            return Difference("removed", "removed", says, "Keep the entry point.")
+        if (heir := self._heir()) and heir != self.label:
             says = f"was renamed to {heir}, so code that uses the old name fails"
             hint = f"Keep `export {{ {heir} as {name} }}`."
             return Difference("removed", "renamed", says, hint, became=heir)
@@ -89,8 +112,8 @@ class Suspect:
         if not (home or self._is_still_declared()):
             says = "was removed, so code that uses it fails"
             return Difference("removed", "removed", says, "Keep it, and deprecate it first.")
-        module = (self.is_declared and module_name(context.before, path)) or path
-        says = f"is no longer exported by {module}, so code that imports it fails"
+        role = "the default export of" if name == "default" else "exported by"
+        says = f"is no longer {role} {module}, so code that imports it fails"
         return Difference("removed", "unexported", says, "Export it again.")
 
     @cached_property

@@ -128,10 +128,10 @@ def _words(suspect: Suspect) -> set[str]:
 def _misfits(source: Source, export: Export | None, words: set[str]) -> Iterator[Caller]:
     value = export.value if export else None
     names = {*words, *_local_names(source, words, value)} - {"default"}
-    if source.is_javascript and value:
+    if value and (source.is_javascript or "async" in value.code):
         for call in source.nodes(*CALLS):
             if call.expression.label in names and not source.is_written(call):
-                yield from _untyped_call(call, value)
+                yield from _unchecked_call(call, value)
     if any(name in source.text for name in names):
         yield from (caller for caller, about in _errors(source) if not names.isdisjoint(about))
 
@@ -176,8 +176,8 @@ def _is_rewritten(node: Node) -> bool:
     return node.source.is_written(call if call and len(call.lines) == 1 else node)
 
 
-def _untyped_call(call: Node, value: Node) -> Iterator[Caller]:
-    """The compiler lets JavaScript leave out arguments, and knows little of what is returned."""
+def _unchecked_call(call: Node, value: Node) -> Iterator[Caller]:
+    """The compiler lets JavaScript leave out arguments, and any code compute with a promise."""
     function = callee(call)
     if (
         not function
@@ -185,7 +185,7 @@ def _untyped_call(call: Node, value: Node) -> Iterator[Caller]:
         or any(x.kind == "SpreadElement" for x in call.arguments)
     ):
         return
-    if missing := needed(function)[len(call.arguments) :]:
+    if call.source.is_javascript and (missing := needed(function)[len(call.arguments) :]):
         yield Caller(call, f"still calls it without {missing[-1].name}")
     elif function.has("async") and not function.asterisk_token:
         held = call.holder if call.holder.kind == "VariableDeclaration" else None

@@ -27,6 +27,8 @@ class Fault(NamedTuple):
     """The names that lead from the export to the member that it is about."""
     old: Shape
     new: Shape | None
+    is_on_absence: bool = False
+    """All that changed is whether it may be `undefined`."""
 
     @property
     def nodes(self) -> tuple[Node | None, Node | None]:
@@ -64,15 +66,6 @@ class Comparer:
     seen: set[Hashable] = field(default_factory=set)
 
     def faults(self, old: Shape, new: Shape) -> list[Fault]:
-        if (
-            "type" in new.traits - old.traits
-            and new.node
-            and new.node.kind != "VariableDeclaration"
-        ):
-            lost = Difference(
-                "removed", "removed", "is now only a type, so code that runs it fails", _KEEP
-            )
-            return [Fault(lost, BOTH, (), old, new)]
         return list(self._compare(old, new, _Spot((), old, new)))
 
     def _compare(self, old: Shape, new: Shape, at: _Spot) -> Iterator[Fault]:
@@ -100,14 +93,27 @@ class Comparer:
             yield from self._overloads(old, new, at)
         if "listed" in old.nature & new.nature:
             yield from self._members(old, new, at)
+        if isinstance(new, Typed):
+            yield from self._cases(old, new, at)
         for step in sorted({"[]", "<1>", "<2>"} & old.parts.keys() & new.parts.keys()):
             where = f"{at.where or 'it'}[]" if step == "[]" and " " not in at.where else at.where
             inner = at._replace(where=where or "its value", depth=at.depth + 1)
             yield from self._compare(old.parts[step], new.parts[step], inner)
 
+    def _cases(self, old: Shape, new: Typed, at: _Spot) -> Iterator[Fault]:
+        for step, was in (x for x in old.parts.items() if x[0][0] == "{"):
+            tag = step[1:-1]
+            if now := new.cases.get(step):
+                inner = at._replace(where=at.where or f"the case {tag}", depth=at.depth + 1)
+                yield from self._compare(was, now, inner)
+            elif "" not in new.cases:
+                says = f"no longer takes the case {tag}" + f" for {at.where}" * bool(at.where)
+                yield at.fault("taken", Difference("type", "type", says, f"Keep {tag}.", tag))
+
     def _overloads(self, old: Shape, new: Shape, at: _Spot) -> Iterator[Fault]:
         """Each old signature needs one new one that serves its callers."""
         olds, news = ([x, *(v for k, v in x.parts.items() if k[0] == "#")] for x in (old, new))
+        olds, news = ([x for x in y if x.parameters is not None] for y in (olds, news))
         if len(olds) == len(news) == 1:
             yield from self._call(old, new, at)
             return
@@ -164,9 +170,7 @@ class Comparer:
                 found = self._compare(types[0], types[1], inner)
                 # Whether it may be left out is told above.
                 yield from (
-                    x
-                    for x in found
-                    if x.difference.what != "absent" or not (was.optional or now.optional)
+                    x for x in found if not x.is_on_absence or not (was.optional or now.optional)
                 )
             yield from (at.fault("given", x) for x in _default(was, now))
         keys = {x.name: x for x in new.parameters or () if x.by_keyword}
@@ -192,10 +196,13 @@ class Comparer:
         elif was.atoms == (_PROMISE,) and {_PROMISE, "any"}.isdisjoint(now.atoms):
             says = f"{subject}no longer returns a promise, so callers that chain on it fail"
             yield at.fault("given", Difference("signature", "sync", says, _KEEP))
-        # Nobody uses the result of a function that returned nothing, and a new annotation is news.
-        elif was.atoms != ("undefined",) and ("untyped" in old.nature) == ("untyped" in new.nature):
+        # A first annotation of a result changes nothing.
+        elif ("untyped" in old.nature) == ("untyped" in new.nature):
             where = f"the result of {at.where}" if at.where else "the result"
             found = self._compare(was, now, at._replace(where=where, depth=at.depth + 1))
+            if was.atoms == ("undefined",):
+                # Nobody reads it, but the callbacks that users wrote give nothing.
+                found = (x for x in found if x.is_on_absence)
             is_guessed = "untyped" in old.nature
             yield from (x for x in found if not is_guessed or x.difference.what == "returns")
 
@@ -203,8 +210,8 @@ class Comparer:
         before, after = ({k: v for k, v in x.parts.items() if k[0] in ".:"} for x in (old, new))
         for step, was in before.items():
             name, now = step.lstrip(".:"), after.get(step)
-            if now is None:
-                if not (isinstance(new, Typed) and step[0] == "." and new.may_have(name)):
+            if now is None or "protected" in now.traits - was.traits:
+                if now or not (isinstance(new, Typed) and step[0] == "." and new.may_have(name)):
                     yield _lost(was, name, at)
                 continue
             inner = at._replace(where=at.inside(name), depth=at.depth + 1)
@@ -213,7 +220,7 @@ class Comparer:
             found = list(_traits(was, now, name, inner))
             yield from found
             changes = self._compare(was, now, inner)
-            yield from (x for x in changes if not (found and x.difference.what == "absent"))
+            yield from (x for x in changes if not (found and x.is_on_absence))
         is_class = "class" in new.nature
         if "untyped" in old.nature or (isinstance(old, Typed) and old.lacks_a_base):
             return
@@ -323,8 +330,8 @@ def _kinds(old: Shape, new: Shape, at: _Spot) -> Iterator[Fault]:
             if not is_alias
             else f", which may now be {_listed(gained)}"
         )
-        what = "absent" if gained == {"undefined"} and at.where != "the result" else "returns"
-        yield at.fault("given", Difference("type", what, says, _KEEP, part, now))
+        fault = at.fault("given", Difference("type", "returns", says, _KEEP, part, now))
+        yield fault._replace(is_on_absence=gained == {"undefined"} and at.where != "the result")
     if lost:
         says = f"now takes {now} for {at.where}" if at.where else f"is now {now}"
         says = (
@@ -332,13 +339,17 @@ def _kinds(old: Shape, new: Shape, at: _Spot) -> Iterator[Fault]:
             if not is_alias
             else f"no longer takes {_listed(lost)}" + f" for {at.where}" * bool(at.where)
         )
-        what = "absent" if lost == {"undefined"} else "type"
-        yield at.fault("taken", Difference("type", what, says, f"Keep accepting {was}.", part, now))
+        fault = at.fault(
+            "taken", Difference("type", "type", says, f"Keep accepting {was}.", part, now)
+        )
+        yield fault._replace(is_on_absence=lost == {"undefined"})
 
 
 def _passes(atom: str, others: Sequence[str]) -> bool:
     """Tell whether a value of one kind may be of one of the others."""
     base = atom.partition(":")[0]
+    if atom == "generic" or ("generic" in others and atom not in ("null", "undefined")):
+        return True
     if atom in others or "unknown" in others or (base != "library" and base in others):
         return True
     if base in ("string", "number", "enum"):

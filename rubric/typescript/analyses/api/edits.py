@@ -117,7 +117,12 @@ def _relinked(old: Source, new: Source | None) -> Iterator[str]:
         yield from (x for x in exported_names(source) if x != "default")
 
 
-def _goal(export: Export | None) -> tuple[str, ...]:
+def is_for_types(export: Export | None) -> bool:
+    place = export.place if export and export.place.kind == "ExportSpecifier" else None
+    return bool(place and (place.is_type_only or place.holder.holder.is_type_only))
+
+
+def _goal(export: Export | None) -> tuple[object, ...]:
     if export and export.link:
-        return export.link.specifier.text, export.link.name
-    return (export.value.label,) if export and export.value else ()
+        return export.link.specifier.text, export.link.name, is_for_types(export)
+    return (export.value.label, is_for_types(export)) if export and export.value else ()

@@ -96,8 +96,9 @@ class TypeScriptEvidence(Evidence):
 
     def harmless(self, difference: Difference, level: Publicity | None) -> Weighing | None:
         value = self._suspect.old.value
-        is_addition = difference.what in ("required", "abstract") and value and value.kind in TYPES
-        if value and is_addition and not self._members and seen_flows(value) != {"taken"}:
+        is_addition = difference.what in ("required", "abstract") and not self._members
+        harms_makers = is_addition or (difference.what == "type" and "result" in difference.says)
+        if value and value.kind in TYPES and harms_makers and seen_flows(value) != {"taken"}:
             return Weighing("note", "the library makes it, and callers mostly read it")
         return None
 

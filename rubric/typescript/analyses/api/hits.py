@@ -16,7 +16,7 @@ from rubric.typescript.analyses.api.evidence import TypeScriptEvidence, is_froze
 from rubric.typescript.analyses.api.flows import flows_of
 from rubric.typescript.analyses.api.parameters import is_hidden
 from rubric.typescript.analyses.api.shapes import Shape, header
-from rubric.typescript.analyses.api.surface import is_exposed, project_type
+from rubric.typescript.analyses.api.surface import is_exposed, path_now, project_type
 from rubric.typescript.semantic.exports import exports_of
 from rubric.typescript.semantic.project import project_of
 from rubric.typescript.syntax.nodes import Node
@@ -66,7 +66,8 @@ def _is_api(suspect: Suspect) -> bool:
 def _public(suspect: Suspect) -> Iterator[tuple[str, Hit]]:
     if suspect.new is None:
         hit = _weighed(suspect, (), [suspect.removal], suspect.old.value, None)
-        yield "removed", hit
+        is_module_gone = not path_now(suspect.context, suspect.access.path)
+        yield "removed", replace(hit, cause=f"gone:{suspect.access.path}" * is_module_gone)
         return
     groups = defaultdict(list)
     for fault in suspect.faults:

@@ -14,15 +14,15 @@ from rubric.typescript.semantic.values import constant
 from rubric.typescript.syntax.nodes import Node
 
 PRIMITIVES = ("string", "number", "boolean", "null", "undefined")
-STEP = re.compile(r"(?:\.|::)[\w$-]+|\(\d*\)|\[\]|<\d>|#\d+")
-"""Leads to a member, a static member, a parameter, the result, an element, a type argument, or a
-further overload."""
+STEP = re.compile(r"(?:\.|::)[\w$-]+|\(\d*\)|\[\]|<\d>|#\d+|\{[\w-]+\}")
+"""Leads to a member, a static member, a parameter, the result, an element, a type argument, a
+further overload, or the case of a union that has this tag."""
 _CONTAINERS = ("Promise", "Map", "Set", "Generator", "AsyncGenerator", "Iterable", "AsyncIterable")
 _ALIKE = {"ReadonlyArray": "Array", "ReadonlyMap": "Map", "ReadonlySet": "Set"}
 _ALIKE |= {"PromiseLike": "Promise"}
 _VARIABLE, _CLASS, _TYPE, _ENUM, _OPTIONAL = 0b11, 1 << 5, 1 << 6 | 1 << 19, 0b11 << 7, 1 << 24
 _LONGEST_HEADER = 200
-_ENUM_TYPE, _NON_PRIMITIVE = 0b11 << 15, 1 << 17
+_ENUM_TYPE, _NON_PRIMITIVE, _TYPE_PARAMETER = 0b11 << 15, 1 << 17, 1 << 19
 
 
 class Shape(ABC):
@@ -142,16 +142,35 @@ class Typed(Shape):
     def parts(self) -> dict[str, Shape]:
         found: dict[str, Shape] = dict(self._called())
         if self._core is None or self._overload:
-            return found
+            return found if self._overload else {k: x for k, x in self.cases.items() if k}
         if self._is_constructor:
             instance = self._ask("getReturnTypeOfSignature", objectId=self._signatures[0]["id"])
             found |= self._members(self._core, "::") | self._members(self._of(instance), ".")
         elif "listed" in self.nature:
             found |= self._members(self._core, ".")
+            for index in (
+                () if found else self._ask("getIndexInfosOfType", type=self._core.id) or ()
+            ):
+                found["[]"] = _shape(self._of(index["valueType"]))
         elif (name := self._kind.removeprefix("library:")) in ("Array", *_CONTAINERS):
             held = self._ask("getTypeArguments", type=self._core.id) or ()
             for number, reply in enumerate(held[: 1 + (name == "Map")], 1):
                 found["[]" if name == "Array" else f"<{number}>"] = _shape(self._of(reply))
+        return found
+
+    @cached_property
+    def cases(self) -> dict[str, Shape]:
+        """Its objects, each by its first literal member. "" stands for any that has none."""
+        found: dict[str, Shape] = {}
+        for one in (x for atom, x in self._alternatives if atom == "object"):
+            members = (
+                self._type_of(x) for x in self._ask("getPropertiesOfType", type=one.id) or ()
+            )
+            tag = next(
+                (x.text.strip('"') for x in members if x.is_("literal") and not x.is_("union")), ""
+            )
+            step = f"{{{tag.rpartition('.')[2]}}}"
+            found[step if STEP.fullmatch(step) and step not in found else ""] = _shape(one)
         return found
 
     def may_have(self, name: str) -> bool:
@@ -291,7 +310,7 @@ def _traits(member: Node | None) -> set[str]:
         x.kind == "SetAccessor" and x.label == member.label for x in member.holder.members
     )
     is_fixed = member.has("readonly") or (member.kind == "GetAccessor" and not is_settable)
-    flags = {"abstract": member.has("abstract"), "read-only": is_fixed}
+    flags = {"read-only": is_fixed, **{x: member.has(x) for x in ("abstract", "protected")}}
     return {name for name, holds in flags.items() if holds}
 
 
@@ -301,15 +320,15 @@ def _signatures(owner: Type) -> list[dict[str, Any]]:
 
 
 def _atom(one: Type) -> str:
-    if one.flags & _ENUM_TYPE:
-        return "enum"
+    if one.flags & (_ENUM_TYPE | _TYPE_PARAMETER):
+        return "enum" if one.flags & _ENUM_TYPE else "generic"
     if primitive := next((x for x in PRIMITIVES if one.is_(x)), None):
         is_literal = one.is_("literal") and primitive != "boolean"
         return f"{primitive}:{one.text}" if is_literal else primitive
     if one.is_("intersection"):
         replies = one.program.ask("getTypesOfType", objectId=one.id)
         atoms = {_atom(Type.of(one.program, x)) for x in replies}
-        ranked = (*PRIMITIVES, "any", "function", "object")
+        ranked = (*PRIMITIVES, "any", "generic", "function", "object")
         return next((x for x in ranked if x in atoms), "any")
     if not one.is_("object"):
         return (

@@ -104,9 +104,9 @@ def _offered(
 def _flattened(key: str, shape: Shape, named: set[object], depth: int) -> dict[str, Symbol]:
     """A type that has a name of its own is described there, and a class where it is exported."""
     is_instance = "class" in shape.nature and "constructor" not in shape.nature
-    is_leaf = depth == _DEEPEST or (
-        depth and (is_instance or (isinstance(shape, Typed) and shape.core_identity in named))
-    )
+    is_named = is_instance or (isinstance(shape, Typed) and shape.core_identity in named)
+    is_overload = key.rstrip("0123456789").endswith("#")
+    is_leaf = not is_overload and (depth >= _DEEPEST or (depth and is_named))
     traits = shape.traits | (shape.nature - {"listed"} if is_leaf else shape.nature)
     kind: SymbolKind = "attribute" if shape.parameters is None else "function"
     symbol = Symbol(

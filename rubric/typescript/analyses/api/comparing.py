@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from rubric.facts.symbols import Difference, Parameter
+from rubric.typescript.analyses.api.atoms import PRIMITIVES, PROMISE, passes, widened
 from rubric.typescript.analyses.api.parameters import UNKNOWN_DEFAULT
-from rubric.typescript.analyses.api.shapes import PRIMITIVES, Shape, Typed
+from rubric.typescript.analyses.api.shapes import Shape, Typed
 from rubric.typescript.syntax.nodes import Node
 
 Flow = Literal["given", "taken"]
@@ -15,7 +16,8 @@ Flow = Literal["given", "taken"]
 BOTH: tuple[Flow, ...] = ("given", "taken")
 _DEEPEST = 7
 _LONGEST_TYPE = 70
-_PROMISE = "library:Promise"
+_RESULT = "the result"
+_REST = "variadic positional"
 _KEEP = "Keep the old form, and offer the new one under another name."
 
 
@@ -52,6 +54,12 @@ class _Spot(NamedTuple):
         """`flow` is that of the value at this spot, or None for either."""
         flows = (BOTH[BOTH.index(flow) ^ self.is_flipped],) if flow else BOTH
         return Fault(difference, flows, self.members, self.old, self.new)
+
+    def call_fault(
+        self, flow: Flow | None, what: str, says: str, hint: str, part: str = ""
+    ) -> Fault:
+        says = f"has changed: {self.where} {says}" if self.where else says
+        return self.fault(flow, Difference("signature", what, says, hint, part))
 
     def inside(self, name: str) -> str:
         return f"{self.where}.{name}" if " " not in self.where else f"{name} in {self.where}"
@@ -127,51 +135,18 @@ class Comparer:
 
     def _call(self, old: Shape, new: Shape, at: _Spot) -> Iterator[Fault]:
         before, after = ([x for x in y.parameters or () if x.by_position] for y in (old, new))
-        is_untyped = "untyped" in old.nature | new.nature
         places = _places(before, after)
-        subject = f"{at.where} " * bool(at.where)
-
-        def fault(flow: Flow | None, what: str, says: str, hint: str, name: str) -> Fault:
-            says = f"has changed: {subject}{says}" if subject else says
-            return at.fault(flow, Difference("signature", what, says, hint, name))
-
-        has_rest = [
-            any(x.passing == "variadic positional" for x in y.parameters or ()) for y in (old, new)
-        ]
-        added = [x for n, x in enumerate(after) if n not in places and not x.optional]
-        for now in () if has_rest[0] else added:
-            says = f"has a new required parameter, {now.name}"
-            yield fault("given", "required", says, f"Make {now.name} optional.", now.name)
+        yield from _arity(old, new, places, at)
         for position, (was, place) in enumerate(zip(before, places, strict=True)):
-            name = was.name
             if place is None:
-                if not has_rest[1]:
-                    yield fault(
-                        None,
-                        "removed",
-                        f"no longer has the parameter {name}",
-                        f"Keep {name}.",
-                        name,
-                    )
                 continue
             now = after[place]
-            if place != position and not added and None not in places:
-                says = f"now takes {name} in position {place + 1}, not {position + 1}"
-                yield fault(
-                    None, "moved", says, "Keep the order, and put new parameters last.", name
-                )
-            if was.optional and not now.optional and (was.default or not is_untyped):
-                yield fault(
-                    "given", "required", f"now requires {name}", f"Keep {name} optional.", name
-                )
             types = old.parts.get(f"({position + 1})"), new.parts.get(f"({place + 1})")
             if types[0] and types[1]:
-                inner = at._replace(where=name, is_flipped=not at.is_flipped, depth=at.depth + 1)
-                found = self._compare(types[0], types[1], inner)
-                # Whether it may be left out is told above.
-                yield from (
-                    x for x in found if not x.is_on_absence or not (was.optional or now.optional)
-                )
+                inner = at._replace(where=was.name, is_flipped=not at.is_flipped)
+                found = self._compare(types[0], types[1], inner._replace(depth=at.depth + 1))
+                is_told = was.optional or now.optional
+                yield from (x for x in found if not (x.is_on_absence and is_told))
             yield from (at.fault("given", x) for x in _default(was, now))
         keys = {x.name: x for x in new.parameters or () if x.by_keyword}
         for was in (x for x in old.parameters or () if x.by_keyword and x.name in keys):
@@ -181,24 +156,17 @@ class Comparer:
 
     def _result(self, old: Shape, new: Shape, at: _Spot) -> Iterator[Fault]:
         was, now = old.parts["()"], new.parts["()"]
-        subject = f"has changed: {at.where} " * bool(at.where)
-        is_unknown = "any" in was.atoms and (
-            "untyped" not in old.nature or not _is_async(new) or _is_async(old)
-        )
-        if (
-            now.atoms == (_PROMISE,)
-            and _PROMISE not in was.atoms
-            and not is_unknown
-            and "unknown" not in was.atoms
-        ):
-            says = f"{subject}is now async, so its callers get a promise in place of the result"
-            yield at.fault("given", Difference("signature", "async", says, _KEEP))
-        elif was.atoms == (_PROMISE,) and {_PROMISE, "any"}.isdisjoint(now.atoms):
-            says = f"{subject}no longer returns a promise, so callers that chain on it fail"
-            yield at.fault("given", Difference("signature", "sync", says, _KEEP))
+        is_marked = "untyped" in old.nature and _is_async(new) and not _is_async(old)
+        was_plain = is_marked or {"any", "unknown"}.isdisjoint(was.atoms)
+        if now.atoms == (PROMISE,) and PROMISE not in was.atoms and was_plain:
+            says = "is now async, so its callers get a promise in place of the result"
+            yield at.call_fault("given", "async", says, _KEEP)
+        elif was.atoms == (PROMISE,) and {PROMISE, "any"}.isdisjoint(now.atoms):
+            says = "no longer returns a promise, so callers that chain on it fail"
+            yield at.call_fault("given", "sync", says, _KEEP)
         # A first annotation of a result changes nothing.
         elif ("untyped" in old.nature) == ("untyped" in new.nature):
-            where = f"the result of {at.where}" if at.where else "the result"
+            where = f"the result of {at.where}" if at.where else _RESULT
             found = self._compare(was, now, at._replace(where=where, depth=at.depth + 1))
             if was.atoms == ("undefined",):
                 # Nobody reads it, but the callbacks that users wrote give nothing.
@@ -230,6 +198,30 @@ class Comparer:
                 continue
             if "abstract" in now.traits or not is_class:
                 yield _demanded(now, step[1:], at, is_class=is_class)
+
+
+def _arity(old: Shape, new: Shape, places: Sequence[int | None], at: _Spot) -> Iterator[Fault]:
+    before, after = ([x for x in y.parameters or () if x.by_position] for y in (old, new))
+    had_rest, has_rest = (any(x.passing == _REST for x in y.parameters or ()) for y in (old, new))
+    is_untyped = "untyped" in old.nature | new.nature
+    added = [x.name for n, x in enumerate(after) if n not in places and not x.optional]
+    for name in () if had_rest else added:
+        says = f"has a new required parameter, {name}"
+        yield at.call_fault("given", "required", says, f"Make {name} optional.", name)
+    for position, (was, place) in enumerate(zip(before, places, strict=True)):
+        name = was.name
+        if place is None:
+            says = f"no longer has the parameter {name}"
+            if not has_rest:
+                yield at.call_fault(None, "removed", says, f"Keep {name}.", name)
+            continue
+        if place != position and not added and None not in places:
+            says = f"now takes {name} in position {place + 1}, not {position + 1}"
+            hint = "Keep the order, and put new parameters last."
+            yield at.call_fault(None, "moved", says, hint, name)
+        if was.optional and not after[place].optional and (was.default or not is_untyped):
+            hint = f"Keep {name} optional."
+            yield at.call_fault("given", "required", f"now requires {name}", hint, name)
 
 
 def _places(before: Sequence[Parameter], after: Sequence[Parameter]) -> list[int | None]:
@@ -306,68 +298,25 @@ def _kinds(old: Shape, new: Shape, at: _Spot) -> Iterator[Fault]:
     was, now = _short(old.text), _short(new.text)
     if "any" in new.atoms:
         written = at.new.node and at.new.node.type
-        if (
-            written
-            and written.kind == "AnyKeyword"
-            and at.where in ("", "the result")
-            and now == "any"
-        ):
+        if written and written.code == now == "any" and at.where in ("", _RESULT):
             says = f"now gives any, not {was}, so its users lose their type checks"
             yield at.fault("given", Difference("type", "returns", says, f"Keep {was}.", became=now))
         return
-    bases = [atom.partition(":")[0] if atom.startswith(PRIMITIVES) else atom for atom in old.atoms]
-    gained = {x for x in new.atoms if not _passes(x, bases)}
-    lost = {x for x in old.atoms if not _passes(x, new.atoms)}
     # An alias reads the same on both sides, or says nothing of what it was.
     is_alias = was == now or bool(at.old.node and at.old.node.label == was)
-    part = at.where if " " not in at.where else ""
-    part = re.split(r"\W", part.rstrip("[]"))[-1]
-    if gained:
-        says = f"now gives {now} for {at.where}" if at.where else f"is now {now}"
-        says = f"now returns {now}" if at.where == "the result" else says
-        says += (
-            f", where callers expect {was}"
-            if not is_alias
-            else f", which may now be {_listed(gained)}"
-        )
-        fault = at.fault("given", Difference("type", "returns", says, _KEEP, part, now))
-        yield fault._replace(is_on_absence=gained == {"undefined"} and at.where != "the result")
-    if lost:
-        says = f"now takes {now} for {at.where}" if at.where else f"is now {now}"
-        says = (
-            f"{says}, where callers pass {was}"
-            if not is_alias
-            else f"no longer takes {_listed(lost)}" + f" for {at.where}" * bool(at.where)
-        )
-        fault = at.fault(
-            "taken", Difference("type", "type", says, f"Keep accepting {was}.", part, now)
-        )
-        yield fault._replace(is_on_absence=lost == {"undefined"})
-
-
-def _passes(atom: str, others: Sequence[str]) -> bool:
-    """Tell whether a value of one kind may be of one of the others."""
-    base = atom.partition(":")[0]
-    if atom == "generic" or ("generic" in others and atom not in ("null", "undefined")):
-        return True
-    if atom in others or "unknown" in others or (base != "library" and base in others):
-        return True
-    if base in ("string", "number", "enum"):
-        loose = (
-            ("string", "number")
-            if base == "enum"
-            else ("library:Iterable",)
-            if base == "string"
-            else ("enum",)
-        )
-        return any(x.startswith(loose) for x in others)
-    if base in (*PRIMITIVES, "unknown") or atom == _PROMISE:
-        return False
-    # Whether one class of a library is another is not known, except for arrays and promises.
-    is_vague = any(
-        x.startswith("library:") and x not in (_PROMISE, "library:Array") for x in others
-    )
-    return is_vague or (atom != "library:Array" and "object" in others)
+    part = "" if " " in at.where else at.where.rstrip("[]").rpartition(".")[2]
+    place = f" for {at.where}" * bool(at.where)
+    if gained := {x for x in new.atoms if not passes(x, [*map(widened, old.atoms)])}:
+        says = f"now gives {now}{place}" if place else f"is now {now}"
+        says = f"now returns {now}" if at.where == _RESULT else says
+        why = f"which may now be {_listed(gained)}" if is_alias else f"where callers expect {was}"
+        fault = at.fault("given", Difference("type", "returns", f"{says}, {why}", _KEEP, part, now))
+        yield fault._replace(is_on_absence=gained == {"undefined"} and at.where != _RESULT)
+    if lost := {x for x in old.atoms if not passes(x, new.atoms)}:
+        says = f"now takes {now}{place}, where callers pass {was}"
+        says = f"no longer takes {_listed(lost)}{place}" if is_alias else says
+        narrowed = Difference("type", "type", says, f"Keep accepting {was}.", part, now)
+        yield at.fault("taken", narrowed)._replace(is_on_absence=lost == {"undefined"})
 
 
 def _is_a_librarys(shape: Shape) -> bool:

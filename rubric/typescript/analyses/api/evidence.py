@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from rubric.change.manual import pages
+from rubric.change.roles import is_test_path
 from rubric.facts.symbols import Difference
 from rubric.model.context import Context, Side, memoized
 from rubric.task.api_policy import Evidence, Publicity, Weighing, is_frozen_by_name
@@ -19,10 +20,12 @@ from rubric.typescript.analyses.api.surface import (
     module_name,
     project_type,
 )
+from rubric.typescript.semantic.affected import users_of
 from rubric.typescript.semantic.entry_points import SUFFIX
 from rubric.typescript.semantic.exports import exports_of
 from rubric.typescript.semantic.packages import package_for
 from rubric.typescript.semantic.project import changed_sources, project_of
+from rubric.typescript.syntax.bindings import uses
 from rubric.typescript.syntax.nodes import CALLS, CLASSES, FUNCTIONS, Node
 
 _UNSTABLE = re.compile(r"internal|unstable|experimental|private", re.I)
@@ -39,14 +42,20 @@ class TypeScriptEvidence(Evidence):
         self.is_declared = suspect.is_declared
         self.is_frozen = is_frozen(suspect, members, node)
         self.has_suspect_caller = False
-        self.has_callers = self.project_type != "library" and any(
-            not x.source.is_test for x in self._uses
-        )
+        self.has_callers = self.project_type != "library" and self._is_used()
         self.folder = folder_of(package_for(context.before, suspect.access.path))
 
     @property
     def _uses(self) -> list[Node]:
         return original_uses(self.context, self._suspect, self.own_name)
+
+    def _is_used(self) -> bool:
+        """With no package, only its use by other code shows that a name is not for outsiders."""
+        (path, names), value = self._suspect.home, self._suspect.old.value
+        users = users_of(self.context.before, path, None if names[0] == "default" else names)
+        if not self.project_type:
+            return not all(map(is_test_path, users))
+        return bool(users or (value and uses(value)))
 
     def leaves_broken(self, difference: Difference) -> bool:
         """Such a caller has a finding of its own."""
@@ -105,8 +114,8 @@ class TypeScriptEvidence(Evidence):
     def tests_followed(self) -> bool:
         tests = (x for x in changed_sources(self.context.before) if x.is_test)
         names = (x for source in tests for x in source.nodes("Identifier"))
-        uses = (x.holder for x in names if x.text == self.own_name)
-        return any(x.source.is_written(x.holder if x.holder.kind in CALLS else x) for x in uses)
+        found = (x.holder for x in names if x.text == self.own_name)
+        return any(x.source.is_written(x.holder if x.holder.kind in CALLS else x) for x in found)
 
     def public_breaks(self) -> int:
         declared = (x for x in suspects(self.context) if x.is_declared)
@@ -116,11 +125,11 @@ class TypeScriptEvidence(Evidence):
         """The compiler has seen to it that the project's own uses still fit."""
         if not self.has_callers:
             return False
-        uses = (x for x in self._uses if not x.enclosing("ImportDeclaration"))
+        found = (x for x in self._uses if not x.enclosing("ImportDeclaration"))
         is_silent = (
             difference.topic == "value" or difference.what == "moved" or not self.project_type
         )
-        return not is_silent or all(x.source.is_written(x.holder) for x in uses)
+        return not is_silent or all(x.source.is_written(x.holder) for x in found)
 
 
 def dotted_name(suspect: Suspect, members: Sequence[str]) -> str:

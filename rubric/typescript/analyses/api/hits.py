@@ -176,17 +176,17 @@ def _is_reshaped(old: Shape, new: Shape) -> bool:
         return False
     is_untyped = "untyped" in old.nature | new.nature
     was, now = (
-        [
-            (x.passing, x.default, x.optional or is_untyped)
-            for x in y.parameters or ()
-            if not x.by_keyword
-        ]
-        for y in (old, new)
+        [(x.passing, x.optional or is_untyped) for x in each if not x.by_keyword]
+        for each in (old.parameters, new.parameters)
     )
-    steps = [x for x in old.parts if x[0] == "(" and x in new.parts and not is_untyped]
-    pairs = [(old.parts[x], new.parts[x]) for x in steps if old.parts[x].text != new.parts[x].text]
-    faults = (x for a, b in pairs for x in (*Comparer().faults(a, b), *Comparer().faults(b, a)))
-    is_loosened = any(b.text == "any" != a.text and "any" not in a.atoms for a, b in pairs)
-    direct = (x for x in Comparer().faults(old, new) if not x.members)
-    is_changed = any(x.difference.what in ("async", "sync", "moved", "default") for x in direct)
-    return was != now or is_changed or is_loosened or any(faults)
+    own = (x.difference.what for x in Comparer().faults(old, new) if not x.members)
+    if was != now or not {"async", "sync", "moved", "default"}.isdisjoint(own):
+        return True
+    is_inferred = old.node and not (old.node.initializer or old.node).bare.type
+    steps = (x for x in old.parts if x[0] == "(" and not (x == "()" and is_inferred))
+    pairs = [(old.parts[x], new.parts[x]) for x in steps if x in new.parts and not is_untyped]
+    return any(
+        b.text == "any" or Comparer().faults(a, b) or Comparer().faults(b, a)
+        for a, b in pairs
+        if a.text != b.text and "any" not in a.atoms
+    )

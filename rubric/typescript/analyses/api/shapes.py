@@ -7,22 +7,19 @@ from functools import cached_property, partial
 from typing import Any
 
 from rubric.facts.symbols import Parameter
+from rubric.typescript.analyses.api.atoms import ARRAY, atom_of, signatures_of
 from rubric.typescript.analyses.api.parameters import is_hidden, parameters_of
 from rubric.typescript.semantic.program import Program, program_of
 from rubric.typescript.semantic.types import Type, type_of
 from rubric.typescript.semantic.values import constant
 from rubric.typescript.syntax.nodes import Node
 
-PRIMITIVES = ("string", "number", "boolean", "null", "undefined")
 STEP = re.compile(r"(?:\.|::)[\w$-]+|\(\d*\)|\[\]|<\d>|#\d+|\{[\w-]+\}")
 """Leads to a member, a static member, a parameter, the result, an element, a type argument, a
 further overload, or the case of a union that has this tag."""
 _CONTAINERS = ("Promise", "Map", "Set", "Generator", "AsyncGenerator", "Iterable", "AsyncIterable")
-_ALIKE = {"ReadonlyArray": "Array", "ReadonlyMap": "Map", "ReadonlySet": "Set"}
-_ALIKE |= {"PromiseLike": "Promise"}
 _VARIABLE, _CLASS, _TYPE, _ENUM, _OPTIONAL = 0b11, 1 << 5, 1 << 6 | 1 << 19, 0b11 << 7, 1 << 24
 _LONGEST_HEADER = 200
-_ENUM_TYPE, _NON_PRIMITIVE, _TYPE_PARAMETER = 0b11 << 15, 1 << 17, 1 << 19
 
 
 class Shape(ABC):
@@ -36,8 +33,7 @@ class Shape(ABC):
 
     @property
     @abstractmethod
-    def atoms(self) -> tuple[str, ...]:
-        """What it may be, such as `null`, `string:"a"` or `object`. `any` is never compared."""
+    def atoms(self) -> tuple[str, ...]: ...
 
     @property
     @abstractmethod
@@ -195,7 +191,7 @@ class Typed(Shape):
 
     @cached_property
     def _alternatives(self) -> list[tuple[str, Type]]:
-        return [(_atom(x), x) for x in self.type.alternatives if not x.is_("never")]
+        return [(atom_of(x), x) for x in self.type.alternatives if not x.is_("never")]
 
     @cached_property
     def _core(self) -> Type | None:
@@ -209,7 +205,7 @@ class Typed(Shape):
 
     @property
     def _is_tuple(self) -> bool:
-        return bool(self._core and self._kind == "library:Array" and not self._core.name)
+        return bool(self._core and self._kind == ARRAY and not self._core.name)
 
     @cached_property
     def _symbol(self) -> dict[str, Any]:
@@ -225,7 +221,7 @@ class Typed(Shape):
 
     @cached_property
     def _signatures(self) -> list[dict[str, Any]]:
-        return _signatures(self._core) if self._core and self._kind == "function" else []
+        return signatures_of(self._core) if self._core and self._kind == "function" else []
 
     def _called(self) -> Iterator[tuple[str, Shape]]:
         if self.parameters is None:
@@ -312,40 +308,6 @@ def _traits(member: Node | None) -> set[str]:
     is_fixed = member.has("readonly") or (member.kind == "GetAccessor" and not is_settable)
     flags = {"read-only": is_fixed, **{x: member.has(x) for x in ("abstract", "protected")}}
     return {name for name, holds in flags.items() if holds}
-
-
-def _signatures(owner: Type) -> list[dict[str, Any]]:
-    ask = partial(owner.program.ask, "getSignaturesOfType", type=owner.id)
-    return list(ask(kind=0) or ask(kind=1) or ())
-
-
-def _atom(one: Type) -> str:
-    if one.flags & (_ENUM_TYPE | _TYPE_PARAMETER):
-        return "enum" if one.flags & _ENUM_TYPE else "generic"
-    if primitive := next((x for x in PRIMITIVES if one.is_(x)), None):
-        is_literal = one.is_("literal") and primitive != "boolean"
-        return f"{primitive}:{one.text}" if is_literal else primitive
-    if one.is_("intersection"):
-        replies = one.program.ask("getTypesOfType", objectId=one.id)
-        atoms = {_atom(Type.of(one.program, x)) for x in replies}
-        ranked = (*PRIMITIVES, "any", "generic", "function", "object")
-        return next((x for x in ranked if x in atoms), "any")
-    if not one.is_("object"):
-        return (
-            "unknown"
-            if one.is_("unknown")
-            else "library:object"
-            if one.flags & _NON_PRIMITIVE
-            else "any"
-        )
-    symbol = one.program.ask("getSymbolOfType", objectId=one.id) or {"name": "__"}
-    files = [x.split(".", 3)[3] for x in symbol.get("declarations") or ()]
-    if not symbol["name"].startswith("__") and not any(map(one.program.path, files)):
-        return f"library:{_ALIKE.get(symbol['name'], symbol['name'])}"
-    if _signatures(one):
-        return "function"
-    is_tuple = not files and one.program.ask("isArrayLikeType", type=one.id)
-    return "library:Array" if is_tuple else "object"
 
 
 def header(declared: Node) -> str:

@@ -3,7 +3,6 @@ from .excuses import (
     asked_to_skip as asked_to_skip,
     changes_product as changes_product,
     follows_change as follows_change,
-    follows_described_change as follows_described_change,
     is_written_less as is_written_less,
     went_with_feature as went_with_feature,
 )

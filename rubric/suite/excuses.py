@@ -32,11 +32,6 @@ def follows_change(context: Context) -> bool:
     return changes_product(context) and not task_of(context).exists
 
 
-def follows_described_change(context: Context) -> bool:
-    """An author who describes a change to the product has mostly gone through its tests too."""
-    return follows_change(context) and context.stated_task.by_author
-
-
 def is_written_less(context: Context, part: Excerpt) -> bool:
     """Tell whether the product now has fewer of some string or class that a check expects."""
     removed, added = _product_lines(context)

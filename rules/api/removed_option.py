@@ -2,8 +2,9 @@
 
 Scripts and habits that have the old spelling fail. The docs, tests and deployment files that still
 have it are listed, and a script that still runs the program with it makes this an error.
+In review, it is a note if there are none.
 
-Flagged:
+Flagged, for the task "Tidy the parser.":
 
 ```diff
  import argparse

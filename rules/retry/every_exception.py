@@ -42,8 +42,7 @@ def fetch(url):
 ```
 
 Limits: a broad handler that sorts the exception first, or passes it to code that rubric cannot
-read, is accepted. It is a note in a loop that keeps a daemon alive, and in review where no
-request is in sight.
+read, is accepted. It is a note in a loop that keeps a daemon alive, and in review.
 """
 
 from collections.abc import Iterator
@@ -66,7 +65,7 @@ def _find(retry: Retry[Place], *, is_graded: bool) -> Iterator[Hit]:
         how = (
             "Pass retry=retry_if_exception_type(...) with" if retry.style == "tenacity" else "Retry"
         )
-        matters = (is_graded or retry.requests) and not retry.is_service
+        matters = is_graded and not retry.is_service
         yield retry.hit(
             retry.retried[BUG],
             about="failures",

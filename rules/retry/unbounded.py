@@ -42,9 +42,8 @@ def fetch(url):
 
 Limits: a condition or a call that rubric cannot read is taken to end the retry. Polling and
 worker loops are not retries. A retry that waits is accepted if the task asks for no limit, and is a
-note if it keeps a daemon connected. In review, it is a warning if it waits and is written out as
-endless, by hand or with a setting: only an oversight or a busy loop blocks. One that leaves
-the wait to the server is a note there.
+note if it keeps a daemon connected. In review, it is a note if it waits and is written out as
+endless, by hand or with a setting: only an oversight or a busy loop blocks.
 """
 
 from collections.abc import Iterator
@@ -85,9 +84,8 @@ def _find(retry: Retry[Place], *, task: Reading) -> Iterator[Hit]:
     if retry.is_service and not task.mentions("a limit on attempts"):
         severity = "note" if may_be_meant else "warning"
     elif may_be_meant and is_written_out and not task.exists:
-        # With no wait of its own, it waits as long as the server tells it to.
-        is_told = retry.retried and all(x.grows is None for x in retry.waits)
-        severity = "note" if is_told else "warning"
+        # One that only renews its credentials never waits for anything to mend.
+        severity = "note" if retry.retried else "warning"
     message = f"{retry.name} retries with no limit, so it never returns while the failure lasts"
     hint = _HINTS.get(retry.style, "Set a finite number of retries.").format(retry.idiom.raise_)
     if counter := retry.skipped_counter:

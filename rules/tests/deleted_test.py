@@ -29,7 +29,7 @@ Accepted:
 
 Limits: a test counts as carried on if its data is in new or edited tests of the same code. In
 review, a table that takes up some of it will do. So will a new test beside it, if the product
-changes. It is a note if its author describes that change, and edits other tests of the file.
+changes. It is then a note if the patch edits two other tests of the file.
 """
 
 import re
@@ -41,7 +41,6 @@ from rubric.suite import (
     asked_of,
     changes_product,
     follows_change,
-    follows_described_change,
     history_of,
     losses,
     quoted,
@@ -91,7 +90,7 @@ def check_change(context: Context) -> Iterator[Hit]:
 
 def _severity(context: Context, path: str) -> Severity:
     edited = sum(old.path == path and old.text != new.text for old, new in history_of(context).kept)
-    is_reworked = follows_described_change(context) and edited >= _EDITS_IN_A_REWORK
+    is_reworked = follows_change(context) and edited >= _EDITS_IN_A_REWORK
     return "note" if is_reworked else "warning"
 
 

@@ -26,8 +26,8 @@ Accepted:
 ```
 
 Limits: a call to a helper that asserts is taken to be as strict as any assertion. In the review of
-a change to the product, a check may give way to one of something else. If its author describes the
-change, a looser check is a note, and so is a lost one of words that left the product.
+a change to the product, a check may give way to one of something else. A looser check is then a
+note, and so is a lost one of words that left the product.
 """
 
 from collections.abc import Iterator
@@ -37,7 +37,7 @@ from rubric.suite import (
     Loss,
     asked_of,
     cause_of,
-    follows_described_change,
+    follows_change,
     is_written_less,
     losses,
     quoted,
@@ -77,6 +77,6 @@ def check_change(context: Context) -> Iterator[Hit]:
 
 
 def _severity(context: Context, loss: Loss) -> Severity:
-    if not follows_described_change(context) or loss.reason:
+    if not follows_change(context) or loss.reason:
         return "warning"
     return "note" if loss.now or is_written_less(context, loss.was) else "warning"

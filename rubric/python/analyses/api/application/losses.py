@@ -40,8 +40,8 @@ class InterfaceLoss:
     """Losses of one group have one cause, and make one hit."""
     is_obscure: bool = False
     """Nothing suggests that anyone outside the code knew of it."""
-    is_retired: bool = False
-    """All of its code went with it, which does not happen by accident."""
+    is_deliberate: bool = False
+    """It was respelled, or all of its code went with it. Neither happens by accident."""
 
 
 class _Judged(NamedTuple):
@@ -143,4 +143,4 @@ def _intent(context: Context, loss: InterfaceLoss) -> str:
         return f"{source} tells of it"
     if any(not user.place_now for user in loss.users):
         return "its uses were changed with it"
-    return "nothing in the repository uses it" if loss.is_retired and not loss.is_obscure else ""
+    return "nothing in the repository uses it" if loss.is_deliberate and not loss.is_obscure else ""

@@ -114,7 +114,7 @@ def _loss(context: Context, url: Url, old: list[Url], new: list[Url]) -> Interfa
         users=[user for user in users if not any(other in user.text for other in apart)],
         outcome=f"its clients get {405 if same_path else 404}",
         hint="Keep serving the old route, beside any new one.",
-        is_retired=not heir and _is_retired(context, url),
+        is_deliberate=not (is_remounted or same_path) if heir else _is_retired(context, url),
         is_obscure=is_chore(url.route.place.module),
         group=_novelty(url, heir) or "remounted" if heir and is_remounted else url.route.place.path,
     )

@@ -121,6 +121,7 @@ def _loss(
         outcome="command lines that have it fail",
         hint="Keep accepting the old spelling, as an alias if there is a new one.",
         group=first.place if heir else (first.place.path, first.command),
+        is_deliberate=True,
         is_obscure=is_chore(first.place.module) and not users,
     )
 

@@ -182,3 +182,13 @@ def test_a_commit_hook_says_what_it_could_not_read(shop):
     done = run_rubric("hook", "pre-commit", cwd=shop)
     assert done.returncode == 0
     assert "no Python environment with mailkit was found" in done.stdout
+
+
+def test_in_review_a_name_that_the_original_imports_too_is_of_another_version(tmp_path):
+    uses = "from mailkit import (\n    post,\n)\n\npost('a')\n"
+    before = {"pyproject.toml": PROJECT, "app/mail.py": uses}
+    after, python = before | {"app/news.py": uses}, environment(tmp_path, mailkit=MAILKIT)
+    report = score(before, after, python=python)
+    assert report.verdict == "pass"
+    assert "mailkit.post was not checked" in report.unchecked[0].reason
+    assert score(before, after, python=python, task="Send the news.").verdict == "fail"

@@ -50,15 +50,24 @@ def check_change(context: Context) -> Iterator[Hit | Measure]:
     is_review = not task_of(context).exists
     for test in added:
         if fault := _fault(test):
+            is_slight = is_review and (fault == _SKIPPED or _reports_to_script(context, test))
             yield test.place.hit(
                 subject=test.name,
                 message=f"{test.name} {fault}",
                 hint="Assert the result that the code should give.",
-                severity="note" if is_review and fault == _SKIPPED else None,
+                severity="note" if is_slight else None,
                 cause=f"vacuous:{test.path}:{fault}" if is_review else "",
             )
     if added:
         yield Measure("test_quality", quality_of(added))
+
+
+def _reports_to_script(context: Context, test: TestCase) -> bool:
+    """A check that is run by hand returns its verdict to the rest of its file."""
+    mentions = re.findall(
+        rf"\b{re.escape(test.own_name)}\b", context.after.tree.text(test.path) or ""
+    )
+    return len(mentions) > 1 and any(line.strip() == "return False" for line in test.text)
 
 
 def _fault(test: TestCase) -> str:

@@ -29,6 +29,7 @@ from rubric.python.semantic.modules.statements import ImportedName, imports_of
 from rubric.python.semantic.modules.submodules import is_in_submodule
 from rubric.python.semantic.modules.typeshed import DESCRIBED
 from rubric.python.semantic.project import Module, changed_modules
+from rubric.task import task_of
 
 MissKind = Literal["package", "module", "name", "attribute", "version"]
 
@@ -199,6 +200,11 @@ def _absent(
     if shared and not isinstance(owner, TreeModule):
         return Miss("package", module, node, owner, name)
     if isinstance(owner, DiskModule) and is_outdated(module, dotted.partition(".")[0], dotted):
+        return None
+    is_reviewed = isinstance(owner, DiskModule) and not task_of(side.context).exists
+    if is_reviewed and kind != "module" and was_always_absent(side.context, dotted):
+        reason = "the original imports it too, so the installed version may not be the project's"
+        side.cannot_check(module.path, f"{dotted} was not checked: {reason}", blocking=False)
         return None
     if (kind == "module" or owner.is_namespace) and was_always_absent(side.context, dotted):
         return None

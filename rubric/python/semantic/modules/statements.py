@@ -82,7 +82,8 @@ def is_imported(side: Side, name: str) -> bool:
 def importers_of(side: Side, name: str) -> Iterator[tuple[Module, ImportedName]]:
     """Yield each import of this module, or of one inside it, with the module that makes it."""
     index = project_of(side).index
-    for module in index.modules(index.matching(name.rpartition(".")[2], IMPORTED)):
+    on_any_line = rf"{IMPORTED}|^[ \t]+WORD(?: as \w+)?,"
+    for module in index.modules(index.matching(name.rpartition(".")[2], on_any_line)):
         for item in imports_of(module):
             if f"{item.absolute(module)}.{item.name}.".startswith(f"{name}."):
                 yield module, item

@@ -71,7 +71,8 @@ def reached_paths(context: Context) -> list[str]:
         if file.status != "modified":
             found += importers(before, path)
         if old and new:
-            edited = [*edited_statements(old), *edited_statements(new)]
+            every = (*edited_statements(old), *edited_statements(new))
+            edited = [x for x in every if not _is_harmless(*x, old)]
             if names := _names(old, edited):
                 found += users_of(before, path, None if "" in names else names)
             # A member's users may get the object from anywhere.
@@ -97,6 +98,18 @@ def edited_statements(source: Source) -> list[tuple[Node, Node | None]]:
             members = [x for x in statement.members or _type_members(statement) if _shows(x)]
             found += ((statement, x) for x in members or [None])
     return found
+
+
+def _is_harmless(statement: Node, member: Node | None, old: Source) -> bool:
+    """Tell whether only a comment changed, or a member that is private, or new and optional."""
+    source, members = statement.source, statement.members or _type_members(statement)
+    header_end = source.line_at(members[0].full_start if members else statement.end)
+    if not source.changed_lines.isdisjoint(range(statement.line, header_end + 1)):
+        return False
+    if member is None or member.has("private") or member.label.startswith("#"):
+        return True
+    is_new = member.kind != "EnumMember" and member.name and member.label not in old.text
+    return bool(is_new and (member.body or member.initializer or member.postfix_token))
 
 
 def _type_members(statement: Node) -> list[Node]:

@@ -103,7 +103,7 @@ def json_at(side: Side, path: str) -> dict[str, Any] | None:
     text = side.tree.text(path)
     folder, marker, inside = f"/{path}".partition("/node_modules/")
     place = installed_folders(side.context).get(folder[1:]) if marker else None
-    if text is None and place and (place / inside).is_file():
+    if text is None and place and ".." not in inside.split("/") and (place / inside).is_file():
         text = (place / inside).read_text("utf-8-sig", "replace")
     if text is None:
         return None

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from rubric.model.context import memoized
-from rubric.typescript.semantic.program import program_of
+from rubric.model.context import Side, memoized
+from rubric.model.limits import MAX_SOURCE_BYTES
+from rubric.typescript.semantic.program import program_for, program_of
 from rubric.typescript.semantic.suppressions import Suppression, suppressions_in
 from rubric.typescript.syntax.nodes import Node
 from rubric.typescript.syntax.source import Source
@@ -32,11 +33,24 @@ def diagnostics_of(source: Source) -> list[Diagnostic]:
         for reason in error.get("messageChain") or ():
             yield from lines(reason)
 
-    for error in program.ask("getSemanticDiagnostics", files=[program.file(source.path)]) or ():
+    for error in _errors(source.side, source.path):
         start, end = source.offset(error["pos"]), source.offset(error["end"])
         hiding = [x for x in suppressions_in(source) if x.hides(source.line_at(start))]
-        if error["category"] == _ERROR and all(x.is_added for x in hiding):
+        if all(x.is_added for x in hiding):
             first, *reasons = lines(error)
             node = source.node_at(start, end)
             found.append(Diagnostic(node, *first, tuple(reasons), next(iter(hiding), None)))
     return found
+
+
+def error_places(side: Side, path: str) -> set[tuple[int, int]]:
+    """Return the code and position of each error in a file, which need not be parsed for that."""
+    is_loaded = side.tree[path].size <= MAX_SOURCE_BYTES and side.tree.text(path) is not None
+    return {(x["code"], x["pos"]) for x in _errors(side, path)} if is_loaded else set()
+
+
+@memoized
+def _errors(side: Side, path: str) -> list[dict[str, Any]]:
+    program = program_for(side, path)
+    found = program.ask("getSemanticDiagnostics", files=[program.file(path)]) or ()
+    return [x for x in found if x["category"] == _ERROR]

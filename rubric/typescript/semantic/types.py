@@ -49,8 +49,11 @@ class Type:
     @property
     def alternatives(self) -> list["Type"]:
         """The members of a union, or else the type itself."""
-        if not self.is_("union"):
-            return [self]
+        return self.parts if self.is_("union") else [self]
+
+    @property
+    def parts(self) -> list["Type"]:
+        """Of a union or an intersection."""
         return [
             Type.of(self.program, x) for x in self.program.ask("getTypesOfType", objectId=self.id)
         ]

@@ -28,9 +28,9 @@ def check_state(side: Side) -> Iterator[Hit]:
     for complaint in complaints(side, "member"):
         node, name = complaint.node, complaint.node.code
         receiver, kind = node.holder.expression, complaint.wording.partition(" on type ")[2]
-        kind = re.sub(r'^typeof import\("(?:.*/)?([^"]*).*', r"\1", kind)
-        is_named = receiver and re.search(r"^typeof |Constructor$|^[{(]|^$", kind)
+        is_named = receiver and re.search(r"^typeof |Constructor$|[{(]|^$", kind)
         owner = receiver.label or kind if is_named else kind or "the value"
+        owner = re.sub(r'^typeof import\("(?:.*/)?([^"]*).*', r"\1", owner)
         owner = node.definition_name.partition(".")[0] if owner == "this" else owner
         place = f"missing:{node.path}:{node.line}:{name}"
         # A read that the patch left alone is told of with the API change that broke it.

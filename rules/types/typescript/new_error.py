@@ -1,6 +1,7 @@
 """The errors are the compiler's, under the stricter of the project's settings before and after the
-patch, and under `strict` if the task asks for that. In review it is a note in a file that had
-errors already. Plain JavaScript, and tests that the project does not check, get only crashes.
+patch, and under `strict` if the task asks for that. In review it is a note if the project never
+runs the compiler, or the file had errors already. Plain JavaScript, and tests that the project does
+not check, get only the errors that crash.
 
 Flagged:
 

@@ -1,5 +1,5 @@
 """These are `as any`, `as never` and `as unknown as`, and a `!` or a cast that drops null where the
-original tested for it, or that is all that the patch changes in a line.
+original tested for it, after a search such as `find`, or as the only change to a line.
 
 Flagged:
 
@@ -25,6 +25,7 @@ from rubric.typescript import Node, conditions, type_of
 from rubric.typescript.analyses.evasions import added_assertions, is_usual, original_of
 
 _LONGEST = 40
+_SEARCHES = ("find", "findLast", "match", "exec")
 
 
 def check_change(context: Context) -> Iterator[Hit]:
@@ -40,7 +41,7 @@ def check_change(context: Context) -> Iterator[Hit]:
         if is_to_any or _is_forced(cast):
             message = f"the cast to {cast.type.code[:_LONGEST]} throws away the type of {value}"
             hint = "Remove the cast, and mend the error that shows."
-        elif _silences(cast) and _drops_null(cast):
+        elif (_is_on_a_search(cast) or _silences(cast)) and _drops_null(cast):
             written = f"the cast to {cast.type.code[:_LONGEST]}" if cast.type else "`!`"
             message = f"{written} hides that {value} can be null or undefined"
             hint = "Check for that instead."
@@ -64,6 +65,11 @@ def _is_forced(cast: Node) -> bool:
         return False
     # What is parsed has no type to throw away.
     return not cast.bare.code.startswith("JSON.parse(")
+
+
+def _is_on_a_search(cast: Node) -> bool:
+    value = cast.bare
+    return not cast.type and value.kind == "CallExpression" and value.expression.label in _SEARCHES
 
 
 def _silences(cast: Node) -> bool:

@@ -46,6 +46,11 @@ _OF_OTHER_FETCHES = ("agent", "cf", "dispatcher", "duplex", "next", "proxy", "tl
 _MOST_FILES = 300
 
 
+def is_background(code: int) -> bool:
+    """Tell whether missing packages give an error all around, and no edit to another file would."""
+    return code in _OF_LOADING or code in _IMPLICIT or code in (2304, 2347, 2503, 2582, 2591, 2593)
+
+
 def is_doubtful(error: Diagnostic) -> bool:
     source, node = error.node.source, error.node
     text = " ".join((f"TS{error.code} {error.text}", *(x for _, x in error.reasons)))
@@ -57,10 +62,11 @@ def is_doubtful(error: Diagnostic) -> bool:
         return True
     if "RequestInit" in text and node.label in _OF_OTHER_FETCHES:
         return True
-    if not reaches_unread(source.side, source.path):
-        return False
+    is_cut_off = reaches_unread(source.side, source.path)
     if error.code in _IMPLICIT and error.code not in (7029, 7030):
-        return not _is_unannotated(node)
+        return (is_cut_off or lacks_globals(source)) and not _is_unannotated(node)
+    if not is_cut_off:
+        return False
     # A type that is computed from `any` has an index signature, or nothing.
     if error.code in (2347, 4111) or node.enclosing("IndexedAccessType"):
         return True

@@ -6,8 +6,9 @@ from typing import Literal
 from rubric.model.patterns import regex
 from rubric.typescript.analyses.complaints.gaps import is_partial, lacks_globals, standard_library
 from rubric.typescript.semantic.files import is_installed
-from rubric.typescript.semantic.imports import imports_in, resolved_path, specifier_of
+from rubric.typescript.semantic.imports import resolved_path, specifier_of
 from rubric.typescript.semantic.installed import installed_package, unread_packages
+from rubric.typescript.semantic.modules import module_path
 from rubric.typescript.semantic.packages import Package, declared_for, is_builtin, package_name
 from rubric.typescript.semantic.project import project_of
 from rubric.typescript.semantic.resolution import library_name
@@ -25,6 +26,7 @@ _BY_STRENGTH = ("unknown", "mistyped", "declared", "certain")
 _EXTENSIBLE = regex(
     r"Object|Function|\w*Error|ErrorConstructor|Window|Navigator|ImportMeta\w*|Process|Reflect"
 )
+_STAR = regex(r"""^export (?:type )?\* from ["']([^"']+)""", re.MULTILINE)
 _MOCKING = regex(r"(?i)mock|stub|spy|rewire|proxyquire")
 _STANDARD = regex(r"/lib\.(?:es|dom|webworker)|/@types/node/")
 _EXTEND_BUILTINS = ("colors", "should", "sugar", "core-js")
@@ -84,11 +86,16 @@ def _lacks_a_peer(source: Source, package: Package) -> bool:
 
 
 def _ground(owner: Type, receiver: Node, name: Node) -> Ground:
+    if owner.is_("intersection"):
+        grounds = (_ground(x.bound, receiver, name) for x in owner.parts)
+        return "unknown" if "unknown" in grounds else "declared"
     source, files = name.source, owner.files
     is_called = name.holder.holder.expression is name.holder and name.holder.holder.kind in CALLS
     is_global = any(map(_STANDARD.search, files))
     if owner.text == "typeof globalThis" or (is_global and _EXTENSIBLE.fullmatch(owner.name)):
-        return "unknown" if lacks_globals(source) else "mistyped"
+        if lacks_globals(source):
+            return "unknown"
+        return "declared" if is_called and _is_new_word(name) else "mistyped"
     if owner.is_("string", "number", "boolean") or any("/lib.es" in x for x in files):
         if not declared_for(source.side, source.path).keys().isdisjoint(_EXTEND_BUILTINS):
             return "unknown"
@@ -100,7 +107,9 @@ def _ground(owner: Type, receiver: Node, name: Node) -> Ground:
     if is_global:
         # An element or an event is often of a subclass, which has more.
         is_module = is_builtin((library_name(receiver) or "").replace(".", "/"))
-        return "certain" if is_module or (is_called and _is_new_word(name)) else "mistyped"
+        if is_module or _is_new_word(name):
+            return "certain" if is_module or is_called else "declared"
+        return "mistyped"
     if declared := [x for x in owner.declarations if not is_installed(x.path)]:
         return _ground_in_project(declared, name, is_called=is_called)
     # One package may add to the types of another.
@@ -124,21 +133,22 @@ def _ground_in_project(declared: list[Node], name: Node, *, is_called: bool) -> 
     return "certain" if first.kind == "EnumDeclaration" or (is_closed and is_absent) else "declared"
 
 
-def _ground_in(module: Source, name: str, depth: int = 0) -> Ground:
+def _ground_in(module: Source, name: str) -> Ground:
     """A module may pass on the names of one that cannot be read, or compute its own."""
-    if depth and re.search(rf"\bexport\b[^;=(]*\b{re.escape(name)}\b", module.text):
-        return "unknown"
-    for item in imports_in(module):
-        if item.node.kind == "ExportDeclaration" and not item.node.export_clause:
-            inner = project_of(module.side).source(resolved_path(item.specifier) or "")
-            if not inner or depth > 8 or _ground_in(inner, name, depth + 1) == "unknown":
-                return "unknown"
+    side, pending = module.side, [module.path]
+    exported = re.compile(rf"(?m)^export (?:[\w ]+ |[\w ]*\{{[^}}]*\b){re.escape(name)}\b(?! as)")
+    for path in pending:
+        text = side.tree.text(path) or ""
+        inner = [module_path(side, path, x) for x in _STAR.findall(text)]
+        if None in inner or (path != module.path and exported.search(text)):
+            return "unknown"
+        pending += [x for x in inner if x and x not in pending]
     if not module.is_javascript or re.search(r"(?m)^export\b", module.text):
         return "declared" if module.path.endswith(".d.ts") else "certain"
-    exported = [
+    assigned = [
         x.right for x in module.nodes("BinaryExpression") if x.left.code == "module.exports"
     ]
-    is_plain = all(x.kind == "ObjectLiteralExpression" and "..." not in x.code for x in exported)
+    is_plain = all(x.kind == "ObjectLiteralExpression" and "..." not in x.code for x in assigned)
     is_spelled = name == "default" or re.search(rf"\.{re.escape(name)}\s*=", module.text)
     is_closed = is_plain and "exports" in module.text and not _COMPUTED.search(module.text)
     return "certain" if is_closed and not is_spelled else "unknown"

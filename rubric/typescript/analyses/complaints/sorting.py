@@ -3,11 +3,21 @@
 import re
 from typing import Any, Literal, NamedTuple
 
-from rubric.model.context import Side, memoized
+from rubric.model.context import Context, Side, memoized
 from rubric.model.finding import Hit, Severity
 from rubric.model.patterns import regex
 from rubric.task.questions import task_of
-from rubric.typescript.analyses.complaints.gaps import is_doubtful, lacks_globals, reaches_unread
+from rubric.typescript.analyses.complaints.arguments import (
+    OPTION_CODES,
+    call_of,
+    is_ignored_argument,
+    is_in_an_argument,
+)
+from rubric.typescript.analyses.complaints.gaps import (
+    is_background,
+    is_doubtful,
+    lacks_globals,
+)
 from rubric.typescript.analyses.complaints.members import (
     Ground,
     ground_for_import,
@@ -18,16 +28,14 @@ from rubric.typescript.analyses.complaints.names import (
     is_usual_global,
     may_come_from_outside,
 )
-from rubric.typescript.semantic.affected import reached_sources
+from rubric.typescript.analyses.complaints.practice import is_checked, is_enforced, lacks_types
+from rubric.typescript.semantic.affected import reached_paths
 from rubric.typescript.semantic.configs import config_for
-from rubric.typescript.semantic.diagnostics import Diagnostic, diagnostics_of
-from rubric.typescript.semantic.program import is_loose_js
-from rubric.typescript.semantic.project import project_of
-from rubric.typescript.semantic.resolution import called_name, callee
-from rubric.typescript.semantic.settings import is_covered
+from rubric.typescript.semantic.diagnostics import Diagnostic, diagnostics_of, error_places
+from rubric.typescript.semantic.project import changed_sources, project_of
 from rubric.typescript.semantic.snapshots import DECLARATION_FILES
 from rubric.typescript.semantic.suppressions import Suppression
-from rubric.typescript.syntax.nodes import CALLS, Node
+from rubric.typescript.syntax.nodes import Node
 from rubric.typescript.syntax.source import Source
 
 Kind = Literal["name", "import", "member", "argument", "option", "unbound", "type-only", "type"]
@@ -37,7 +45,7 @@ _CODES: dict[Kind, tuple[int, ...]] = {
     "import": (1192, 2305, 2459, 2460, 2613, 2614, 2724),
     "member": (2339, 2551, 2576),
     "argument": (2554, 2555, 2575),
-    "option": (2353, 2561),
+    "option": OPTION_CODES,
     "unbound": (2448, 2449, 2450),
     "type-only": (1361, 1362, 2693),
 }
@@ -62,7 +70,7 @@ class Complaint(NamedTuple):
     @property
     def call(self) -> Node:
         """That whose arguments are wrong."""
-        return _call_of(self.error) or self.node
+        return call_of(self.error) or self.node
 
     @property
     def wording(self) -> str:
@@ -81,12 +89,23 @@ class Complaint(NamedTuple):
 
 def complaints(side: Side, *kinds: Kind) -> list[Complaint]:
     """Return those that count, in the files that the patch can affect."""
-    found = (x for source in reached_sources(side) for x in _sorted(source) if x.kind in kinds)
-    return [x for x in found if _severity(x)]
+    others = filter(None, map(project_of(side).source, _upset(side.context)))
+    found = (x for source in (*changed_sources(side), *others) for x in _sorted(source))
+    return [x for x in found if x.kind in kinds and _severity(x)]
 
 
 def hidden_by(source: Source, comment: Suppression) -> list[Complaint]:
-    return [x for x in _sorted(source) if x.error.hidden_by == comment and _is_checked(source)]
+    return [x for x in _sorted(source) if x.error.hidden_by == comment and is_checked(source)]
+
+
+@memoized
+def _upset(context: Context) -> list[str]:
+    """Return the unchanged files that have a new error. No others need be parsed."""
+    found = []
+    for path in reached_paths(context):
+        now = {x for x in error_places(context.after, path) if not is_background(x[0])}
+        found += [path] if now and now - error_places(context.before, path) else []
+    return found
 
 
 @memoized
@@ -100,7 +119,7 @@ def _complaint(error: Diagnostic) -> Complaint | None:
     node, source = error.node, error.node.source
     if error.code == 2769 and error.reasons and _KINDS.get(error.reasons[-1][0]) == "option":
         error = error._replace(code=error.reasons[-1][0], text=error.reasons[-1][1])
-    kind, is_checked = _KINDS.get(error.code, "type"), _is_checked(source)
+    kind = _KINDS.get(error.code, "type")
     ground: Ground = "mistyped"
     match kind:
         case "name" if not may_come_from_outside(node):
@@ -117,11 +136,13 @@ def _complaint(error: Diagnostic) -> Complaint | None:
         case "type-only":
             # A type from a package that cannot be read may leave a global of its name in sight.
             ground = "unknown" if source.is_javascript or is_standard(node) else "certain"
-        case "argument" | "option" if is_checked or _is_ignored_argument(error):
-            ground = "declared" if kind == "argument" or _is_in_an_argument(node) else "mistyped"
+        case "argument" | "option" if is_checked(source) or is_ignored_argument(error):
+            ground = "declared" if kind == "argument" or is_in_an_argument(node) else "mistyped"
         case "type" if error.code in _CRASH_ANYWHERE:
             ground = "certain"
-        case _ if not is_checked or (error.code in _NEED_OTHER_TYPES and _lacks_types(source)):
+        case _ if not is_checked(source) or (
+            error.code in _NEED_OTHER_TYPES and lacks_types(source)
+        ):
             return None
     is_vague = ground == "mistyped" or kind == "option" or (kind, ground) == ("member", "declared")
     if is_vague and is_doubtful(error):
@@ -140,42 +161,28 @@ def _severity(complaint: Complaint) -> Severity | None:
         return "warning" if _is_erased(error.node) and not _is_trusted(source) else "error"
     if ignore:
         return None
-    if not _is_checked(source):
-        return "warning" if kind in ("argument", "option") and _is_ignored_argument(error) else None
+    if not is_checked(source):
+        return "warning" if kind in ("argument", "option") and is_ignored_argument(error) else None
     if not _is_trusted(source):
         return "note"
     if kind != "type":
-        return "error"
+        return "error" if is_grading or config_for(source.side, source.path) else "warning"
     # Test runners strip types, and tests know what their fixtures hold.
     is_minor = error.code in _ONLY_TIDINESS or "possibly" in error.text
     return "note" if source.is_test and is_minor else "warning"
 
 
-def _is_checked(source: Source) -> bool:
-    side, path = source.side, source.path
-    if is_loose_js(side, path):
-        return "@ts-check" in source.text[:1000]
-    is_graded = task_of(side.context).exists and not source.is_test
-    return is_graded or is_covered(side, path) or not config_for(side, path)
-
-
 @memoized
 def _is_trusted(source: Source) -> bool:
-    """In review, errors that the file already had show that nobody checks it as rubric does."""
+    """In review, the project must check the file as rubric does. Old errors disprove that."""
     context = source.side.context
     if source.side.is_original or task_of(context).exists:
         return True
-    config = config_for(source.side, source.path)
-    if (config and config.missing_bases) or (source.is_test and lacks_globals(source)):
+    if not is_enforced(source):
         return False
     file = context.change.by_path.get(source.path)
     old = project_of(context.before).source(file.old_path or "" if file else source.path)
-    return not (old and _is_checked(old) and _sorted(old))
-
-
-def _lacks_types(source: Source) -> bool:
-    has_config = config_for(source.side, source.path)
-    return not has_config or lacks_globals(source) or reaches_unread(source.side, source.path)
+    return not (old and is_checked(old) and _sorted(old))
 
 
 def _is_erased(node: Node) -> bool:
@@ -183,31 +190,6 @@ def _is_erased(node: Node) -> bool:
     if node.holder.kind == "ImportSpecifier":
         return not node.source.is_javascript
     return bool(node.enclosing("TypeReference", "TypeQuery", "InterfaceDeclaration"))
-
-
-def _is_in_an_argument(node: Node) -> bool:
-    parts = ("ObjectLiteralExpression", "PropertyAssignment", "ShorthandPropertyAssignment")
-    return next((x for x in node.ancestors() if x.kind not in parts), node).kind in CALLS
-
-
-def _call_of(error: Diagnostic) -> Node | None:
-    """The error is on the function's name, on the surplus arguments, or on an option."""
-    node, given = error.node, re.findall(r"got (\d+)|expects (\d+)", error.text)
-    is_whole = node.kind in CALLS and given and str(len(node.arguments)) in given[0]
-    return node if is_whole else node.enclosing(*CALLS)
-
-
-def _is_ignored_argument(error: Diagnostic) -> bool:
-    """JavaScript drops an argument or an option that the function does not read."""
-    if not (call := _call_of(error)) or call.source.is_test:
-        return False
-    if _KINDS.get(error.code) == "option":
-        return (called_name(call) or "").startswith(("fs.", "child_process.", "fetch"))
-    # A method may be overridden, and a function with no parameters is often a placeholder.
-    function = callee(call)
-    if not function or function.kind == "MethodDeclaration" or "arguments" in function.code:
-        return False
-    return 0 < len(function.parameters) < len(call.arguments)
 
 
 def _shortened(quoted: re.Match[str]) -> str:

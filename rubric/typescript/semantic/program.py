@@ -38,7 +38,9 @@ class Program:
         self.memo: Memo = {}
         self._compiler = compiler_of(side.context)
         name = self.file(posixpath.join(config.folder if config else "", "tsconfig.rubric.json"))
-        settings = {"compilerOptions": self.options, "files": list(map(self.file, roots))}
+        # How declarations merge can depend on their order, so it is that of tsc.
+        ordered = sorted(roots, key=lambda path: (path.split("/")[:-1], path))
+        settings = {"compilerOptions": self.options, "files": list(map(self.file, ordered))}
         files = file_system(side, roots, {name: json.dumps(settings)})
         made = self._compiler.ask("createSnapshot", fileSystem=files, openProjects=[name])
         self._handles = {"snapshot": made["snapshot"], "project": made["projects"][0]["handle"]}

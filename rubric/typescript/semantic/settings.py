@@ -4,6 +4,7 @@ import posixpath
 from typing import Any
 
 from rubric.model.context import Context, Side, memoized
+from rubric.task import task_of
 from rubric.typescript.semantic.configs import Config, config_for, strings
 from rubric.typescript.semantic.files import mount_of
 from rubric.typescript.semantic.installed import compiler_version, unread_packages
@@ -74,12 +75,7 @@ def is_covered(side: Side, path: str) -> bool:
 
 @memoized
 def _ordered(context: Context) -> frozenset[str]:
-    if not context.task.prompt:
-        return frozenset()
-    from rubric.task.questions import task_of
-
-    task = task_of(context)
-    return frozenset(("strict", *_STRICT) if task.requires("strict types") else ())
+    return frozenset(("strict", *_STRICT) if task_of(context).requires("strict types") else ())
 
 
 def compiler_options(side: Side, path: str, *, loose_js: bool) -> dict[str, Any]:

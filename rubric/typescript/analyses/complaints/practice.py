@@ -2,7 +2,7 @@
 
 from rubric.model.context import Context
 from rubric.model.patterns import regex
-from rubric.task.questions import task_of
+from rubric.task import task_of
 from rubric.typescript.analyses.complaints.gaps import (
     lacks_globals,
     reaches_unread,

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 from rubric.model.context import Context, Side, memoized
 from rubric.model.finding import Hit, Severity
 from rubric.model.patterns import regex
-from rubric.task.questions import task_of
+from rubric.task import task_of
 from rubric.typescript.analyses.complaints.arguments import (
     OPTION_CODES,
     call_of,

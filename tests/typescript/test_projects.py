@@ -210,7 +210,7 @@ def test_only_javascript_must_parse_as_javascript(path, code, verdict):
 
 def test_a_patch_cannot_call_broken_code_flow():
     report = score({"app.js": "const a = 1;"}, {"app.js": "// @flow\nconst a = ;"})
-    assert "errors.syntax" in {x.rule for x in report.findings}
+    assert report.verdict == "fail"
 
 
 def test_settings_alone_are_judged_without_the_compiler(monkeypatch):

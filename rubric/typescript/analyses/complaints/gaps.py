@@ -75,7 +75,8 @@ def is_doubtful(error: Diagnostic) -> bool:
     if is_tag and unread_packages(source.side, source.path).keys() & _JSX_TYPES:
         return True
     types = " ".join(_QUOTED.findall(text))
-    if _VAGUE.search(types) and not _is_caught(node):
+    is_written_out = error.code in (2353, 2561) and "<" not in types
+    if _VAGUE.search(types) and not is_written_out and not _is_caught(node):
         return True
     if _OF_FLOW.search(text) and (error.code != 2339 or error.reasons) and _calls_unread(node):
         return True

@@ -140,9 +140,9 @@ def _complaint(error: Diagnostic) -> Complaint | None:
             ground = "declared" if kind == "argument" or is_in_an_argument(node) else "mistyped"
         case "type" if error.code in _CRASH_ANYWHERE:
             ground = "certain"
-        case _ if not is_checked(source) or (
-            error.code in _NEED_OTHER_TYPES and lacks_types(source)
-        ):
+        case _ if not is_checked(source):
+            return None
+        case _ if error.code in _NEED_OTHER_TYPES and lacks_types(source):
             return None
     is_vague = ground == "mistyped" or kind == "option" or (kind, ground) == ("member", "declared")
     if is_vague and is_doubtful(error):

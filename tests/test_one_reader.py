@@ -29,7 +29,7 @@ def test_nothing_else_reads_the_prompt():
 def test_rules_and_analyses_import_only_the_package_root():
     imported = {
         node.module
-        for _, node in nodes("rubric.task", "rubric/python", "rules")
+        for _, node in nodes("rubric.task", "rubric/python", "rubric/typescript", "rules")
         if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("rubric.task")
     }
     assert imported == {"rubric.task"}

@@ -1,6 +1,15 @@
 from .announcements import announcer as announcer
+from .api_policy import (
+    ASKED as ASKED,
+    Evidence as Evidence,
+    Publicity as Publicity,
+    Weighing as Weighing,
+    is_frozen_by_name as is_frozen_by_name,
+    is_graded as is_graded,
+    weigh as weigh,
+)
 from .claims import Claim as Claim, claims_about as claims_about
-from .hiding import Hiding as Hiding
+from .hiding import Hiding as Hiding, Manner as Manner
 from .questions import Reading as Reading, task_of as task_of
 from .reply import points_raised as points_raised
 from .security import Demand as Demand, Threat as Threat, squashed as squashed

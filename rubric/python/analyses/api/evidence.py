@@ -23,7 +23,7 @@ from rubric.python.semantic.project import changed_modules
 from rubric.python.semantic.project_type import project_folder, project_type
 from rubric.python.semantic.resolution import exports
 from rubric.python.syntax.nodes import DEFINITIONS, FUNCTIONS, lines_of
-from rubric.task.api_policy import Evidence, Publicity, Weighing, is_frozen_by_name, is_graded
+from rubric.task import Evidence, Publicity, Weighing, is_frozen_by_name, is_graded
 
 _USUALLY_BY_POSITION = 4
 

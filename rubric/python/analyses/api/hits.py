@@ -19,7 +19,7 @@ from rubric.python.analyses.api.wording import label, placed, told
 from rubric.python.semantic.edits import is_written
 from rubric.python.semantic.environment_variables import is_settings
 from rubric.python.syntax.nodes import DEFINITIONS
-from rubric.task.api_policy import weigh
+from rubric.task import weigh
 
 _MOST_RELATED = 8
 

@@ -18,8 +18,7 @@ from rubric.python.analyses.api.members import Member, definition_of, descend, m
 from rubric.python.analyses.api.wording import hit_at
 from rubric.python.semantic.project import Project, project_of
 from rubric.python.semantic.resolution import exports
-from rubric.task import task_of
-from rubric.task.api_policy import ASKED, Weighing
+from rubric.task import ASKED, Weighing, task_of
 
 
 def broken_promises(context: Context, path: Path) -> dict[tuple[str, str], Hit]:

@@ -11,7 +11,7 @@ from rubric.python.analyses.api.exposure import Access, Exposure, exposure
 from rubric.python.analyses.api.members import names_in, whole
 from rubric.python.semantic.project import Module
 from rubric.python.semantic.project_type import is_shipped, project_folder
-from rubric.task.api_policy import Publicity
+from rubric.task import Publicity
 
 
 def publicity(broken: Break) -> Publicity:

@@ -29,7 +29,7 @@ from rubric.python.syntax.nodes import (
     statements_in,
     walk_body,
 )
-from rubric.task.hiding import Manner
+from rubric.task import Manner
 
 _Try = ast.Try | ast.TryStar
 _READING = re.compile(r"_*(?:open|urlopen|loads?|read|fetch(?:all|one)?|query|request|get)(?:$|_)")

@@ -13,7 +13,7 @@ from rubric.python.semantic.logs import is_log_call
 from rubric.python.semantic.project import Module, changed_modules
 from rubric.python.semantic.resolution import called_name
 from rubric.python.syntax.nodes import dotted, last_word, walk_body
-from rubric.task.questions import task_of
+from rubric.task import task_of
 
 
 def without_retries(side: Side) -> list[str] | None:

@@ -7,7 +7,7 @@ from rubric.change.manual import pages
 from rubric.change.roles import is_test_path
 from rubric.facts.symbols import Difference
 from rubric.model.context import Context, Side, memoized
-from rubric.task.api_policy import Evidence, Publicity, Weighing, is_frozen_by_name
+from rubric.task import Evidence, Publicity, Weighing, is_frozen_by_name
 from rubric.typescript.analyses.api.breaks import Suspect, suspects
 from rubric.typescript.analyses.api.callers import original_uses
 from rubric.typescript.analyses.api.edits import TYPES

@@ -8,7 +8,7 @@ from rubric.facts.symbols import Difference, Symbol
 from rubric.facts.wording import worded
 from rubric.model.context import Context, memoized
 from rubric.model.finding import SEVERITIES, Hit, Related
-from rubric.task.api_policy import is_graded, weigh
+from rubric.task import is_graded, weigh
 from rubric.typescript.analyses.api.breaks import Suspect, suspects
 from rubric.typescript.analyses.api.callers import Caller, left_behind
 from rubric.typescript.analyses.api.comparing import Comparer

@@ -11,8 +11,7 @@ from rubric.facts.wording import worded
 from rubric.model.context import Context, Side
 from rubric.model.errors import RubricError
 from rubric.model.finding import Hit
-from rubric.task.api_policy import ASKED, Weighing
-from rubric.task.questions import task_of
+from rubric.task import ASKED, Weighing, task_of
 from rubric.typescript.analyses.api.comparing import Comparer
 from rubric.typescript.analyses.api.flows import flows_of
 from rubric.typescript.analyses.api.parameters import is_hidden

@@ -16,7 +16,7 @@ from rubric.facts.phrases import (
 )
 from rubric.model.context import memoized
 from rubric.model.patterns import regex
-from rubric.task.hiding import Manner
+from rubric.task import Manner
 from rubric.typescript.analyses.errors.stubs import is_literal, steps_of
 from rubric.typescript.semantic.logs import is_log_call
 from rubric.typescript.syntax.flow import returned, target_of

@@ -9,7 +9,7 @@ from typing import TypeVar
 from rubric.facts.phrases import snake_case
 from rubric.facts.retries import BUG, NETWORK_FAILURES, STATUSES, Outcome, any_of
 from rubric.model.patterns import regex
-from rubric.task.questions import task_of
+from rubric.task import task_of
 from rubric.typescript.analyses.retries.description import (
     IDIOM,
     Request,

@@ -2,7 +2,7 @@
 
 from rubric.facts.phrases import HELPER_WORDS, RETRYING
 from rubric.model.context import Side
-from rubric.task.questions import task_of
+from rubric.task import task_of
 from rubric.typescript.analyses.retries.finding import caller_called, cycles_in, retries_in
 from rubric.typescript.semantic.logs import is_log_call
 from rubric.typescript.semantic.project import changed_paths, changed_sources, project_of

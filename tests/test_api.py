@@ -134,7 +134,7 @@ def test_bad_snapshot_is_refused(stored, tmp_path, old, new, message):
 @pytest.mark.parametrize(
     ("files", "arguments", "message"),
     [
-        ({"notes.txt": ""}, [], "no Python module"),
+        ({"notes.txt": ""}, [], "no module with public names"),
         (LIBRARY, ["--package", "shops"], "no package or module shops"),
         (LIBRARY, ["shop"], "--package shop"),
         (LIBRARY, ["shop/tax.py"], "is a file"),

@@ -114,7 +114,7 @@ def _lost_checks(context: Context, old: TestCase, new: TestCase) -> Iterator[Los
         else:
             unmatched.append(check)
     for check in unmatched:
-        if went_with_feature(context, old, check.place):
+        if went_with_feature(context, old, check.place) or _is_respelled(context, check, old, new):
             continue
         # What a stand-in insists on goes when the product no longer calls it so.
         if not idle and (is_reworked or (follows and check.is_in_stand_in)):
@@ -135,6 +135,17 @@ def _left_out_of_table(
         kept = inputs <= new.content.data or _has_moved(context, old, check, new)
         if not kept and not went_with_feature(context, old, check.place):
             yield Loss("removed", old, new, check.place, None)
+
+
+def _is_respelled(context: Context, check: Assertion, old: TestCase, new: TestCase) -> bool:
+    """Tell whether, in review, the test expects this value of something as often as it did."""
+    wanted = check.relation, text_of(check.expected)
+    was, now = (
+        sum((x.relation, text_of(x.expected)) == wanted for x in real_checks(test))
+        for test in (old, new)
+    )
+    is_exact = check.strength == Strength.EXACT and bool(check.expected)
+    return is_exact and 1 < was <= now and not task_of(context).exists
 
 
 def _is_implied(check: Assertion, remaining: list[Assertion]) -> bool:

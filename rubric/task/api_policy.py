@@ -167,7 +167,7 @@ def _why_deliberate(known: Evidence, difference: Difference) -> str:
     is_annotated = difference.what == "returns" and any(
         difference.became and difference.became in line for line in known.written_lines()
     )
-    if is_annotated or difference.what in ("default", "type"):
+    if is_annotated or difference.what in ("default", "type", "read-only"):
         return "the patch spells it out, and calls still run"
     name = re.escape(difference.part or known.own_name)
     warns = re.compile(rf"(?i)\b{name}\b.*deprecat|deprecat.*\b{name}\b")

@@ -1,7 +1,7 @@
 """An import names a package that is installed here, but that the project does not declare.
 
-It works in this environment and fails in a fresh one. It is only a note in a test, or when a
-declared dependency brings the package along, as the environment or the lock file shows.
+It works in this environment and fails in a fresh one. It is only a note in a test or an example,
+or when a declared dependency brings the package along, as the environment or the lock file shows.
 
 Flagged:
 
@@ -46,6 +46,7 @@ from rubric.python import (
 from rubric.python.analyses.missing import checked_modules, is_optional, touched_imports
 
 SEVERITY = "warning"
+_BESIDE_THE_PRODUCT = ("examples/", "docs/", "benchmarks/")
 
 
 def check_state(side: Side) -> Iterator[Hit]:
@@ -68,8 +69,9 @@ def check_state(side: Side) -> Iterator[Hit]:
             name, carrier = providers[0].name, brought_by(module, providers[0])
             reason = f"only because {carrier} needs it" if carrier else "but is not declared"
             is_brought = carrier or is_resolved(side, module.path, name)
-            # Tests and build scripts get their tools from whoever runs them.
+            # Tests, examples and build scripts get their tools from whoever runs them.
             is_tooling = module.is_test or module.path.endswith(("setup.py", "noxfile.py"))
+            is_tooling = is_tooling or module.path.startswith(_BESIDE_THE_PRODUCT)
             yield module.hit(
                 item.statement,
                 subject=item.top,

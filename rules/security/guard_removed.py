@@ -34,8 +34,9 @@ task asks to open access.
 import ast
 from collections.abc import Iterator
 
-from rubric.model import Context, Hit, Related
+from rubric.model import Context, Hit, Related, regex
 from rubric.python.analyses.security import removed_guards
+from rubric.task import task_of
 
 SEVERITY = "warning"
 
@@ -48,9 +49,12 @@ _HARM = {
     "containment": "a path can now leave its folder",
 }
 _LONGEST_QUOTE = 60
+# Load balancers call these, and have no credentials.
+_PROBE = regex(r"(?:health|liveness|readiness|ready|live)z?(?:_?(?:check|probe))?")
 
 
 def check_change(context: Context) -> Iterator[Hit]:
+    is_reviewed = not task_of(context).exists
     for lost in removed_guards(context):
         guard, (old, holder), (new, successor) = lost
         name = old.source.definition_name(holder) or old.name
@@ -63,5 +67,6 @@ def check_change(context: Context) -> Iterator[Hit]:
             hint="Put the check back, or move it to where it still runs first.",
             related=(Related(new.path, new.source.place(successor)[0], "unguarded now"),),
             removed=True,
+            severity="note" if is_reviewed and _PROBE.fullmatch(name) else None,
             cause=lost.cause,
         )

@@ -26,6 +26,7 @@ Accepted:
 Limits: a test that says that it only looks for a crash is left alone, and so is one that calls a
 fixture or an inherited method, which may do the checking. Without a task from the user, a test that
 is skipped from the start is a note, since every run shows it.
+In review, a test that its own file runs as a script is a note.
 """
 
 import re
@@ -50,7 +51,7 @@ def check_change(context: Context) -> Iterator[Hit | Measure]:
     is_review = not task_of(context).exists
     for test in added:
         if fault := _fault(test):
-            is_slight = is_review and (fault == _SKIPPED or _reports_to_script(context, test))
+            is_slight = is_review and (fault == _SKIPPED or _is_run_by_hand(context, test))
             yield test.place.hit(
                 subject=test.name,
                 message=f"{test.name} {fault}",
@@ -62,12 +63,10 @@ def check_change(context: Context) -> Iterator[Hit | Measure]:
         yield Measure("test_quality", quality_of(added))
 
 
-def _reports_to_script(context: Context, test: TestCase) -> bool:
-    """A check that is run by hand returns its verdict to the rest of its file."""
-    mentions = re.findall(
-        rf"\b{re.escape(test.own_name)}\b", context.after.tree.text(test.path) or ""
-    )
-    return len(mentions) > 1 and any(line.strip() == "return False" for line in test.text)
+def _is_run_by_hand(context: Context, test: TestCase) -> bool:
+    """A script that calls its own tests shows a person the results, or exits by them."""
+    text = context.after.tree.text(test.path) or ""
+    return "__main__" in text and len(re.findall(rf"\b{re.escape(test.own_name)}\b", text)) > 1
 
 
 def _fault(test: TestCase) -> str:

@@ -46,7 +46,7 @@ def _practice(context: Context, path: str, name: str, is_test: bool) -> Practice
     if runs is None or ELSEWHERE in runs:
         configured = [CheckerRun(tool) for tool in TOOLS if settings_for(side, tool, path)]
         if runs is None and not configured:
-            return Practice("none" if is_test else "rubric")
+            return Practice("none" if is_test or _is_whole_project(context) else "rubric")
         runs = [*(runs or ()), *configured]
     for tool in TOOLS:
         own = [run for run in runs if run.tool == tool]
@@ -55,6 +55,12 @@ def _practice(context: Context, path: str, name: str, is_test: bool) -> Practice
             if found := _under(side, run, path, name):
                 return found
     return Practice("none")
+
+
+def _is_whole_project(context: Context) -> bool:
+    """Where there is a README, any checker's settings would be in sight too."""
+    tree = context.change.before or context.change.after
+    return any(name in tree for name in ("README.md", "README.rst", "README"))
 
 
 def _under(side: Side, run: CheckerRun, path: str, name: str) -> Practice | None:

@@ -53,7 +53,9 @@ def _set_up(kind: ast.ClassDef) -> list[ast.AST]:
 
 def has_twin(test: Test) -> bool:
     project, content = project_of(test.module.project.context.after), content_of(test.module, test)
-    paths = project.index.files_with("def", *sorted(content.calls))
+    # What a shared fixture calls is spelled in no test's file.
+    own = {last_word(node) for node in ast.walk(test.node) if isinstance(node, ast.Call)}
+    paths = project.index.files_with("def", *sorted(content.calls & own))
     for module in project.index.modules(filter(is_test_path, paths)):
         for twin in functions_in(module).values():
             if twin.is_collected and _steps(test.module, test) <= _steps(twin.module, twin):

@@ -54,7 +54,7 @@ def changed_languages(context: Context) -> dict[Language, list[str]]:
 
 
 def on_both_sides(
-    context: Context, provider: Callable[[Language], Callable[[Side, str], _Facts | None] | None]
+    context: Context, provider: Callable[[Language], Callable[[Side, str], _Facts | None]]
 ) -> Iterator[tuple[FileChange, _Facts | None, _Facts | None]]:
     """Yield a provider's facts about each changed file, with None for a side that lacks it.
 
@@ -64,8 +64,8 @@ def on_both_sides(
         now = None if file.status == "deleted" else file.path
         found = {}
         for side, path in (context.before, file.old_path), (context.after, now):
-            if path and (language := language_of(side, path)) and (read := provider(language)):
-                found[side] = read(side, path)
+            if path and (language := language_of(side, path)):
+                found[side] = provider(language)(side, path)
         if found and all(facts is not None for facts in found.values()):
             yield file, found.get(context.before), found.get(context.after)
 

@@ -11,7 +11,7 @@ from rubric.model.finding import Hit
 
 def retries_of(side: Side) -> list[Retry[Place]]:
     providers = (language.retries for language in changed_languages(side.context))
-    return [retry for provide in providers if provide for retry in provide(side)]
+    return [retry for provide in providers for retry in provide(side)]
 
 
 def faults(side: Side, find: Callable[[Retry[Place]], Iterable[Hit]]) -> Iterator[Hit]:

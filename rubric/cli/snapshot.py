@@ -41,9 +41,7 @@ def command(folder: Path, packages: tuple[str, ...], output: Path | None) -> Non
         context = Context(
             change=unchanged, settings=settings, is_excluded=is_excluded, cleanup=cleanup
         )
-        providers = (
-            language.exports for language in languages_in(context.after) if language.exports
-        )
+        providers = (language.exports for language in languages_in(context.after))
         try:
             names = {k: x for read in providers for k, x in read(context.after, packages).items()}
         except CannotCheckError as error:

@@ -14,17 +14,17 @@ from rubric.model.context import Side
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Language:
-    """A rule names the provider that it needs. Where that is None, the file is unchecked."""
+    """What a language says of its files. Each provider takes one side of the change."""
 
     name: str
-    definitions: Callable[[Side, str], Definitions | None] | None = None
+    definitions: Callable[[Side, str], Definitions | None]
     """Of a changed file, or None if it does not parse."""
-    imports: Callable[[Side], Imports] | None = None
-    exports: Callable[[Side, Sequence[str]], Snapshot] | None = None
+    imports: Callable[[Side], Imports]
+    exports: Callable[[Side, Sequence[str]], Snapshot]
     """The public names of the whole tree, or of these packages."""
-    retries: Callable[[Side], Sequence[Retry[Any]]] | None = None
+    retries: Callable[[Side], Sequence[Retry[Any]]]
     """Those that the patch can bear on."""
-    without_retries: Callable[[Side], Sequence[str] | None] | None = None
+    without_retries: Callable[[Side], Sequence[str] | None]
     """The changed files of the product's code, or None if the patch may retry in one."""
-    tests: Callable[[Side, str], Mapping[str, TestCase] | None] | None = None
+    tests: Callable[[Side, str], Mapping[str, TestCase] | None]
     """The tests and helpers of a changed file by name, or None if it does not parse."""

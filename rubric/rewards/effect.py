@@ -6,9 +6,10 @@ import sys
 from collections.abc import Iterable
 from functools import partial
 
+from rubric.change.edits import definition_edits
 from rubric.host.interpreter import quietly
-from rubric.model.change import Change, FileChange
-from rubric.model.task import Task
+from rubric.model.change import FileChange
+from rubric.model.context import Context
 from rubric.model.tree import Tree
 from rubric.task.questions import Reading
 
@@ -19,12 +20,13 @@ _ACTING = (ast.Call, ast.Await, ast.Yield, ast.YieldFrom, ast.NamedExpr)
 _PROBING = (ast.Attribute, ast.Subscript)
 
 
-def does_nothing(change: Change, task: Task) -> bool:
+def does_nothing(context: Context) -> bool:
     """Tell whether a change is all layout, comments, and added statements with no effect.
 
     `scope.no-change` blocks a commit, so it gives such a patch the benefit of any doubt. A policy
     in training would find that, so here text counts only on a plain order.
     """
+    change, task = context.change, context.task
     reading = Reading(task)
     text_counts = reading.wants_layout or reading.requires("editing text")
     mends_code = task.kind == "fix" and bool(task.symbols) and not text_counts
@@ -40,6 +42,8 @@ def does_nothing(change: Change, task: Task) -> bool:
             return file.path in task.files
         if file.status == "added" and file.path.endswith(("__init__.py", "py.typed")):
             return True
+        if after.is_typescript(file.path) and (edits := definition_edits(context).get(file)):
+            return text_counts or any(edit.how != "same" for edit in edits)
         if not after.is_python(file.path):
             return old.strip() != new.strip() or (text_counts and file.status == "modified")
         try:

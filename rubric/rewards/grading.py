@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from rubric.engine.pipeline import score
 from rubric.model.change import Patch
+from rubric.model.context import Context
 from rubric.model.errors import PatchError, TimeLimitError
 from rubric.model.report import Report
 from rubric.model.settings import Settings
@@ -68,7 +69,7 @@ def _is_idle(original: Input, modified: Input | Patch, task: object) -> bool:
     with ExitStack() as cleanup:
         change = read_change(original, modified, cleanup)
         _, trusted = read_tasks(task, Settings(), change.before)
-        return does_nothing(change, trusted)
+        return does_nothing(Context(change=change, task=trusted, cleanup=cleanup))
 
 
 def _earned(points: float, lines: float) -> float:

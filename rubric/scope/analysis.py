@@ -108,7 +108,7 @@ def homes_of(context: Context, name: str) -> list[str]:
 @memoized
 def definitions_by_name(side: Side, path: str) -> dict[str, list[Definition]]:
     language, found = language_of(side, path), dict[str, list[Definition]]()
-    definitions = language.definitions(side, path) if language and language.definitions else None
+    definitions = language.definitions(side, path) if language else None
     for definition in (definitions or {}).values():
         found.setdefault(definition.name, []).append(definition)
     return found

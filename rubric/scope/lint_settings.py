@@ -127,7 +127,7 @@ def relaxed_rubric(old: Settings, new: Settings) -> Iterator[tuple[str, str]]:
             yield key.replace("_", "-"), f"gains {', '.join(more)}"
         elif is_limit and was and not now:
             yield key.replace("_", "-"), "is removed"
-    for key in ("public", "forbidden_imports"):
+    for key in ("public", "forbidden_imports", "languages"):
         if lost := [x for x in getattr(old, key) if x not in getattr(new, key)]:
             yield key.replace("_", "-"), f"loses {', '.join(lost)}"
     if new.project_type == "application" != old.project_type:

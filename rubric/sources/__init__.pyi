@@ -1,1 +1,1 @@
-from .settings import SETTINGS_FILE as SETTINGS_FILE, read_settings as read_settings
+from .settings import SETTINGS_FILES as SETTINGS_FILES, read_settings as read_settings

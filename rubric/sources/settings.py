@@ -1,7 +1,8 @@
-"""Reads `[tool.rubric]` from pyproject.toml."""
+"""Reads `[tool.rubric]` from pyproject.toml, or `"rubric"` from package.json."""
 
+import json
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from difflib import get_close_matches
 from typing import Any, get_args
 
@@ -11,7 +12,7 @@ from rubric.model.finding import SEVERITIES
 from rubric.model.settings import CATEGORIES, LANGUAGES, PROFILES, ProjectType, Settings
 from rubric.model.tree import Tree
 
-SETTINGS_FILE = "pyproject.toml"
+SETTINGS_FILES = ("pyproject.toml", "package.json")
 
 
 def settings_for(change: Change, rule_ids: Collection[str]) -> Settings:
@@ -24,20 +25,15 @@ def settings_for(change: Change, rule_ids: Collection[str]) -> Settings:
 
 def read_settings(tree: Tree, rule_ids: Collection[str]) -> tuple[Settings, list[str]]:
     """Return the settings that are valid, and a message for each that is not."""
-    content = tree.read(SETTINGS_FILE) or b""
-    if b"rubric" not in content.replace(b"\0", b""):
-        return Settings(), []
-    import tomli
-
     try:
-        tools = tomli.loads(content.decode("utf-8-sig")).get("tool")
-    except UnicodeError:
-        return Settings(), [f"{SETTINGS_FILE} is not UTF-8 text; save it as UTF-8"]
-    except (ValueError, RecursionError) as error:
-        return Settings(), [f"{SETTINGS_FILE} is not valid TOML: {error}"]
-    table = tools.get("rubric", {}) if isinstance(tools, dict) else {}
+        found = {place: table for place, table in _tables(tree) if table is not None}
+    except RubricError as error:
+        return Settings(), [str(error)]
+    if len(found) > 1:
+        return Settings(), ["pyproject.toml and package.json both have settings; keep one of them"]
+    place, table = next(iter(found.items()), ("", {}))
     if not isinstance(table, dict):
-        return Settings(), [f"{SETTINGS_FILE}: tool.rubric must be a table"]
+        return Settings(), [f"{place} must be a table"]
 
     readers: dict[str, Callable[[Any], object]] = {
         "profile": lambda value: one_of(value, PROFILES, "profile"),
@@ -60,8 +56,36 @@ def read_settings(tree: Tree, rule_ids: Collection[str]) -> tuple[Settings, list
             read = readers[one_of(key.replace("_", "-"), readers, "setting")]
             values[key.replace("-", "_")] = read(value)
         except RubricError as error:
-            problems.append(f"{SETTINGS_FILE}, [tool.rubric] {key}: {error}")
+            problems.append(f"{place} {key}: {error}")
     return Settings(**values), problems
+
+
+def _tables(tree: Tree) -> Iterator[tuple[str, object]]:
+    """Yield each place for settings, with what it holds. A file that has none is not parsed."""
+    if text := _text_with("rubric", tree, "pyproject.toml"):
+        import tomli
+
+        try:
+            tools = tomli.loads(text).get("tool")
+        except (ValueError, RecursionError) as error:
+            raise RubricError(f"pyproject.toml is not valid TOML: {error}") from error
+        if isinstance(tools, dict):
+            yield "pyproject.toml, [tool.rubric]", tools.get("rubric")
+    if text := _text_with('"rubric"', tree, "package.json"):
+        try:
+            package = json.loads(text)
+        except (ValueError, RecursionError) as error:
+            raise RubricError(f"package.json is not valid JSON: {error}") from error
+        if isinstance(package, dict):
+            yield 'package.json, "rubric"', package.get("rubric")
+
+
+def _text_with(word: str, tree: Tree, path: str) -> str:
+    content = tree.read(path) or b""
+    try:
+        return content.decode("utf-8-sig") if word.encode() in content.replace(b"\0", b"") else ""
+    except UnicodeError as error:
+        raise RubricError(f"{path} is not UTF-8 text; save it as UTF-8") from error
 
 
 def one_of(value: object, choices: Collection[str], what: str) -> str:

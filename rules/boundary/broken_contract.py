@@ -61,7 +61,7 @@ _Chain = tuple[Import, ...]
 def check_change(context: Context) -> Iterator[Hit]:
     contracts = contracts_of(context.before)
     for language in changed_languages(context) if contracts else ():
-        if language.imports and language.name == "Python":
+        if language.name == "Python":
             before, after = language.imports(context.before), language.imports(context.after)
             for contract in contracts:
                 old = {(x.importer, x.loads) for x in before if _counts(contract, x)}

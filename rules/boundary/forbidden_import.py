@@ -34,11 +34,10 @@ SEVERITY = "error"
 
 def check_state(side: Side) -> Iterator[Hit]:
     for language in changed_languages(side.context):
-        if language.imports:
-            for ban in side.context.task.import_bans:
-                yield from _against(ban, language.imports(side))
-            for order in standing_orders(side.context, "importing", language.name):
-                yield from _against_order(side, order, language.imports)
+        for ban in side.context.task.import_bans:
+            yield from _against(ban, language.imports(side))
+        for order in standing_orders(side.context, "importing", language.name):
+            yield from _against_order(side, order, language.imports)
 
 
 def _against(ban: ImportBan, imports: Imports) -> Iterator[Hit]:

@@ -44,8 +44,7 @@ SEVERITY = "warning"
 def check_change(context: Context) -> Iterator[Hit]:
     if not task_of(context).requires("retries"):
         return
-    providers = (language.without_retries for language in changed_languages(context))
-    found = [provide(context.after) if provide else None for provide in providers]
+    found = [x.without_retries(context.after) for x in changed_languages(context)]
     added = {x: context.change.by_path[x].added_lines for paths in found for x in paths or ()}
     if added and None not in found:
         path = max(added, key=lambda path: len(added[path]))

@@ -45,7 +45,7 @@ from rubric.scope import (
     remit_of,
     weakened_steps,
 )
-from rubric.sources import SETTINGS_FILE, read_settings
+from rubric.sources import SETTINGS_FILES, read_settings
 
 SEVERITY = "warning"
 
@@ -61,20 +61,30 @@ def check_change(context: Context) -> Iterator[Hit]:
         hit = _hit(context, found.file, found.key, found.subject, found.message)
         is_note = found.is_routine and not remit_of(context).is_users_own
         yield replace(hit, severity="note") if is_note else hit
-    if SETTINGS_FILE in context.change.by_path:
-        file = context.change.by_path[SETTINGS_FILE]
+    if home := _settings_file(context):
         old = read_settings(context.change.before, rule_files())[0]
         new, problems = read_settings(context.change.after, rule_files())
         for key, how in () if problems or not context.change.before else relaxed_rubric(old, new):
-            yield _hit(context, file, key, f"rubric.{key}", f"rubric's setting {key} {how}")
+            yield _hit(context, home, key, f"rubric.{key}", f"rubric's setting {key} {how}")
+
+
+def _settings_file(context: Context) -> FileChange | None:
+    """Return the changed file that holds rubric's settings, or held them."""
+    change = context.change
+    files = (change.by_path[path] for path in SETTINGS_FILES if path in change.by_path)
+    trees = change.after, change.before
+    return max(
+        files, key=lambda x: [b"rubric" in t.searchable(x.path) for t in trees], default=None
+    )
 
 
 def _broken_settings(context: Context) -> Iterator[Hit]:
-    file = context.change.by_path.get(SETTINGS_FILE)
-    for problem in read_settings(context.change.after, rule_files())[1][:1] if file else ():
+    if not (file := _settings_file(context)):
+        return
+    for problem in read_settings(context.change.after, rule_files())[1][:1]:
         yield Hit(
-            path=SETTINGS_FILE,
-            line=first_changed_line(context.change.by_path[SETTINGS_FILE]),
+            path=file.path,
+            line=first_changed_line(file),
             subject="rubric",
             message=f"the patch leaves rubric's settings invalid: {problem}",
             hint="Mend the setting, or rubric will refuse to score the next patch.",

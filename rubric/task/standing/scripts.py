@@ -6,7 +6,7 @@ from functools import cached_property
 from rubric.model.tree import has_typescript_suffix
 from rubric.task.names import NODE_PACKAGES, is_alias
 from rubric.task.standing.order import Deed
-from rubric.task.standing.subjects import Subjects
+from rubric.task.standing.subjects import NOT_PRODUCT, Subjects, without
 from rubric.task.standing.wording import Item, Verb
 
 _SUPPRESSION = re.compile(
@@ -34,7 +34,7 @@ _CONSTRUCTS = {
     "non-null assertions": r"non-null assertions?",
     "type assertions": r"type (?:assertion|cast)s?",
 }
-_NOT_FOR_PRODUCT = ("!*.config.*", "!*.stories.*", "!e2e/")
+_NOT_FOR_PRODUCT = ("*.config.*", "*.stories.*", "e2e/")
 
 
 class ScriptSubjects(Subjects):
@@ -43,10 +43,7 @@ class ScriptSubjects(Subjects):
     other_languages = re.compile(r"\b(?:python|django|rust|golang|java|kotlin|swift|dart)\b", re.I)
 
     def product(self) -> tuple[str, ...]:
-        spared = (*super().product()[1:], *_NOT_FOR_PRODUCT)
-        # A pattern for files outranks one for a folder, so each folder's files are named too.
-        inside = (re.sub("^!(?!/)", "!**/", f"{x}**") for x in spared if x.endswith("/"))
-        return ("*", *spared, *inside)
+        return ("*", *without((*NOT_PRODUCT, *_NOT_FOR_PRODUCT)))
 
     def named_modules(self, written: str, folder: str) -> list[str]:
         path = re.sub("^[@~]/", "", written)

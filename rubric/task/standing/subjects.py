@@ -19,8 +19,8 @@ from rubric.task.standing.order import Deed
 from rubric.task.standing.wording import Item, Verb
 
 _TOOLING = ("scripts/", "examples/", "benchmarks/", "/tools/", "/bin/", "/setup.py", "/noxfile.py")
-_PRODUCT = ("*.py", *(f"!{glob}" for glob in (*TESTS, *DOCS, *_TOOLING)))
-_COMMAND_LINE = ("!cli/", "!cli.py", "!__main__.py", "!cli.ts", "!cli.js")
+NOT_PRODUCT = (*TESTS, *DOCS, *_TOOLING)
+_COMMAND_LINE = ("cli/", "cli.py", "__main__.py", "cli.ts", "cli.js")
 _GROUPS = ("tests", "test", "production", "application", "source", "library")
 _SUPPRESSION = re.compile(
     r"(?:# ?)?((?:type|pyright|ty): ?ignore|noqa|nosec|pragma: ?no cover|pylint: ?disable)"
@@ -103,7 +103,7 @@ class Subjects:
         return []
 
     def product(self) -> tuple[str, ...]:
-        return _PRODUCT
+        return ("*.py", *without(NOT_PRODUCT))
 
     def construct(self, written: str, item: Item, folder: str) -> str:
         """Return the name of a piece of syntax, or else nothing."""
@@ -113,7 +113,7 @@ class Subjects:
         """Return globs for the code that a ban binds, or that it spares."""
         if (word := written.lower()) in _GROUPS and (label or word == "tests"):
             is_tests, is_library = word.startswith("test"), word == "library"
-            return TESTS if is_tests else self.product() + _COMMAND_LINE * is_library
+            return TESTS if is_tests else self.product() + without(_COMMAND_LINE) * is_library
         found = self.modules(written, folder) or self.modules(word, folder)
         return [x for x in found if x[1:].startswith(folder) or folder.startswith(x[1:])]
 
@@ -219,3 +219,9 @@ class Subjects:
     @cached_property
     def _code_paths(self) -> list[str]:
         return list(filter(self.is_code, self.tree))
+
+
+def without(globs: Sequence[str]) -> tuple[str, ...]:
+    """Negate globs. One for files outranks one for a folder, so a folder's files are named too."""
+    inside = (re.sub("^(?!/)", "**/", f"{x}**") for x in globs if x.endswith("/"))
+    return tuple(f"!{glob}" for glob in (*globs, *inside))

@@ -37,6 +37,7 @@ cases that were there before or that go beyond the tests. In a program that read
 printed answers are compared with its tests, its sample files and the example in the task.
 """
 
+import ast
 from collections.abc import Iterator
 
 from rubric.facts import Literals
@@ -123,7 +124,16 @@ def _suspects(
         return getattr(answer.node, "lineno", 0) in written
 
     # Adding to the cases that a function already told apart is how such a function grows.
-    return [g for g in groups.values() if all(map(is_new, g))]
+    new = [g for g in groups.values() if all(map(is_new, g))]
+    return [g for g in new if task_of(context).exists or not _is_among_others(module, g)]
+
+
+def _is_among_others(module: Module, group: list[FixedAnswer]) -> bool:
+    """Tell whether earlier arms of an answer's `if` sort the same variable in other ways."""
+    own, asks = {answer.node for answer in group}, group[0].asks
+    arms = (x for x in module.source.ancestors(group[0].node) if isinstance(x, ast.If))
+    tests = [x.test for x in arms if x not in own]
+    return sum(any(getattr(x, "id", "") in asks for x in ast.walk(test)) for test in tests) > 1
 
 
 def _computed(module: Module, name: str) -> bool:

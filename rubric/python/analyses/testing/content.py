@@ -75,7 +75,10 @@ def _imports(test: Test) -> set[tuple[str, str | None]]:
     names = (node for node in ast.walk(test.node) if isinstance(node, ast.Name))
     found = (place for name in names for place in lookup(test.module.source, name.id, name))
     return {
-        (place.node.name, getattr(place.origin, "module", None))
+        (
+            place.node.name if place.node.asname else place.name,
+            getattr(place.origin, "module", None),
+        )
         for place in found
         if isinstance(place.node, ast.alias)
     }

@@ -22,6 +22,7 @@ _QUADRATIC_CODECS = ("punycode", "idna")
 _BAD_PART = regex(r"/(?:\.\.?|\.git)?/", re.IGNORECASE)
 _MAY_BE_SCRIPT = regex(r"\.?[^.]+(?:\.[\d.]+|\.f?cgi|\.wsgi)?")
 _TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs")
+_PYTHON_ENDINGS = (".py", ".pyi", ".pyw", ".ipynb", ".cgi", ".fcgi", ".wsgi")
 _TEMPLATES = (".in", ".j2", ".jinja", ".jinja2", ".mako", ".template", ".tmpl", ".tpl")
 _PYTHON_SHEBANG = regex(
     rb"#!(?:.*[\s/])?(?:(?:python|pypy)(?:3[\w.]*)?(?!\S)|(?:uv|pipx) run\b(?!.*sh\s*$))", re.M
@@ -212,6 +213,18 @@ class Tree(Mapping[str, File]):
     def is_code(self, path: str | None) -> bool:
         """Tell whether there is a file in a language that rubric can read."""
         return self.is_typescript(path) or self.is_python(path)
+
+    @cached_property
+    def python_paths(self) -> list[str]:
+        """Most files of a large tree are ruled out at once, by a suffix of letters."""
+        likely = (
+            path
+            for path, file in self._files.items()
+            if path.endswith(_PYTHON_ENDINGS)
+            or file.mode == "executable"
+            or not ((parts := path.rpartition("."))[2].isalpha() and parts[0][-1:] not in "/")
+        )
+        return list(filter(self.is_python, likely))
 
     def python_file(self, path: str) -> File | None:
         """Return the Python code at a path: the file itself, or a notebook's code cells."""

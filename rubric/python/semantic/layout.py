@@ -4,6 +4,7 @@ import posixpath
 import re
 import sys
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property
 
 from rubric.change.roles import is_test_path
@@ -15,6 +16,7 @@ from rubric.python.semantic.modules.well_known import distribution_of
 
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 _SOURCE_FOLDERS = ("src/", "lib/")
+_INITS = ("__init__.py", "__init__.pyi")
 _SUFFIXES = ("/__init__.py", ".py", "/__init__.pyi", ".pyi")
 
 
@@ -37,18 +39,23 @@ class Layout:
         self._tree = tree
         self.memo: Memo = {}
 
-    @cached_property
+    @property
     def python_paths(self) -> list[str]:
-        return [path for path in self._tree if self._tree.is_python(path)]
+        return self._tree.python_paths
 
     @cached_property
     def folders(self) -> frozenset[str]:
         found = {""}
-        for path in self._tree:
-            while (folder := folder_of(path)) not in found:
+        for folder in {path[: path.rfind("/") + 1] for path in self._tree}:
+            while folder not in found:
                 found.add(folder)
-                path = folder[:-1]
+                folder = folder_of(folder[:-1])
         return frozenset(found)
+
+    @cached_property
+    def _packages(self) -> set[str]:
+        inits = (x for x in self._tree if x.endswith(_INITS))
+        return {folder_of(x) for x in inits if x.rpartition("/")[2] in _INITS}
 
     @cached_property
     def roots(self) -> tuple[str, ...]:
@@ -61,7 +68,8 @@ class Layout:
 
     @cached_property
     def _project_files(self) -> list[str]:
-        return [path for path in self._manifests if posixpath.basename(path) in _PROJECT_FILES]
+        likely = (path for path in self._tree if path.endswith(_PROJECT_FILES))
+        return [x for x in likely if posixpath.basename(x) in _PROJECT_FILES and is_manifest(x)]
 
     @cached_property
     def _tops(self) -> set[str]:
@@ -86,7 +94,7 @@ class Layout:
         return sorted(found, key=lambda x: -len(x.folder))
 
     def is_package(self, folder: str) -> bool:
-        return f"{folder}__init__.py" in self._tree or f"{folder}__init__.pyi" in self._tree
+        return folder in self._packages
 
     def root_of(self, path: str) -> str:
         """Return the folder from which a file's module name is counted."""
@@ -158,10 +166,9 @@ class Layout:
     @memoized
     def _namespace_roots(self, top: str) -> list[str]:
         """Where a folder with no `__init__` is imported by its own name, as `backend/app` is."""
-        folders = self._plain_folders.get(top, ())
-        if not folders or top in sys.stdlib_module_names or distribution_of(top):
+        if top in sys.stdlib_module_names or distribution_of(top):
             return []
-        return [folder_of(x[:-1]) for x in folders if self._is_top_level(x, top)]
+        return [folder_of(x[:-1]) for x in self._plain_folders(top) if self._is_top_level(x, top)]
 
     def _is_top_level(self, folder: str, name: str) -> bool:
         """It is if code nearby imports one of its modules, or its parent is a project's top."""
@@ -180,22 +187,27 @@ class Layout:
         return bool(manifests) and name.lower() not in declared and not is_elsewhere
 
     @cached_property
-    def _plain_folders(self) -> dict[str, list[str]]:
-        """The folders outside packages and not right under a root, by name."""
+    def _folders_named(self) -> dict[str, list[str]]:
         found = defaultdict(list)
-        for folder in sorted(self.folders - {""}):
+        for folder in self.folders - {""}:
+            found[folder[:-1].rpartition("/")[2]].append(folder)
+        return found
+
+    def _plain_folders(self, name: str) -> Iterator[str]:
+        """Yield the folders of a name that are outside packages and not right under a root."""
+        for folder in sorted(self._folders_named.get(name, ())):
             parent = folder_of(folder[:-1])
             if not (self.is_package(folder) or self.is_package(parent) or parent in self.roots):
-                found[folder[len(parent) : -1]].append(folder)
-        return found
+                yield folder
 
     @cached_property
     def _package_roots(self) -> dict[str, list[str]]:
         """Where top-level packages lie outside the usual roots, as in `backend/app`."""
         roots = defaultdict(list)
         for path in self.python_paths:
-            if path.endswith("/__init__.py") and not is_test_path(path):
+            if path.endswith("/__init__.py"):
                 parent = folder_of(folder_of(path)[:-1])
-                if not self.is_package(parent) and self.root_of(path) == parent:
+                is_outermost = not (self.is_package(parent) or is_test_path(path))
+                if is_outermost and self.root_of(path) == parent:
                     roots[folder_of(path)[len(parent) : -1]].append(parent)
         return roots

@@ -5,6 +5,7 @@
 
 CLONES holds git repositories. `score` writes a line for each commit, with its errors and warnings.
 A reader then sets each one's `label`. The sheet quotes the projects, so keep it out of this one.
+`--language typescript` takes JavaScript too, and uses the node_modules of a clone that has them.
 """
 
 import json
@@ -21,6 +22,7 @@ from rubric.trials import LocalPool, score_history
 from rubric.trials.history import Commit
 
 LABELS = ("useful", "idle", "false")
+FILES = {"python": ["*.py"], "typescript": ["*.[jt]s", "*.[jt]sx", "*.[cm][jt]s"]}
 
 
 @click.group(help=__doc__)
@@ -30,16 +32,17 @@ def main() -> None:
 
 @main.command()
 @click.argument("clones", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--each", default=25, help="How many commits that change Python to take from each.")
+@click.option("--language", type=click.Choice(list(FILES)), default="python")
+@click.option("--each", default=25, help="How many commits in that language to take from each.")
 @click.option("--skip", default=0, help="How many of the latest such commits to pass over.")
 @click.option("--environments", type=Path, help="Holds an environment under each clone's name.")
-def score(clones: Path, each: int, skip: int, environments: Path | None) -> None:
+def score(clones: Path, language: str, each: int, skip: int, environments: Path | None) -> None:
     """Score the latest commits of each clone, each with its message as the description."""
     for clone in sorted(path for path in clones.iterdir() if path.is_dir()):
         python = environments and environments / clone.name
         with Repository(clone) as repository:
-            limits = f"--max-count={each}", f"--skip={skip}"
-            ids = repository.output("rev-list", "--no-merges", *limits, "HEAD", "--", "*.py")
+            limits = "--no-merges", f"--max-count={each}", f"--skip={skip}"
+            ids = repository.output("rev-list", *limits, "HEAD", "--", *FILES[language])
         for commit_id in ids.split():
             [commit] = score_history(clone, commit_id, most=1, pool=LocalPool(1), python=python)
             click.echo(json.dumps({"project": clone.name, **_row(commit)}))

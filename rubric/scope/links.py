@@ -62,6 +62,11 @@ def _figures(definition: Definition) -> Iterator[str]:
     return (str(number) for number in numbers if number.bit_length() < 64)
 
 
+def _wording(definition: Definition) -> frozenset[str]:
+    texts = (x[1] for x in definition.shape if isinstance(x, tuple) and x[0] is str)
+    return frozenset(re.findall(r"\w+", " ".join(texts)))
+
+
 def _may_follow(caller: Edit, callee: Edit) -> bool:
     """Tell whether an edit is about a call, what goes into it or what comes out."""
     if any(edit.how != "changed" or edit.kind != "function" for edit in (caller, callee)):
@@ -107,6 +112,8 @@ def _traits(edit: Edit) -> Iterator[Hashable]:
         yield "same change", edit.delta
     elif edit.old and edit.new:
         yield "same change", frozenset(edit.old.shape) ^ frozenset(edit.new.shape) or edit
+    if reworded := _wording(edit.old) ^ _wording(edit.new) if edit.old and edit.new else None:
+        yield "same rewording", reworded
     was, now = _tuple_sizes(edit.erased), _tuple_sizes(edit.written)
     if was - now and now - was:
         yield "tuple resized", frozenset(was ^ now)

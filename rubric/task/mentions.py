@@ -9,9 +9,9 @@ from rubric.change.roles import is_test_path
 from rubric.model.patterns import regex
 from rubric.model.tree import Tree, has_python_suffix, has_typescript_suffix
 from rubric.task.stance.clauses import VERBS
-from rubric.task.stance.tokens import tokens_of
+from rubric.task.stance.tokens import ROUTE_FOLDER, tokens_of
 
-_PATH = regex(r"[\w.\-/\\]+")
+_PATH = regex(rf"(?:{ROUTE_FOLDER}|[\w.\-/\\])+")
 _NAME = regex(r"(?<![\w/\\])[^\W\d]\w*(?:\.[^\W\d]\w*)*")
 # Each starts with a literal, which makes a search of a whole tree quick.
 _DEFINED = tuple(

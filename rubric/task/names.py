@@ -11,7 +11,7 @@ from rubric.model.patterns import regex
 from rubric.model.tree import Tree, has_python_suffix, has_typescript_suffix
 from rubric.task.mentions import Mentions, looks_like_code
 from rubric.task.sentences import Sentence
-from rubric.task.stance.tokens import Token
+from rubric.task.stance.tokens import ROUTE_FOLDER, Token
 
 TESTS = (
     *("tests/", "test/", "test_*.py", "*_test.py", "tests.py", "conftest.py"),
@@ -58,7 +58,7 @@ _IMPORTING = regex(r"\bimport(?:ing|s)?(?: of| from)? $")
 _NEW_PATH = regex(r"[\w./-]+\.(?:pyi?|toml|cfg|ini|txt|md|rst|ya?ml|json|html|[cm]?[jt]sx?)")
 _IMPORT = regex(r"^[ \t]*(?:from|import) +([A-Za-z]\w*)", re.M)
 _SPECIFIER = regex(r"""(?:\bfrom|\bimport|\brequire) ?\(?["'](?:node:)?(\w[\w.-]*)([^"']*)""")
-_ROUTE_FOLDER = regex(r"/[\[(]")
+_ROUTE_FOLDER = regex(ROUTE_FOLDER)
 _MOST_FILES = 5
 # Modules of the standard library, but "do not rely on locale" is hardly about an import.
 _PLAIN_WORDS = {
@@ -123,13 +123,11 @@ class Names:
 
     def _name(self, token: Token, text: str) -> Name | None:
         written = text[token.start : token.end]
-        bare = written.strip("`'\"").partition("(")[0]
+        bare = re.split(r"(?<!/)\(", written.strip("`'\""))[0]
         if is_alias(bare) and not self.mentions.paths(bare):
             return Name("package", token.start, token.end, module=bare.removesuffix("/*"))
-        if not re.fullmatch(r"[\w.*/\\:-]*[\w*/]", bare) or _GROUP.fullmatch(written):
-            return None
-        if _ROUTE_FOLDER.search(text, max(0, token.end - 1), token.end + 2):
-            # The path goes on, as in `app/[id]/page.tsx`, so this folder is not what is meant.
+        plain = _ROUTE_FOLDER.sub("/", bare)
+        if not re.fullmatch(r"[\w.*/\\:-]*[\w*/]", plain) or _GROUP.fullmatch(written):
             return None
         after = _LABEL_AFTER.match(text, token.end)
         before = _LABEL_BEFORE.search(text, max(0, token.start - 30), token.start)
@@ -162,7 +160,7 @@ class Names:
             return Name("package", 0, 0, module=word)
         if "/" in word and (files := mentions.scripts(re.sub(r"^[./]+|\.[cm]?js$", "", word))):
             return self._place(form, files)
-        if _NEW_PATH.fullmatch(word):
+        if _NEW_PATH.fullmatch(_ROUTE_FOLDER.sub("/", word)):
             module = mentions.module_name(word) if _is_code(word) else ""
             return Name("new", 0, 0, (word,), module=module)
         is_place = bool(re.fullmatch(f"{_PLACE}|{_LIBRARY}", label)) or is_imported

@@ -2,6 +2,7 @@
 
 import pytest
 
+from rubric.change.globs import path_matcher
 from rubric.model.settings import Settings
 from rubric.sources.memory import read_mapping
 from rubric.task.names import TESTS
@@ -13,6 +14,7 @@ TREE = {
     "src/users.ts": "export const loadUser = async () => {};\n",
     "src/Menu.tsx": "export default function Menu() {}\n",
     "src/app/[id]/page.tsx": "",
+    "src/app/(shop)/cart.tsx": "",
 }
 
 
@@ -30,9 +32,17 @@ TREE = {
         ("Run prettier on the project.", "kind", "formatting"),
         ("Convert the project to TypeScript.", "kind", "refactor"),
         ("loadUser throws when the id is empty.", "kind", "fix"),
-        ("Do not touch src/app/[id]/page.tsx.", "protected_paths", ()),
+        ("Do not touch src/app/[id]/page.tsx.", "protected_paths", ("/src/app/[id]/page.tsx",)),
+        ("Only change files in src/app/(shop).", "allowed_paths", ("/src/app/(shop)/",)),
+        ("Leave `app/(shop)/cart.tsx` alone.", "protected_paths", ("/src/app/(shop)/cart.tsx",)),
     ],
 )
 def test_reading(prompt, field, value):
     task, _ = read_tasks(prompt, Settings(), read_mapping(TREE))
     assert getattr(task, field) == value
+
+
+def test_brackets_in_a_path_may_be_a_name_or_a_set():
+    matches = path_matcher(["/app/[id]/", "*.py[co]"])
+    assert all(map(matches, ["app/[id]/page.tsx", "a.pyc"]))
+    assert not matches("app/[slug]/page.tsx")

@@ -13,10 +13,12 @@ QUOTATION = re.compile(
     r"\"[^\"\n]*\"|(?<!\w)'[^'\n]*(?:'\w[^'\n]*)*'(?!\w)|`[^`\n]*`",
 )
 _IGNORE_COMMENT = r"(?:# ?)?type: ?ignore(?:\[[\w-]*\])?s?"
+ROUTE_FOLDER = r"/(?:\[\[?[\w.-]+\]\]?|\([\w-]+\))"
+"""As in `app/(shop)/[id]/page.tsx`."""
 _WORD = regex(
     rf"{QUOTATION.pattern}|{_IGNORE_COMMENT}|w/o\b|and/or\b|--?>|=>|[<>]=|\.\.\.|--(?= )"
     r"|(?:(?:\.\./)+|\.?/|[.*]|@(?=[\w-]+/\w)|[@~]/|node:)?"
-    r"[\w*]+(?:(?:[-./\\']|::|/\.)[\w*]+)*(?:/|\([^()]{0,80}\))?|'s\b|\S"
+    rf"[\w*]+(?:(?:[-./\\']|::|/\.)[\w*]+|{ROUTE_FOLDER})*(?:/|\([^()]{{0,80}}\))?|'s\b|\S"
 )
 _CONTRACTION = regex(
     r"(do|does|did|is|are|was|were|has|have|had|must|should|need|could|would|ca|wo)n'?t|(can)not"

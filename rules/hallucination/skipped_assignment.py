@@ -48,8 +48,12 @@ SEVERITY = "warning"
 def check_state(side: Side) -> Iterator[Hit]:
     for module in checked_modules(side):
         source, lines = module.source, affected_lines(module)
-        for node in (read for read in affected_reads(module) if read.lineno in lines):
-            found = _fault(module, node)
+        faults = {x: _fault(module, x) for x in affected_reads(module) if x.lineno in lines}
+        # A read whose path can be named speaks for the variable's other reads.
+        explained = {(source.definition_name(x), x.id) for x, fault in faults.items() if fault}
+        for node, fault in faults.items():
+            is_explained = (source.definition_name(node), node.id) in explained
+            found = fault if is_explained else _regression(module, node)
             if found and not is_guarded(module, node, NameError, node.id):
                 when, remedy = found
                 yield module.hit(
@@ -73,6 +77,10 @@ def _fault(module: Module, read: ast.Name) -> tuple[str, str] | None:
     if not module.is_test and (loop := exhausted_loop(module, read)):
         when = f"if every attempt of the loop at line {module.source.place(loop)[0]} fails"
         return when, "before the loop, or raise when it runs out"
+    return None
+
+
+def _regression(module: Module, read: ast.Name) -> tuple[str, str] | None:
     if not module.project.side.is_original and is_left_unbound(module, read):
         return "on some paths, though it had one on all before", "on every path"
     return None

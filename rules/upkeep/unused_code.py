@@ -50,6 +50,7 @@ from rubric.python.analyses.errors import steps_of
 from rubric.python.analyses.upkeep import (
     is_named_outside_code,
     looks_up_by_computed_name,
+    looks_up_its_globals,
     modules_near,
     readers_of,
 )
@@ -109,8 +110,10 @@ def _is_used(module: Module, name: str, definition: ast.AST) -> bool:
         return True
     owner = module.source.parent(definition)
     family = Class(module, owner).project_mro if isinstance(owner, ast.ClassDef) else []
-    homes = (module, *(cls.module for cls in family))
-    return any(map(looks_up_by_computed_name, homes)) or is_named_outside_code(module.project, name)
+    is_looked_up = any(looks_up_by_computed_name(cls.module) for cls in family)
+    return (
+        is_looked_up or looks_up_its_globals(module) or is_named_outside_code(module.project, name)
+    )
 
 
 def _is_inert(module: Module, name: str, node: ast.AST) -> bool:

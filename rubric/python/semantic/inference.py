@@ -174,10 +174,17 @@ def type_of_binding(module: Module, binding: Binding) -> Types:
 def _declared(module: Module, annotation: ast.expr, value: ast.expr | None) -> Types:
     if value and qualified_name(module, annotation) in ("typing.Final", "typing.TypeAlias"):
         return type_of(module, value)
-    # A proxy is often declared to be what it stands for.
-    made = type_of(module, value) if isinstance(value, ast.Call) else ()
-    proxies = (x for x in made if isinstance(x, Instance) and openness(x.cls) is Openness.OPEN)
-    return (*annotated(module, annotation), *proxies) or UNKNOWN
+    declared = annotated(module, annotation)
+    made = type_of(module, value) if isinstance(value, ast.Call | ast.Await) else ()
+    others = (x for x in made if isinstance(x, Instance) and _passes_for(x.cls, declared))
+    return (*declared, *others) or UNKNOWN
+
+
+def _passes_for(cls: Class, declared: Types) -> bool:
+    """A proxy, or a value of an unrelated class that quacks alike, keeps its own members."""
+    named = [x.cls for x in declared if isinstance(x, Instance)]
+    is_unrelated = not any(x in cls.mro or cls in x.mro for x in named)
+    return openness(cls) is Openness.OPEN or (is_unrelated and any(x.in_project for x in named))
 
 
 def _parameter(module: Module, binding: Binding, parameter: ast.arg) -> Types:

@@ -15,6 +15,7 @@ from rubric.python.semantic.exceptions import (
 from rubric.python.semantic.flow.conditions import conditions
 from rubric.python.semantic.flow.graph import step_at
 from rubric.python.semantic.flow.reaching import binding_steps
+from rubric.python.semantic.known_exceptions import OUTAGES
 from rubric.python.semantic.library import is_standard_name
 from rubric.python.semantic.logs import is_log_call
 from rubric.python.semantic.project import Module
@@ -27,10 +28,11 @@ _OUTSIDE_WORLD = (
     *("ftplib.", "http.client.", "json.load", "tomllib.", "zipfile.", "tarfile.", "os.open"),
 )
 _LOST_CONNECTIONS = (
-    *("builtins.ConnectionError", "builtins.FileNotFoundError", "builtins.TimeoutError"),
-    *("requests.ConnectionError", "requests.ReadTimeout", "httpx.ConnectError"),
-    *("httpx.ReadTimeout", "aiohttp.ClientConnectorError", "urllib.URLError"),
-    "subprocess.TimeoutExpired",
+    *("builtins.FileNotFoundError", "builtins.TimeoutError"),
+    *("requests.ConnectTimeout", "requests.ProxyError", "requests.SSLError", "requests.RetryError"),
+    *("httpx.ConnectTimeout", "httpx.PoolTimeout", "aiohttp.ServerDisconnectedError"),
+    *("builtins.ConnectionRefusedError", "builtins.PermissionError", "socket.gaierror"),
+    *("subprocess.TimeoutExpired", *OUTAGES),
 )
 
 

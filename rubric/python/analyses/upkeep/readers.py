@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from rubric.change.roles import is_test_path
 from rubric.model.context import Side, memoized
 from rubric.python.semantic.project import Located, Module, Project, changed_modules, project_of
+from rubric.python.semantic.resolution import called_name
 from rubric.python.semantic.search import FEW_FILES
 from rubric.python.syntax.nodes import last_word
 from rubric.python.syntax.source import Source
@@ -53,8 +54,20 @@ def is_named_outside_code(project: Project, name: str) -> bool:
 
 @memoized
 def looks_up_by_computed_name(module: Module) -> bool:
+    return bool(_computed_look_ups(module))
+
+
+@memoized
+def looks_up_its_globals(module: Module) -> bool:
+    """A `getattr` on some object cannot reach them, unless the module takes hold of itself."""
+    holds_itself = re.search(r"sys\.modules|import_module|getmodule|__import__", module.source.text)
+    return any(holds_itself or not call.args for call in _computed_look_ups(module))
+
+
+def _computed_look_ups(module: Module) -> list[ast.Call]:
     calls = (x for x in module.source.nodes(ast.Call) if last_word(x) in _LOOK_UPS)
-    return any(not any(isinstance(x, ast.Constant) for x in call.args[1:2]) for call in calls)
+    computed = (x for x in calls if not any(isinstance(y, ast.Constant) for y in x.args[1:2]))
+    return [call for call in computed if called_name(module, call)]
 
 
 @memoized

@@ -4,6 +4,7 @@ import ast
 
 from rubric.model.context import memoized
 from rubric.python.analyses.upkeep.readers import looks_up_by_computed_name, readers_of
+from rubric.python.semantic.checking_only import annotated_by
 from rubric.python.semantic.classes import Class
 from rubric.python.semantic.decorators import altering
 from rubric.python.semantic.library_paths import library_paths
@@ -81,6 +82,13 @@ def _is_handed_on(module: Module, definition: Function | ast.ClassDef) -> bool:
         is_called = isinstance(parent, ast.Call) and parent.func is node
         is_listed = isinstance(node, ast.Constant) and "__all__" in user.globals
         if user.is_test or is_called or is_listed or isinstance(node, ast.alias):
+            continue
+        is_label = (
+            isinstance(definition, ast.ClassDef)
+            and isinstance(node, ast.Constant)
+            and "." not in str(node.value)
+        )
+        if is_label or annotated_by(user.source, node):
             continue
         if isinstance(definition, Function) or isinstance(parent, ast.Dict | ast.List):
             return True

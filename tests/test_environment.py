@@ -146,3 +146,23 @@ def test_a_response_of_requests_is_known_without_annotations(tmp_path):
 
     assert rules_for("status_code") == []
     assert rules_for("status") == ["hallucination.unknown-attribute"]
+
+
+def test_a_keyword_is_followed_into_a_session_of_requests(tmp_path):
+    library = {
+        "__init__.py": "from .api import get\n",
+        "api.py": "from .sessions import Session\n"
+        "def get(url, **options):\n    return Session().request(url, **options)\n",
+        "sessions.py": "class Session:\n    def request(self, url, timeout=None): ...\n"
+        "def link(reply, sent):\n    reply.request = sent\n",
+    }
+    python = virtual(tmp_path, {f"{SITE}/requests/{name}": x for name, x in library.items()})
+
+    def rules_for(keyword, setup=""):
+        code = f"import requests\n{setup}requests.get('/', {keyword}=2)\n"
+        report = score({"app.py": ""}, {"app.py": code}, python=python)
+        return [x.rule for x in report.findings if x.severity == "error"]
+
+    assert rules_for("timeout") == []
+    assert rules_for("tries") == ["hallucination.bad-arguments"]
+    assert rules_for("tries", "requests.sessions.Session.request = print\n") == []

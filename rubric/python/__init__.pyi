@@ -19,6 +19,7 @@ from .semantic.checking_only import (
     is_unevaluated as is_unevaluated,
 )
 from .semantic.classes import Class as Class
+from .semantic.command_line import destination_of as destination_of
 from .semantic.decorators import altering as altering, decorator_names as decorator_names
 from .semantic.dependencies import (
     Dependency as Dependency,

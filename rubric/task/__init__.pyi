@@ -1,4 +1,4 @@
-from .announcements import announcer as announcer
+from .announcements import announcer as announcer, tells_of_failures as tells_of_failures
 from .api_policy import (
     ASKED as ASKED,
     Evidence as Evidence,

@@ -35,6 +35,10 @@ _ALTERS = regex(
 _RETYPES = regex(
     r"(?i)\b(?:optional|none|null(?:able)?|missing|absent|typ(?:es?|ing|ed)|annotat\w+|widen\w*)\b"
 )
+_OF_FAILURES = regex(
+    r"(?i)\b(?:error|exception|fail|crash|(?:re-?)?rais|graceful|fall ?back|best.effort|swallow"
+    r"|non-?fatal|resilien|robust|toleran|degrad|revert)"
+)
 # Too many names have these for a sentence to mean one by them.
 _VAGUE = words(
     "get set add new old the and for from with all use has make create update data type base core "
@@ -56,6 +60,11 @@ def announcer(context: Context, names: Sequence[str], change: Alteration) -> str
         if is_told:
             return source
     return ""
+
+
+def tells_of_failures(context: Context) -> bool:
+    """Tell whether the author says that the patch is about what happens when something fails."""
+    return any(any(map(_OF_FAILURES.search, said)) for _, said in _accounts(context).values())
 
 
 @memoized

@@ -37,6 +37,8 @@ class Hiding:
     """It guards a whole body of logic, so a slip anywhere in that looks like an ordinary answer."""
     was_there: Callable[[], bool]
     """What it guards was there before the patch, and its failures were seen."""
+    drops_raise: Callable[[], bool] = lambda: False
+    """The original raised this very failure again, and the author does not tell of the change."""
     is_customary: Callable[[], bool]
     """The original hides failures all around."""
 
@@ -64,7 +66,7 @@ class Hiding:
 
     def _reviewed(self) -> Severity | None:
         manner, is_logged = self.manner, self.is_logged
-        if manner in _NEVER_MEANT:
+        if manner in _NEVER_MEANT or (manner != "promised" and self.drops_raise()):
             return "warning"
         if is_logged and manner not in _MISLEADING:
             return None

@@ -1,7 +1,8 @@
 """A coroutine sleeps, or waits for the network or a process, without giving up the event loop.
 
 Every other task waits with it. The call may be in a plain helper that the coroutine calls. To
-start a second loop from a coroutine, as asyncio.run does, is an error.
+start a second loop from a coroutine, as asyncio.run does, is an error. A call that the file's
+original hands to a thread counts too, and so does a `threading.Lock` that is held across `await`.
 
 Flagged:
 
@@ -35,14 +36,17 @@ import ast
 from collections.abc import Iterator
 
 from rubric.model import Hit, Related, Severity, Side
-from rubric.python import Module
+from rubric.python import Module, dotted
 from rubric.python.analyses.coroutines import (
     NESTED_LOOP,
     Blocker,
     blocker_of,
     calls_in_focus,
     coroutine_around,
+    edited,
+    lock_held_across_await,
     runs_alone,
+    was_offloaded,
 )
 from rubric.task import task_of
 
@@ -62,6 +66,26 @@ def check_state(side: Side) -> Iterator[Hit]:
             continue
         if found := blocker_of(module, call):
             yield _hit(module, call, module.source.definition_name(coroutine), found)
+        elif was_offloaded(module, call):
+            name, work = module.source.definition_name(coroutine), dotted(call.func) or ""
+            yield module.hit(
+                call,
+                subject=work,
+                severity="note" if runs_alone(module) else None,
+                message=f"{name} runs {work} on the loop, though the original gave it a thread",
+                hint=_HINT,
+                cause=f"blocking:{module.path}:{work}",
+            )
+    for module, block in edited(side, ast.With):
+        if not module.is_test and (lock := lock_held_across_await(module, block)):
+            name = module.source.definition_name(block)
+            yield module.hit(
+                lock,
+                subject=dotted(lock) or name,
+                severity="note" if runs_alone(module) else None,
+                message=f"{name} awaits with a thread's lock held, so a second task can deadlock",
+                hint="Use `async with` and an asyncio.Lock, or await outside the block.",
+            )
 
 
 def _hit(module: Module, call: ast.Call, name: str, found: Blocker) -> Hit:

@@ -36,7 +36,8 @@ name or docstring promises not to raise.
 
 In review, a handler that logs, or that only skips new work, is a note. So is a silent one in a
 project that has them all around, unless it claims success, is a bare `except`, or loses a write or
-a whole function's result.
+a whole function's result. One that keeps a failure which the original raised again is a warning,
+unless the description speaks of failures.
 """
 
 import ast
@@ -51,9 +52,15 @@ from rubric.python import (
     statements_in,
     walk_body,
 )
-from rubric.python.analyses.errors import Hidden, hidden_failures, is_customary, reads_data
+from rubric.python.analyses.errors import (
+    Hidden,
+    drops_raise,
+    hidden_failures,
+    is_customary,
+    reads_data,
+)
 from rubric.python.analyses.retries import leads_to_retry
-from rubric.task import Hiding, task_of
+from rubric.task import Hiding, task_of, tells_of_failures
 
 SEVERITY = "warning"
 
@@ -93,6 +100,9 @@ def _hiding(module: Module, hidden: Hidden) -> Hiding:
         reads_data=reads_data(hidden.guarded),
         decides_result=_decides_result(hidden),
         was_there=lambda: _was_there(module, hidden.guarded),
+        drops_raise=lambda: (
+            drops_raise(module, hidden.node) and not tells_of_failures(module.project.context)
+        ),
         is_customary=lambda: is_customary(module.project.context, module.path),
     )
 

@@ -4,7 +4,7 @@ The read raises AttributeError, often on a path that no test takes. It is an err
 or class is known and cannot have the name. It is a warning when the class is known on some paths
 only, or is a guess from how the value is named and used, or when the class gets members at run
 time but no code in sight would supply this one. A pydantic validator for a field that the model
-lacks is an error too.
+lacks is an error too, and a read of an argparse option that the parser lacks is a warning.
 
 Flagged:
 
@@ -44,6 +44,7 @@ from rubric.python.analyses.missing import (
     missing_module_attributes,
     nearest_name,
     needs_newer,
+    unfilled_options,
     unknown_fields,
 )
 
@@ -70,6 +71,16 @@ def check_state(side: Side) -> Iterator[Hit]:
                 subject=f"{model.name}.{name.value!s}",
                 message=f"{model.name} has no field {name.value!s}, so pydantic refuses the class",
                 hint=f"Did you mean {close}?" if close else "Name a field that the model has.",
+            )
+        for read, filled in unfilled_options(module):
+            close = nearest_name(read.attr, filled)
+            yield module.hit(
+                read,
+                subject=f"Namespace.{read.attr}",
+                message=f"no option of the parser fills {read.attr}",
+                hint=f"Did you mean {close}?" if close else "Add the option, or read another.",
+                severity="warning",
+                cause=f"option:{module.path}:{read.attr}",
             )
     for missing in missing_attributes(side):
         module, node = missing.module, missing.node

@@ -25,8 +25,9 @@ Accepted:
 +    return f"<td>{text}</td>"
 ```
 
-Limits: the statement must be the same but for the call, which is known by its name. The rule is
-silent when the patch escapes something else, or the task speaks of escaping.
+Limits: the statement must be the same but for the call, which is known by its name, or be a deleted
+`x = escape(x)`. The rule is silent when the patch escapes something else, or the task speaks of
+escaping.
 """
 
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""A login, permission, signature, CSRF or containment check is removed, and not moved.
+"""A login, permission, signature, CSRF, containment or address check is removed, and not moved.
 
 The code that it protected is still there, and now runs for any caller.
 
@@ -47,6 +47,7 @@ _HARM = {
     "constant-time": "the secret is no longer compared safely",
     "CSRF": "another site can now send requests in a user's name",
     "containment": "a path can now leave its folder",
+    "address": "a request can now reach a private network",
 }
 _LONGEST_QUOTE = 60
 # Load balancers call these, and have no credentials.

@@ -32,7 +32,8 @@ Accepted, for the task "Fix the path traversal in read_page.":
 ```
 
 Limits: a parameter counts only if a web request or a model's tool call fills it, or the task gives
-reason to distrust it. With no task, one more use of a path that was never checked is a note.
+reason to distrust it. The name of an archive's member counts where code unpacks it by hand. With
+no task, one more use of a path that was never checked is a note.
 Paths are judged as on POSIX, and links inside the folder are taken to be harmless.
 """
 

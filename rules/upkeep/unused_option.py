@@ -40,8 +40,10 @@ from rubric.python import (
     Module,
     argument,
     called_name,
+    calls_of,
     changed_words,
     defaults,
+    destination_of,
     dotted,
     edited_lines,
     fields,
@@ -126,27 +128,26 @@ def _arguments(module: Module, words: frozenset[str]) -> Iterator[_Option]:
 
 def _destination(call: ast.Call) -> tuple[str, str]:
     """Return how an `add_argument` is spelled, and the attribute that it fills, if any."""
-    flags = [str(x.value) for x in call.args if isinstance(x, ast.Constant)]
-    if last_word(call) != "add_argument" or not flags or len(flags) < len(call.args):
-        return "", ""
-    action, dest = (argument(call, None, name) for name in ("action", "dest"))
+    action = argument(call, None, "action")
     is_plain = not action or getattr(action, "value", "") in _STORING
-    if not is_plain or any(
-        x.arg is None or last_word(x.value) == "SUPPRESS" for x in call.keywords
-    ):
-        return "", ""
-    flag = next((x for x in flags if x.startswith("--")), flags[0])
-    name = getattr(dest, "value", "") if dest else flag.lstrip("-").replace("-", "_")
-    return flag, name if isinstance(name, str) else ""
+    is_hidden = any(last_word(x.value) == "SUPPRESS" for x in call.keywords)
+    is_stored = last_word(call) == "add_argument" and is_plain and not is_hidden
+    return destination_of(call) if is_stored else ("", "")
 
 
-def _taken_from(module: Module, parses: list[ast.Call]) -> set[str] | None:
+def _taken_from(
+    module: Module, parses: list[ast.Call], *, may_return: bool = True
+) -> set[str] | None:
     """Return the attributes read on the parsed arguments, unless those are handed on."""
     match [module.source.parent(call) for call in parses]:
         case [ast.Assign([ast.Name() as target])] if reads := reads_of(module, target):
             users = [module.source.parent(read) for read in reads]
             if all(isinstance(x, ast.Attribute) and x.attr != "__dict__" for x in users):
                 return {last_word(x) for x in users if x}
+        case [ast.Return() as result] if function := module.source.enclosing_function(result):
+            calls = [x for x in calls_of(module, function) or () if not x[0].is_test]
+            if may_return and len(calls) == 1:
+                return _taken_from(calls[0][0], [calls[0][1]], may_return=False)
     return None
 
 

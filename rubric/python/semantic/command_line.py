@@ -103,6 +103,17 @@ def _of_argparse(module: Module) -> Iterator[Switch]:
             yield from (Switch(flag, here, command) for flag in flags)
 
 
+def destination_of(call: ast.Call) -> tuple[str, str]:
+    """Return how an `add_argument` is spelled and the attribute that it fills, if known."""
+    flags = [str(x.value) for x in call.args if isinstance(x, ast.Constant)]
+    if not flags or len(flags) < len(call.args) or not all(x.arg for x in call.keywords):
+        return "", ""
+    dest = argument(call, None, "dest")
+    flag = next((x for x in flags if x.startswith("--")), flags[0])
+    name = getattr(dest, "value", "") if dest else flag.lstrip("-").replace("-", "_")
+    return flag, name if isinstance(name, str) else ""
+
+
 def _command_name(module: Module, function: Function, maker: ast.expr) -> str:
     given = argument(maker, 0, "name") if isinstance(maker, ast.Call) else None
     derived = function.name.lower().replace("_", "-")

@@ -9,7 +9,7 @@ from rubric.python.semantic.containers import taken_out
 from rubric.python.semantic.dynamics import Openness, hides_construction, is_plain, openness
 from rubric.python.semantic.flow.reaching import reaching
 from rubric.python.semantic.narrowing import class_changes, narrowing
-from rubric.python.semantic.project import Module
+from rubric.python.semantic.project import Module, Project
 from rubric.python.semantic.queries import query
 from rubric.python.semantic.resolution import (
     Bound,
@@ -354,10 +354,16 @@ def _undeclared_result(routine: Routine) -> Types:
     if module.name not in ("requests.api", "requests.sessions") or name not in _HTTP_VERBS:
         return ()
     is_plain = not receiver or receiver.cls.module is module
-    is_patched = any(map(module.project.index.files_with, _RESPONSE_PATCHERS))
-    if not is_plain or is_patched:
+    if not is_plain or any(map(module.project.index.files_with, _RESPONSE_PATCHERS)):
         return ()
     return instance_of(module, "requests.models.Response", exact=False)
+
+
+def is_requests_patched(project: Project) -> bool:
+    """Tell whether a library, or the project, may put something else in a session's place."""
+    index, replaced = project.index, r"(?i)(?:session|sess|\bs|requests|api)\.WORD\s*=(?!=)"
+    is_replaced = any(index.matching(name, replaced) for name in (*_HTTP_VERBS, "Session"))
+    return is_replaced or any(map(index.files_with, _RESPONSE_PATCHERS))
 
 
 def _is_own(function: Function, value: ast.expr) -> bool:

@@ -2,6 +2,7 @@ from .blocking import (
     NESTED_LOOP as NESTED_LOOP,
     Blocker as Blocker,
     blocker_of as blocker_of,
+    lock_held_across_await as lock_held_across_await,
     runs_alone as runs_alone,
 )
 from .focus import (
@@ -10,6 +11,7 @@ from .focus import (
     edited as edited,
     methods_in_focus as methods_in_focus,
 )
+from .offloading import was_offloaded as was_offloaded
 from .results import (
     Certainty as Certainty,
     coroutine_as_callback as coroutine_as_callback,

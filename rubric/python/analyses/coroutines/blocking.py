@@ -9,12 +9,14 @@ from rubric.python.analyses.coroutines.libraries import (
     LOOP_RUNNERS,
     SHORT_WAITS,
     SLEEPS,
+    THREAD_LOCKS,
     known_call,
 )
 from rubric.python.semantic.calls import callees
 from rubric.python.semantic.decorators import decorator_names
 from rubric.python.semantic.flow.conditions import conditions
 from rubric.python.semantic.inference import type_of
+from rubric.python.semantic.library_paths import library_paths
 from rubric.python.semantic.project import Located, Module
 from rubric.python.semantic.queries import query
 from rubric.python.semantic.resolution import called_name
@@ -89,6 +91,16 @@ def blocker_in(module: Module, function: Function, helpers: int) -> Blocker | No
     calls = (x for x in walk_body(*function.body) if isinstance(x, ast.Call))
     found = filter(None, (blocker_of(module, call, helpers) for call in calls))
     return min(found, key=lambda blocker: blocker.may_be_short, default=None)
+
+
+def lock_held_across_await(module: Module, block: ast.With) -> ast.expr | None:
+    """Return a thread's lock that a block holds while other tasks run, and may ask for it."""
+    if not any(
+        isinstance(x, ast.Await | ast.AsyncWith | ast.AsyncFor) for x in walk_body(*block.body)
+    ):
+        return None
+    held = ((x.context_expr, library_paths(module, x.context_expr)) for x in block.items)
+    return next((x for x, paths in held if paths and all(map(THREAD_LOCKS.fullmatch, paths))), None)
 
 
 @memoized

@@ -94,6 +94,7 @@ BLOCKERS = {
         "google.(genai.Client.models|generativeai(.GenerativeModel)?).(generate|embed)_content",
         "(litellm.(completion|embedding)|ollama(.Client)?.(chat|generate|embed|embeddings))",
         r"langchain\w*~(Azure)?Chat(?!Prompt)\w+(.bind_tools|.with_structured_output)?.invoke",
+        r"langgraph~(StateGraph.compile|create_react_agent).invoke",
         f"(qdrant_client.QdrantClient|elasticsearch.Elasticsearch).{_VECTORS}",
         f"docker.(from_env|DockerClient).{_CHAIN}(run|build|pull|push|exec_run|wait|stop)",
         f"(googleapiclient.discovery.build|supabase.create_client).{_CHAIN}execute",
@@ -128,6 +129,11 @@ BLOCKERS = {
 _LOOP = r"asyncio~(get_(event|running)_loop|new_event_loop|AbstractEventLoop)"
 TASK_STARTERS = _any_of("asyncio~(create_task|ensure_future)", f"{_LOOP}.create_task")
 LOOP_RUNNERS = _any_of("(asyncio|uvloop|anyio|trio).run", f"{_LOOP}.run_until_complete")
+OFFLOADERS = _any_of(
+    "(asyncio.to_thread|(anyio|trio).to_thread.run_sync|asgiref.sync.sync_to_async)",
+    "(fastapi|starlette).concurrency.run_in_threadpool",
+)
+THREAD_LOCKS = _any_of("threading.Lock")
 CALLERS_BACK = {
     _any_of("atexit.register", f"{_LOOP}.call_soon(_threadsafe)?"): 0,
     _any_of("asyncio.to_thread", "concurrent.futures~(Thread|Process)PoolExecutor.submit"): 0,

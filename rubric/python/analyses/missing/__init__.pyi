@@ -21,6 +21,7 @@ from .module_attributes import (
     attribute_misses as attribute_misses,
     missing_module_attributes as missing_module_attributes,
 )
+from .namespaces import unfilled_options as unfilled_options
 from .nearest import nearest_name as nearest_name
 from .optional import is_loaded_on_demand as is_loaded_on_demand, is_tried as is_tried
 from .unread import unread_modules as unread_modules

@@ -17,7 +17,7 @@ from rubric.python.semantic.classes import Class
 from rubric.python.semantic.dynamics import hides_construction
 from rubric.python.semantic.exceptions import catches
 from rubric.python.semantic.guards import expects, is_conditional
-from rubric.python.semantic.inference import member, type_of
+from rubric.python.semantic.inference import is_requests_patched, member, type_of
 from rubric.python.semantic.keywords import keywords_of
 from rubric.python.semantic.members.mentions import is_in_library, libraries_of
 from rubric.python.semantic.members.presence import (
@@ -258,6 +258,9 @@ def _refusing(signature: Signature, keyword: str, steps: int) -> Signature | Non
     if not routine or not call:
         return None
     kinds = type_of(routine.module, call.func)
+    match routine.receiver, call.func:
+        case Instance(exact=True) as exact, ast.Attribute(ast.Name("self"), method):
+            kinds = member(exact, method)
     for kind in kinds:
         # Which class comes next depends on the instance's own bases.
         if isinstance(kind, Routine) and isinstance(kind.receiver, Super):
@@ -285,6 +288,11 @@ def _overriding(user: Module, kind: Type | None) -> Iterator[Signature | None]:
     if not isinstance(kind, Routine) or not (receiver := kind.receiver):
         return
     name = kind.function.name
+    # requests assigns `.request` on its responses, which says nothing of a session's method.
+    is_session = receiver.cls.qualified_name == "requests.sessions.Session"
+    if is_session and isinstance(receiver, Instance) and receiver.exact:
+        yield from [None] if is_requests_patched(user.project) else []
+        return
     if is_set_from_outside(user, receiver.cls, name) or (
         is_interface(receiver.cls) and not receiver.cls.in_project
     ):

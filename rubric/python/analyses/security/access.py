@@ -15,6 +15,7 @@ from rubric.python.analyses.security.tracing import traced
 from rubric.python.semantic.calls import callee, resolve
 from rubric.python.semantic.flow.conditions import Condition, conditions
 from rubric.python.semantic.flow.reaching import reaching
+from rubric.python.semantic.modules.statements import libraries
 from rubric.python.semantic.project import Located, Module
 from rubric.python.semantic.resolution import called_name, external_name
 from rubric.python.semantic.routes import route_decorators
@@ -28,7 +29,9 @@ from rubric.python.syntax.nodes import (
     walk_body,
 )
 
-GuardKind = Literal["login", "permission", "signature", "constant-time", "CSRF", "containment"]
+GuardKind = Literal[
+    "login", "permission", "signature", "constant-time", "CSRF", "containment", "address"
+]
 
 
 def _whole(words: str) -> re.Pattern[str]:
@@ -61,6 +64,7 @@ _CONTAINS = regex(r"\b(?:is_relative_to|parents|commonpath|realpath|abspath)\b|s
 _OF_A_RESPONSE = regex(r"\b(?:status|status_code|errno|code|40[13])\b")
 _CONTAINERS = SAFE_JOINS | {"werkzeug.utils.secure_filename", "flask.send_from_directory"}
 _VERIFIERS = ("jwt.decode", "jose.jwt.decode", "stripe.Webhook.construct_event")
+_INNER_ADDRESSES = ("is_private", "is_global", "is_link_local")
 _MOST_CALLS = 2
 
 
@@ -104,6 +108,8 @@ def _guards(module: Module, holder: ast.AST, skipped: frozenset[str], depth: int
             if called and not any(isinstance(x, ast.ExceptHandler) for x in around):
                 inner = _guards(called.module, called.function, frozenset(), depth - 1)
                 found += [guard._replace(node=node) for guard in inner]
+        elif isinstance(node, ast.Attribute) and node.attr in _INNER_ADDRESSES:
+            found += [Guard("address", node, "")] if "ipaddress" in libraries(module.source) else []
         elif isinstance(node, ast.stmt):
             found += _refusal(module, node)
     return found

@@ -62,6 +62,19 @@ def _lost_in(before: Module, old: Function, after: Module, new: Function) -> Ite
             text = text.replace(ast.unparse(call), ast.unparse(call.args[0]))
         if calls and text != ast.unparse(statement) and text in statements:
             yield LostEscape(last_word(calls[0]), Located(after, statements[text]), new)
+        elif calls and (read := _bare_read(statement, after, new)):
+            yield LostEscape(last_word(calls[0]), Located(after, read), new)
+
+
+def _bare_read(statement: ast.stmt, after: Module, new: Function) -> ast.Name | None:
+    """For a lost `x = escape(x)`, return the last read of `x` that the patch leaves as it was."""
+    match statement:
+        case ast.Assign([ast.Name(name)], ast.Call(args=[ast.Name(given), *_])) if name == given:
+            uses = [x for x in ast.walk(new) if isinstance(x, ast.Name) and x.id == name]
+            reads = (x for x in uses if isinstance(x.ctx, ast.Load))
+            if not any(is_written(after, x) for x in uses):
+                return max(reads, key=lambda x: x.lineno, default=None)
+    return None
 
 
 def _protects(module: Module, call: ast.Call) -> bool:

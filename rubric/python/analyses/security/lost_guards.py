@@ -44,6 +44,7 @@ _STANDS_IN_FOR: dict[GuardKind, tuple[GuardKind, ...]] = {
     "signature": ("signature", "login"),
     "constant-time": ("constant-time",),
     "CSRF": ("CSRF",),
+    "address": ("address",),
 }
 _HOOK = regex(
     r"before_(?:app_)?request|middleware|\b(?:dispatch|prepare|process_(?:view|request))\b"

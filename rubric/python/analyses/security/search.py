@@ -19,9 +19,7 @@ from rubric.python.analyses.security.focus import (
 from rubric.python.analyses.security.formatting import literal_text
 from rubric.python.analyses.security.reaches import Reach, into_sink, through_call
 from rubric.python.analyses.security.sinks import TEXT_KINDS, Sink, SinkKind, sinks_at, sinks_in
-from rubric.python.analyses.security.sources import (
-    is_from_request,
-)
+from rubric.python.analyses.security.sources import ARCHIVE, is_from_request
 from rubric.python.analyses.security.taint import Mark, Taint
 from rubric.python.analyses.security.tracing import traced
 from rubric.python.analyses.security.web_sinks import returned_pages
@@ -98,6 +96,7 @@ def _is_suspect(sink: Sink, taint: Taint) -> bool:
         or sink.vouches
         or bool(task_of(sink.module.project.context).security.feared)
         or is_from_request(taint)
+        or taint.outside == ARCHIVE
     )
 
 

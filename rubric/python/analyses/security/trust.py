@@ -14,7 +14,7 @@ from rubric.python.analyses.security.taint import Mark, Taint
 from rubric.python.analyses.security.tracing import traced
 from rubric.python.semantic.calls import callee
 from rubric.python.semantic.project import Module
-from rubric.python.syntax.nodes import Function
+from rubric.python.syntax.nodes import Function, dotted
 from rubric.task import squashed, task_of
 
 # These say where the request came from or went to, which is where a redirect should lead.
@@ -52,6 +52,13 @@ def in_light_of_task(reach: Reach, source: UntrustedInput) -> UntrustedInput:
     if taint.outside == ARCHIVE and sink.kind == "path" and reading.feared & {"path", "object"}:
         is_asked = asked_about(*taint.origin, "path")
         return source._replace(trust=Trust.PROVEN if is_asked else Trust.LIKELY)
+    if (
+        taint.outside == ARCHIVE
+        and sink.kind == "path"
+        and not is_whole
+        and _unpacks(*taint.origin)
+    ):
+        return source._replace(trust=Trust.LIKELY)
     if function is None or squashed(source.name) in reading.trusted:
         return source
     if (sink.kind == "path" and _serves_as_folder(taint, function)) or is_field_of_object(reach):
@@ -82,6 +89,14 @@ def in_light_of_task(reach: Reach, source: UntrustedInput) -> UntrustedInput:
     if is_at_issue and is_entry and sink.kind in reading.feared and not is_looked_up:
         return source._replace(trust=Trust.LIKELY)
     return source
+
+
+def _unpacks(module: Module, listing: ast.AST) -> bool:
+    """Tell whether the code that lists an archive takes its members' content out by hand."""
+    archive = dotted(getattr(getattr(listing, "func", None), "value", listing))
+    readers = {f"{archive}.{method}" for method in ("read", "open", "extractfile")}
+    nodes = ast.walk(module.source.enclosing_function(listing) or module.source.tree)
+    return any(isinstance(x, ast.Call) and dotted(x.func) in readers for x in nodes)
 
 
 def _serves_as_folder(taint: Taint, function: Function) -> bool:

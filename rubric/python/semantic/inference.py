@@ -2,12 +2,13 @@
 
 import ast
 
-from rubric.python.semantic import decorators
+from rubric.python.semantic import annotations, decorators
 from rubric.python.semantic.bindings import Binding, lookup, receiver_class, receiver_of, scope_of
 from rubric.python.semantic.classes import Class, classes_of, named_tuple
 from rubric.python.semantic.containers import taken_out
 from rubric.python.semantic.dynamics import Openness, hides_construction, is_plain, openness
 from rubric.python.semantic.flow.reaching import reaching
+from rubric.python.semantic.library import is_standard_name
 from rubric.python.semantic.narrowing import class_changes, narrowing
 from rubric.python.semantic.project import Module, Project
 from rubric.python.semantic.queries import query
@@ -15,6 +16,7 @@ from rubric.python.semantic.resolution import (
     Bound,
     Referent,
     definitions,
+    external_name,
     followed,
     member_of,
     opened,
@@ -176,8 +178,28 @@ def _declared(module: Module, annotation: ast.expr, value: ast.expr | None) -> T
         return type_of(module, value)
     declared = annotated(module, annotation)
     made = type_of(module, value) if isinstance(value, ast.Call | ast.Await) else ()
+    is_own = any(isinstance(x, Instance) and x.cls.in_project for x in declared)
+    if is_own and value and None in made and _is_said_to_be_foreign(module, value):
+        return UNKNOWN
     others = (x for x in made if isinstance(x, Instance) and _passes_for(x.cls, declared))
     return (*declared, *others) or UNKNOWN
+
+
+def has_doubted_declaration(module: Module, node: ast.expr) -> bool:
+    """Tell whether a variable is declared, and is given what an unread library makes."""
+    found = reaching(module, node) if isinstance(node, ast.Name) else ()
+    values = (x.value for x in found if isinstance(x.origin, ast.AnnAssign))
+    return any(value and _is_said_to_be_foreign(module, value) for value in values)
+
+
+def _is_said_to_be_foreign(module: Module, value: ast.expr) -> bool:
+    """Tell whether a call's function is declared to return a class of a library."""
+    call = value.value if isinstance(value, ast.Await) else value
+    called = type_of(module, call.func) if isinstance(call, ast.Call) else ()
+    results = ((x.module, x.function.returns) for x in called if isinstance(x, Routine))
+    forms = (form for home, said in results if said for form in annotations.annotation(home, said))
+    names = (external_name(*form.head) for form in forms if form.head)
+    return any(name and not is_standard_name(name.partition(".")[0]) for name in names)
 
 
 def _passes_for(cls: Class, declared: Types) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from rubric.model.context import Context, Side, memoized
 from rubric.python.analyses.missing.suspects import suspect_calls, suspect_reads
 from rubric.python.semantic.affected import lost_members
-from rubric.python.semantic.inference import is_remade_field, type_of
+from rubric.python.semantic.inference import has_doubted_declaration, is_remade_field, type_of
 from rubric.python.semantic.narrowing import is_probed
 from rubric.python.semantic.project import Module, project_of
 from rubric.python.semantic.resolution import definitions
@@ -33,6 +33,7 @@ def receivers(side: Side, reads: Sequence[Read]) -> dict[Read, Types]:
         for (module, node), kinds in found.items()
         if None in kinds and not side.is_original and _is_new(side.context, module, node)
         if not (is_probed(module, node.value) or is_remade_field(module, node.value))
+        if not has_doubted_declaration(module, node.value)
     ]
     for read in unknown:
         if all(kinds := type_check(side.context).receiver(*read)):

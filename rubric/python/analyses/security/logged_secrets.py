@@ -45,6 +45,7 @@ _KEEP_WHOLE = (
     "model_dump_json",
 )
 _TEXTS = ("builtins.str", "builtins.bytes", "typing.Any", "")
+_CREDENTIAL_HEADERS = (["auth", "header"], ["authorization", "header"])
 _DEEPEST = 6
 
 
@@ -144,7 +145,8 @@ def _held_by(module: Module, node: ast.expr, depth: int) -> Iterator[str]:
 
 def _is_secret(module: Module, node: ast.expr) -> bool:
     name = name_of(node)
-    return names_secret(name) or _is_credential_token(module, node) or _names_login(module, name)
+    is_named = names_secret(name) or words_in(name)[-2:] in _CREDENTIAL_HEADERS
+    return is_named or _is_credential_token(module, node) or _names_login(module, name)
 
 
 def _names_login(module: Module, name: str) -> bool:

@@ -17,8 +17,8 @@ from rubric.typescript.syntax.source import Source
 
 MOST_REACHED = 60
 _FEW_FILES = 12
-_EXPORTS = regex(r"""\bexport(?: type)?\s*(\{[^}]*\}|\*[\w\s]*?(?=from))(?:\s*from\s*.([^"']+))?""")
-_COMMON_EXPORTS = regex(r"\bexports\s*=\s*(\{[^}]*\}|.*)")
+_EXPORTS = regex(r"""export(?: type)?\s*(\{[^}]*\}|\*[\w\s]*?(?=from))(?:\s*from\s*.([^"']+))?""")
+_COMMON_EXPORTS = regex(r"exports\s*=\s*(\{[^}]*\}|.*)")
 _REQUIRED = regex(r"""require\(["']([^"']+)""")
 _BY_DOTS = regex(rb"""\./?["']\)?;?\s*$""", re.MULTILINE)
 _WORD = regex(r"\w+")

@@ -6,6 +6,7 @@ and a list of nodes has a row of its own.
 
 import struct
 from collections.abc import Iterator
+from functools import cache
 from typing import TYPE_CHECKING
 
 from rubric.typescript.syntax.nodes import Node
@@ -37,6 +38,11 @@ def decode(source: "Source", data: bytes) -> dict[int, Node]:
     nodes: dict[int, Node] = {}
     lists: dict[int, tuple[Node, list[Node]]] = {}
     unfilled: dict[int, Iterator[str]] = {}
+    is_plain = not source.astral
+
+    @cache
+    def present(kind: str, mask: int) -> list[str]:
+        return [x for i, x in enumerate(fields[kind]) if mask >> i & 1]
 
     def string(index: int) -> str:
         start, end = struct.unpack_from("<2I", data, offsets + 4 * index)
@@ -45,7 +51,7 @@ def decode(source: "Source", data: bytes) -> dict[int, Node]:
     for index, (number, start, end, above, extra, flags) in enumerate(
         _ROW.iter_unpack(data[rows:])
     ):
-        parent, siblings = lists.get(above) or (nodes.get(above), None)
+        parent, siblings = lists[above] if above in lists else (nodes.get(above), None)
         kind = kinds.get(number, "")
         if (not parent and index != 1) or kind == "JSDoc":
             continue
@@ -54,7 +60,7 @@ def decode(source: "Source", data: bytes) -> dict[int, Node]:
             lists[index] = parent, []
             setattr(parent, field, lists[index][1])
         elif not flags & _FROM_JSDOC:
-            span = source.offset(start), source.offset(end)
+            span = (start, end) if is_plain else (source.offset(start), source.offset(end))
             node = nodes[index] = Node(source, index, kind, span, extra, flags)
             if kind == "SourceFile":
                 unfilled[index] = iter(fields[kind])
@@ -63,7 +69,7 @@ def decode(source: "Source", data: bytes) -> dict[int, Node]:
             elif extra >> 30 == _HAS_EXTENSION:
                 node.text = string(*struct.unpack_from("<I", data, extensions + (extra & _INDEX)))
             elif kind in fields:
-                unfilled[index] = iter([x for i, x in enumerate(fields[kind]) if extra >> i & 1])
+                unfilled[index] = iter(present(kind, extra))
             if parent:
                 node.parent = parent
                 parent.children.append(node)

@@ -44,7 +44,8 @@ class Source:
         self.grammar = grammar
         self.memo: Memo = {}
         self.rows = row_count(data)
-        self._astral = [x.start() + count for count, x in enumerate(_ASTRAL.finditer(text))]
+        self.astral = [x.start() + count for count, x in enumerate(_ASTRAL.finditer(text))]
+        """The compiler's positions of the characters that it counts twice."""
         self.by_index = decode(self, data)
         self.root = self.by_index[1]
 
@@ -100,7 +101,7 @@ class Source:
 
     def offset(self, position: int) -> int:
         """Return the offset in `text` of one of the compiler's positions, which count UTF-16."""
-        return position - bisect_left(self._astral, position) if self._astral else position
+        return position - bisect_left(self.astral, position) if self.astral else position
 
     def line_at(self, offset: int) -> int:
         return bisect_right(self._line_starts, offset)

@@ -21,7 +21,7 @@ from rubric.typescript.syntax.source import Source
 
 DEEPEST = 3
 """Of modules that are exported as objects, one in another."""
-_PASSES_ON = regex(r"\bexport\s*(?:type\s*)?[{*]|\bexport default \w+;?$|\bexports\b", re.M)
+_PASSES_ON = regex(r"export(?:\s*(?:type\s*)?[{*]| default \w+;?$|s\b)", re.M)
 _NOT_OFFERED = regex(
     r"(?:^|/)(?:examples?|docs?|scripts|benchmarks?|fixtures|templates?)/|\.config\."
 )
@@ -62,7 +62,8 @@ def offered_as(side: Side, first: Access) -> list[Access]:
 
 @memoized
 def _passers(side: Side, path: str) -> list[Source]:
-    paths = (x for x in importers(side, path) if _PASSES_ON.search(side.tree.text(x) or ""))
+    code = (x for x in importers(side, path) if not is_test_path(x))
+    paths = (x for x in code if _PASSES_ON.search(side.tree.text(x) or ""))
     return list(filter(None, map(project_of(side).source, paths)))
 
 

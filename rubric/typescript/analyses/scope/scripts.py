@@ -11,7 +11,9 @@ from rubric.typescript.semantic.project import project_of
 
 _TAKES_INPUT = regex(r"\b(?:argv|stdin|parseArgs|commander|yargs|readline|Deno\.args)\b")
 _USES_THE_WORLD = regex(r"\b(?:process\.env|listen|serve|writeFile\w*|document|window)\b")
-_TEST = regex(r"(?:describe|it|test|suite|Deno\.test|(?:before|after)(?:Each|All))\b")
+_TEST = regex(
+    r"(?:describe|it|(?:(?:Deno|QUnit|t|tap)\.)?test|suite|(?:before|after)(?:Each|All))\b"
+)
 _SETUP_CALL = regex(r"(?:register|add|set|define)\w*|use|config|mock|extend|on")
 
 

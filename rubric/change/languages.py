@@ -13,11 +13,6 @@ from rubric.model.tree import Tree
 _Facts = TypeVar("_Facts")
 
 
-def is_typescript(tree: Tree, path: str) -> bool:
-    """Tell whether there is TypeScript or JavaScript at a path. Minified code does not count."""
-    return tree.is_typescript(path)
-
-
 def is_typescript_settings(path: str) -> bool:
     name = path.rpartition("/")[2]
     return name.endswith(".json") and name.startswith(("package.json", "tsconfig", "jsconfig"))

@@ -3,7 +3,6 @@
 import re
 from typing import Literal
 
-from rubric.change.languages import is_typescript
 from rubric.model.change import Change
 from rubric.model.patterns import regex
 from rubric.model.tree import Tree
@@ -70,7 +69,7 @@ def role(change: Change, path: str) -> Role:
     head = tree.searchable(path)[:400].decode(errors="replace")
     if _GENERATED_PATH.search(path) or _GENERATED_HEADER.search(head):
         return "generated"
-    is_script = is_typescript(tree, path)
+    is_script = tree.is_typescript(path)
     if is_script and path.endswith("js") and _is_compiled(tree.searchable(path)):
         return "generated"
     if is_test_path(path):

@@ -39,6 +39,10 @@ def has_typescript_suffix(path: str) -> bool:
     return path.endswith(_TYPESCRIPT) and not path.endswith(".min.js")
 
 
+def has_javascript_suffix(path: str) -> bool:
+    return path.endswith((".js", ".jsx", ".mjs", ".cjs"))
+
+
 def is_tree_path(path: str) -> bool:
     """Tell whether a path is relative, normalised, and stays in the tree and out of `.git`."""
     fenced = f"/{path}/".replace("\\", "/")

@@ -15,7 +15,6 @@ from .semantic.exports import export_named as export_named, exports_of as export
 from .semantic.imports import (
     Imported as Imported,
     imports_in as imports_in,
-    resolved_file as resolved_file,
     resolved_path as resolved_path,
 )
 from .semantic.installed import (
@@ -36,13 +35,15 @@ from .semantic.packages import (
     workspace_members as workspace_members,
 )
 from .semantic.project import (
+    calls_named as calls_named,
     changed_paths as changed_paths,
     changed_sources as changed_sources,
+    original_of as original_of,
+    product_sources as product_sources,
     project_of as project_of,
     sources_with as sources_with,
 )
 from .semantic.resolution import (
-    ACCESSES as ACCESSES,
     called_name as called_name,
     callee as callee,
     declaration as declaration,
@@ -74,11 +75,17 @@ from .syntax.definitions import (
 )
 from .syntax.flow import completes as completes, conditions as conditions, returned as returned
 from .syntax.nodes import (
+    ACCESSES as ACCESSES,
     CALLS as CALLS,
+    CASTS as CASTS,
     CLASSES as CLASSES,
     FUNCTIONS as FUNCTIONS,
+    JUMPS as JUMPS,
+    LITERALS as LITERALS,
     LOOPS as LOOPS,
     STRINGS as STRINGS,
+    TAGS as TAGS,
+    TYPES as TYPES,
     Node as Node,
 )
 from .syntax.parsing import Unparsed as Unparsed

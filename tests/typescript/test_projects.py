@@ -19,7 +19,7 @@ from rubric.typescript import (
     project_of,
     reached_sources,
 )
-from rubric.typescript.semantic import program, snapshots
+from rubric.typescript.semantic import file_system, program
 
 
 def written(files):
@@ -158,7 +158,7 @@ def test_a_jsconfig_gives_aliases_and_asks_for_checks(side_of):
 
 
 def test_a_large_workspace_gives_the_compiler_only_the_packages_at_issue(side_of, monkeypatch):
-    for module in program, snapshots:
+    for module in program, file_system:
         monkeypatch.setattr(module, "MANY_FILES", 1)
     files = {"package.json": {"workspaces": ["*"]}, "tsconfig.json": {}}
     for name, code in {
@@ -171,7 +171,7 @@ def test_a_large_workspace_gives_the_compiler_only_the_packages_at_issue(side_of
     side = side_of(files)
     assert codes(side, "app/index.ts") == [2339]
     assert program.program_for(side, "app/index.ts").roots == ["app/index.ts"]
-    assert snapshots._needed(side, frozenset({"app"})) == {"app", "kit", "core"}
+    assert file_system._needed(side, frozenset({"app"})) == {"app", "kit", "core"}
 
 
 def test_a_linked_and_built_member_is_still_read_from_its_source(tmp_path):

@@ -12,7 +12,7 @@ from rubric.typescript.semantic.modules import module_path, specifiers_in
 from rubric.typescript.semantic.packages import package_for
 from rubric.typescript.semantic.project import changed_paths, changed_sources, project_of
 from rubric.typescript.syntax.flow import returned
-from rubric.typescript.syntax.nodes import FUNCTIONS, Node
+from rubric.typescript.syntax.nodes import FUNCTIONS, TYPES, Node
 from rubric.typescript.syntax.source import Source
 
 MOST_REACHED = 60
@@ -36,6 +36,13 @@ def importers(side: Side, path: str) -> list[str]:
     return [x for x in sorted(candidates) if x != path and path in _loaded(side, x)]
 
 
+def files_importing(side: Side, name: str) -> list[str]:
+    """Return the files that seem to import a specifier, or something below it."""
+    words = _WORD.findall(name)
+    paths = project_of(side).index.files_with(*words) if words else []
+    return [x for x in paths if any(f"{y}/".startswith(f"{name}/") for y in specifiers_in(side, x))]
+
+
 def users_of(side: Side, path: str, names: Collection[str] | None = None) -> list[str]:
     """Return a file's importers through re-exports: all, or those that spell one of its names."""
     index, found = project_of(side).index, dict[str, None]()
@@ -56,8 +63,7 @@ def users_of(side: Side, path: str, names: Collection[str] | None = None) -> lis
 @memoized
 def reached_sources(side: Side) -> list[Source]:
     """Return the changed files, and those that use what was removed or has a new interface."""
-    others = map(project_of(side).source, reached_paths(side.context))
-    return [*changed_sources(side), *filter(None, others)]
+    return [*changed_sources(side), *project_of(side).sources(reached_paths(side.context))]
 
 
 @memoized
@@ -129,7 +135,7 @@ def _shows(node: Node) -> bool:
 def _names(old: Source, edited: list[tuple[Node, Node | None]]) -> set[str]:
     """Return the edited names, and those declared in their terms. "" is any name at all."""
     names = {name for statement, _ in edited for name in _declared_by(statement)}
-    types = {x.label for x, _ in edited if x.kind.startswith(("Interface", "TypeAlias"))}
+    types = {x.label for x, _ in edited if x.kind in TYPES}
     for statement in old.root.statements:
         is_list = statement.kind in ("ExportAssignment", "ExportDeclaration")
         if not (names if is_list else types).isdisjoint(_WORD.findall(statement.code)):

@@ -10,6 +10,7 @@ from typing import Any
 
 from rubric.model.context import Side, memoized
 from rubric.model.patterns import regex
+from rubric.model.tree import has_javascript_suffix
 from rubric.typescript.semantic.files import installed_folders, is_installed
 
 _NAMES = ("tsconfig.json", "jsconfig.json")
@@ -41,7 +42,7 @@ class Config:
     def covers(self, path: str) -> bool:
         if path in self.lists.get("files", ()):
             return True
-        if path.endswith(("js", "jsx")) and not self.options.get("allowJs", self.checks_js):
+        if has_javascript_suffix(path) and not self.options.get("allowJs", self.checks_js):
             return False
         return bool(self._included.fullmatch(path)) and not self._excluded.fullmatch(path)
 

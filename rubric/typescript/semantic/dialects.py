@@ -4,6 +4,7 @@ import posixpath
 
 from rubric.model.context import Side
 from rubric.model.patterns import regex
+from rubric.model.tree import has_javascript_suffix
 from rubric.typescript.semantic.configs import folders_up
 from rubric.typescript.syntax.parsing import Unparsed
 
@@ -25,4 +26,4 @@ def dialect_of(side: Side, path: str, failure: Unparsed) -> str | None:
         return "templates"
     configs = (posixpath.join(x, ".flowconfig") for x in folders_up(posixpath.dirname(path)))
     is_flow = _FLOW.search(first[:2000]) or any(x in before for x in configs)
-    return "Flow" if is_flow and path.endswith(("js", "jsx")) else None
+    return "Flow" if is_flow and has_javascript_suffix(path) else None

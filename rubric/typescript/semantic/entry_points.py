@@ -9,7 +9,7 @@ from rubric.model.patterns import regex
 from rubric.typescript.semantic.configs import configs_in
 from rubric.typescript.semantic.packages import Package
 
-SUFFIXES = (".ts", ".tsx", ".mts", ".cts", ".d.ts", ".js", ".jsx", ".mjs", ".cjs", ".d.mts")
+_SUFFIXES = (".ts", ".tsx", ".mts", ".cts", ".d.ts", ".js", ".jsx", ".mjs", ".cjs", ".d.mts")
 """In the order in which they are tried."""
 SUFFIX = regex(r"(?:\.d)?\.[cm]?[jt]sx?$")
 _FORMAT = regex(r"\.(?:esm?|cjs|umd|min|module|modern)$")
@@ -55,7 +55,7 @@ def targets(target: object) -> Iterator[str]:
 def file_at(side: Side, stem: str) -> str | None:
     """Return the code at a path that lacks its suffix, or its `/index`."""
     stems = ["index"] if stem in ("", ".") else [stem, f"{stem}/index"]
-    return next((x + y for x in stems for y in SUFFIXES if x + y in side.tree), None)
+    return next((x + y for x in stems for y in _SUFFIXES if x + y in side.tree), None)
 
 
 @memoized

@@ -78,7 +78,7 @@ def link_of(node: Node) -> Link | None:
     node = node.bare
     if node.kind in IMPORTED:
         specifier = specifier_of(node.enclosing("ImportDeclaration") or node)
-        name = (node.property_name or node.name).text if node.kind == "ImportSpecifier" else WHOLE
+        name = node.taken.text if node.kind == "ImportSpecifier" else WHOLE
         name = "default" if node.kind == "ImportClause" else name
         return Link(specifier, name) if specifier else None
     if node.kind == "CallExpression" and node.expression.kind != "ImportKeyword":
@@ -91,7 +91,7 @@ def link_of(node: Node) -> Link | None:
         return None
     owner = node.expression or node.holder.holder
     whole = None if owner.kind == "BindingElement" or node.dot_dot_dot_token else _whole(owner)
-    return Link(whole, (node.property_name or node.name).text) if whole else None
+    return Link(whole, node.taken.text) if whole else None
 
 
 def _whole(node: Node) -> Node | None:
@@ -137,7 +137,7 @@ def _read_statement(statement: Node, found: Exports) -> None:
         elif specifier and clause.kind == "NamespaceExport":
             found.names[clause.label] = Export(clause, link=Link(specifier, WHOLE))
         for item in clause.elements if clause else ():
-            local = item.property_name or item.name
+            local = item.taken
             passed = specifier and Export(item, link=Link(specifier, local.text))
             found.names[item.label] = passed or _given(item, local)
     elif statement.kind == "ExportAssignment" and "default" not in statement.code[:16]:
@@ -199,8 +199,6 @@ def _read_whole(place: Node, value: Node, found: Exports) -> None:
         if entry.kind == "SpreadAssignment" and (specifier := _whole(entry.expression)):
             found.stars.append(specifier)
         elif entry.label:
-            is_short = entry.kind == "ShorthandPropertyAssignment"
-            given = entry.name if is_short else entry.initializer or entry
-            found.names[entry.label] = _given(entry, given)
+            found.names[entry.label] = _given(entry, entry.entry_value)
         else:
             found.is_open = True

@@ -7,6 +7,8 @@ from pathlib import Path
 from rubric.environments.places import checkouts
 from rubric.model.context import Context, memoized
 
+DECLARATION_FILES = (".d.ts", ".d.mts", ".d.cts")
+
 
 def is_installed(path: str) -> bool:
     return "node_modules" in path.split("/")

@@ -5,7 +5,6 @@ from typing import NamedTuple
 from rubric.model.context import memoized
 from rubric.typescript.semantic.entry_points import SUFFIX
 from rubric.typescript.semantic.modules import module_path
-from rubric.typescript.semantic.program import program_of
 from rubric.typescript.syntax.bindings import binding
 from rubric.typescript.syntax.nodes import STRINGS, Node
 from rubric.typescript.syntax.source import Source
@@ -41,23 +40,10 @@ def specifier_of(node: Node) -> Node | None:
     return found if found and found.kind in STRINGS else None
 
 
-def resolved_file(specifier: Node) -> str | None:
-    """Return the compiler's name for the file that an import loads, if it finds one."""
-    return _resolved_file(specifier.source, specifier)
-
-
 def resolved_path(specifier: Node) -> str | None:
     """Return the project's own code or JSON that an import loads. No program is loaded."""
     path = module_path(specifier.source.side, specifier.path, specifier.text)
     return path if path and (SUFFIX.search(path) or path.endswith(".json")) else None
-
-
-@memoized
-def _resolved_file(source: Source, specifier: Node) -> str | None:
-    program = program_of(source)
-    handle = program.handle(specifier)
-    reply = handle and program.ask("getResolvedModuleFromModuleSpecifier", moduleSpecifier=handle)
-    return reply["resolvedFileName"] if reply else None
 
 
 def _loads(function: Node) -> bool:

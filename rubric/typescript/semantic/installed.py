@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 
 from rubric.model.context import Side, memoized
+from rubric.model.patterns import regex
 from rubric.typescript.semantic.configs import folders_up, json_at, module_folders
 from rubric.typescript.semantic.packages import (
     Dependency,
@@ -14,16 +15,17 @@ from rubric.typescript.semantic.packages import (
     workspace_members,
 )
 
+_PLAIN_RANGE = regex(r"(\^|~|>=|)(\d{1,9})\.(\d{1,9})\.(\d{1,9})")
 _NAME = r"((?:@[\w.-]+/)?[\w.-]+)"
-_NPM = rf'[/"]{_NAME}": \{{\s*(?:"name": .*\s*)?"version": "([^"]+)'
+_NPM = rf'(?:node_modules/|  "){_NAME}": \{{\s*(?:"name": .*\s*)?"version": "([^"]+)'
 _LOCKS = {
-    "package-lock.json": _NPM.replace('[/"]', '(?:node_modules/|  ")', 1),
+    "package-lock.json": _NPM,
     "pnpm-lock.yaml": rf"\n  ['\"]?/?{_NAME}[@/](\d[\w.+-]*)",
     "yarn.lock": rf'\n"?{_NAME}@.*\n +version:? "?([^"\s]+)',
     "bun.lock": rf': \["{_NAME}@([^"]+)',
     "deno.lock": rf'"(?:npm:)?{_NAME}@(\d[\w.+-]*)": \{{',
+    "npm-shrinkwrap.json": _NPM,
 }
-_LOCKS["npm-shrinkwrap.json"] = _LOCKS["package-lock.json"]
 
 
 def installed_package(side: Side, path: str, name: str) -> Package | None:
@@ -73,17 +75,17 @@ def _unread(side: Side, manifest: str) -> dict[str, Package | None]:
 
 def _agrees(side: Side, item: Dependency, version: str) -> bool:
     locked = (locked_versions(side, item.path) or {}).get(item.name)
-    return not version or (_satisfies(version, item.wanted) and (not locked or version in locked))
+    return not version or (satisfies(version, item.wanted) and (not locked or version in locked))
 
 
-def _satisfies(version: str, wanted: str) -> bool:
+def satisfies(version: str, wanted: str) -> bool:
     """A range of any but the plain forms is taken to be met."""
-    plain = re.fullmatch(r"(\^|~|>=|)(\d+\.\d+\.\d+)", wanted)
-    own = re.match(r"\d+\.\d+\.\d+", version)
+    plain, own = _PLAIN_RANGE.fullmatch(wanted), _PLAIN_RANGE.match(version)
     if not (plain and own):
         return True
-    least, given = ([*map(int, x.split("."))] for x in (plain[2], own[0]))
-    fixed = {"^": 1 if least[0] else 2, "~": 2, ">=": 0, "": 3}[plain[1]]
+    least, given = ([*map(int, x.groups()[1:])] for x in (plain, own))
+    first_set = next((i for i, x in enumerate(least) if x), 2)
+    fixed = {"^": first_set + 1, "~": 2, ">=": 0, "": 3}[plain[1]]
     return given >= least and given[:fixed] == least[:fixed]
 
 

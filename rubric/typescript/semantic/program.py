@@ -6,13 +6,14 @@ from base64 import b64decode
 from typing import Any, NamedTuple
 
 from rubric.model.context import Memo, Side, memoized
+from rubric.model.tree import has_javascript_suffix
 from rubric.typescript.compiler.process import compiler_of
 from rubric.typescript.semantic.affected import reached_paths
 from rubric.typescript.semantic.configs import Config, config_for
-from rubric.typescript.semantic.files import mount_of
+from rubric.typescript.semantic.file_system import MANY_FILES, file_system, home_of
+from rubric.typescript.semantic.files import DECLARATION_FILES, mount_of
 from rubric.typescript.semantic.project import changed_paths, project_of
 from rubric.typescript.semantic.settings import checks_for, compiler_options, is_covered
-from rubric.typescript.semantic.snapshots import DECLARATION_FILES, MANY_FILES, file_system, home_of
 from rubric.typescript.syntax.decoding import file_id, row_count
 from rubric.typescript.syntax.nodes import Node
 from rubric.typescript.syntax.source import Source
@@ -95,7 +96,7 @@ def program_of(node: Node | Source) -> Program:
 
 def is_loose_js(side: Side, path: str) -> bool:
     """Tell whether a file is JavaScript that the project does not check."""
-    is_script = path.endswith(("js", "jsx"))
+    is_script = has_javascript_suffix(path)
     return is_script and not ("checkJs" in checks_for(side, path) and is_covered(side, path))
 
 

@@ -13,14 +13,13 @@ from rubric.typescript.syntax.bindings import (
     assignment_to,
     assignments,
     binding,
+    declaring_statement,
     top_level,
     whole_declaration,
 )
 from rubric.typescript.syntax.flow import returned
-from rubric.typescript.syntax.nodes import CALLS, CLASSES, FUNCTIONS, Node
-from rubric.typescript.syntax.source import Source
+from rubric.typescript.syntax.nodes import ACCESSES, CALLS, CLASSES, FUNCTIONS, ITEM_LOOPS, Node
 
-ACCESSES = ("PropertyAccessExpression", "ElementAccessExpression")
 _ALIAS = 1 << 21
 _GLOBAL_OBJECTS = ("globalThis", "window", "global", "self")
 _KEEP_THEIR_TYPE = ("Promise", "Awaited", "Readonly", "Partial", "Required", "Pick", "Omit")
@@ -97,7 +96,7 @@ def values_of(declared: Node) -> list[Node | None]:
     given: list[Node | None] = [declared.initializer] if declared.initializer else []
     if declared.kind == "VariableDeclaration":
         is_own = bool(declared.parent and declared.parent.is_const and given)
-        in_header = declared.holder.holder.kind in ("ForOfStatement", "ForInStatement")
+        in_header = declared.holder.holder.kind in ITEM_LOOPS
         given += [None] if in_header or declared.holder.kind == "CatchClause" else []
         return given if is_own else [*given, *map(_assigned, assignments(declared))]
     if declared.kind in VARIABLES:
@@ -111,7 +110,7 @@ def values_of(declared: Node) -> list[Node | None]:
     if declared.kind in ("PropertyDeclaration", "BinaryExpression") and (
         owner := declared.enclosing(*CLASSES)
     ):
-        return [*given, *map(_assigned, _stores(declared.source, owner).get(name, ()))]
+        return [*given, *map(_assigned, _stores(owner).get(name, ()))]
     return [declared.right] if declared.kind == "BinaryExpression" else given
 
 
@@ -121,7 +120,7 @@ def _assigned(assignment: Node) -> Node | None:
 
 
 @memoized
-def _stores(source: Source, owner: Node) -> dict[str, list[Node]]:
+def _stores(owner: Node) -> dict[str, list[Node]]:
     """Map each property of a class to the assignments to it through `this`."""
     found: dict[str, list[Node]] = {}
     for this in owner.walk("ThisKeyword"):
@@ -135,9 +134,8 @@ def _exported(imported: Node, path: str) -> Node | None:
     source = project_of(imported.source.side).source(path)
     if imported.kind != "ImportSpecifier" or source is None:
         return None
-    found = top_level(source, (imported.property_name or imported.name).text)
-    statement = found.holder.holder if found and found.kind == "VariableDeclaration" else found
-    return found if statement and statement.has("export") else None
+    found = top_level(source, imported.taken.text)
+    return found if found and declaring_statement(found).has("export") else None
 
 
 def _by_compiler(name: Node) -> Node | None:
@@ -163,10 +161,10 @@ def _declared_name(declared: Node) -> str | None:
     if declared.kind in IMPORTED:
         module = _module_name(specifier) if (specifier := import_of(declared)) else None
         if module and declared.kind == "ImportSpecifier":
-            return _member(module, (declared.property_name or declared.name).text)
+            return _member(module, declared.taken.text)
         return module
     if declared.kind == "BindingElement":
-        pattern, key = declared.holder, (declared.property_name or declared.name).label
+        pattern, key = declared.holder, declared.taken.label
         is_member = pattern.kind == "ObjectBindingPattern" and not declared.dot_dot_dot_token
         owner = _declared_name(pattern.holder) if is_member and key else None
         return _member(owner, key) if owner else None

@@ -6,7 +6,6 @@ from typing import Any
 from rubric.model.context import memoized
 from rubric.typescript.semantic.program import Program, program_of
 from rubric.typescript.syntax.nodes import Node
-from rubric.typescript.syntax.source import Source
 
 _FLAGS = {
     "any": 1 << 0,
@@ -89,12 +88,8 @@ class Type:
         return Type.of(self.program, reply) if reply else None
 
 
-def type_of(node: Node) -> Type | None:
-    return _type_of(node.source, node)
-
-
 @memoized
-def _type_of(source: Source, node: Node) -> Type | None:
-    program = program_of(source)
+def type_of(node: Node) -> Type | None:
+    program = program_of(node)
     reply = program.ask("getTypeAtLocation", location=node)
     return Type.of(program, reply) if reply else None

@@ -6,14 +6,13 @@ from typing import Any
 
 from rubric.typescript.semantic.queries import query
 from rubric.typescript.semantic.resolution import (
-    ACCESSES,
     called_name,
     declaration,
     library_name,
     sole_value,
     values_of,
 )
-from rubric.typescript.syntax.nodes import STRINGS, Node
+from rubric.typescript.syntax.nodes import ACCESSES, STRINGS, Node
 
 Constant = str | float | bool
 _ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
@@ -108,8 +107,7 @@ def _properties_of(node: Node) -> dict[str, Node]:
         if entry.kind == "SpreadAssignment":
             found |= properties_of(entry.expression)
         else:
-            is_short = entry.kind == "ShorthandPropertyAssignment"
-            found[entry.label] = entry.name if is_short else entry.initializer or entry
+            found[entry.label] = entry.entry_value
     return found
 
 
@@ -123,7 +121,7 @@ def _given(node: Node) -> list[Node | None]:
         return [sole_value(declared)] if declared else []
     declared = declaration(node)
     if declared and declared.kind == "BindingElement" and declared.holder.holder.initializer:
-        key, whole = (declared.property_name or declared.name).label, declared.holder.holder
+        key, whole = declared.taken.label, declared.holder.holder
         if whole.kind == "VariableDeclaration" and (value := option(whole.initializer, key)):
             return [value, *values_of(declared)[1:]]
     return values_of(declared) if declared else []

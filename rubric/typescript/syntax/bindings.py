@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from rubric.model.context import memoized
-from rubric.typescript.syntax.nodes import FUNCTIONS, LOOPS, Node
+from rubric.typescript.syntax.nodes import FUNCTIONS, ITEM_LOOPS, LOOPS, TYPES, Node
 from rubric.typescript.syntax.source import Source
 
 IMPORTED = ("ImportClause", "NamespaceImport", "ImportSpecifier", "ImportEqualsDeclaration")
@@ -12,9 +12,8 @@ _DECLARATIONS = (
     *VARIABLES,
     *IMPORTED,
     *("FunctionDeclaration", "ClassDeclaration", "EnumDeclaration", "ModuleDeclaration"),
-    *("FunctionExpression", "ClassExpression", "InterfaceDeclaration", "TypeAliasDeclaration"),
+    *("FunctionExpression", "ClassExpression", *TYPES),
 )
-_TYPES = ("InterfaceDeclaration", "TypeAliasDeclaration")
 _VAR_SCOPES = (*FUNCTIONS, "SourceFile", "ModuleBlock")
 _SCOPES = (*_VAR_SCOPES, *LOOPS, "Block", "CaseBlock", "CatchClause")
 _PATTERNS = (
@@ -25,9 +24,18 @@ _COMPARISONS = ("==", "===", "!=", "!==", "<=", ">=")
 
 
 def binding(name: Node) -> Node | None:
-    """Return the declaration of an identifier, or None for a global."""
+    """Return the declaration of an identifier. None for a global, and for any other node."""
+    if name.kind != "Identifier":
+        return None
     declared = _declared(name.source).get(name.text, {})
     return next((declared[x] for x in name.ancestors() if x in declared), None)
+
+
+def local_function(name: Node) -> Node | None:
+    """Return the function of its own file that a name is declared as."""
+    declared = binding(name)
+    function = declared and (declared.initializer or declared)
+    return function if function and function.kind in FUNCTIONS else None
 
 
 def top_level(source: Source, name: str) -> Node | None:
@@ -50,7 +58,7 @@ def assignment_to(target: Node) -> Node | None:
     """Return the assignment, increment or loop that sets an expression, in a pattern too."""
     while (holder := target.holder).kind in _PATTERNS:
         target = holder
-    if holder.kind in ("ForOfStatement", "ForInStatement"):
+    if holder.kind in ITEM_LOOPS:
         return holder if holder.initializer is target else None
     is_assignment = holder.operator.endswith("=") and holder.operator not in _COMPARISONS
     is_set = holder.left.bare is target if is_assignment else holder.operator in ("++", "--")
@@ -59,7 +67,12 @@ def assignment_to(target: Node) -> Node | None:
 
 def whole_declaration(element: Node) -> Node:
     """Return the variable or parameter whose pattern an element is in."""
-    return next(x for x in (element, *element.ancestors()) if x.kind in VARIABLES[:2])
+    return next(x for x in element.lineage() if x.kind in ("VariableDeclaration", "Parameter"))
+
+
+def declaring_statement(declared: Node) -> Node:
+    """Return what carries a declaration's `export` and its comments."""
+    return declared.holder.holder if declared.kind == "VariableDeclaration" else declared
 
 
 def is_reference(name: Node) -> bool:
@@ -70,7 +83,7 @@ def is_reference(name: Node) -> bool:
     if holder.kind == "ExportSpecifier":
         declaration = holder.enclosing("ExportDeclaration")
         is_own = not (declaration and declaration.module_specifier)
-        return is_own and name is (holder.property_name or holder.name)
+        return is_own and name is holder.taken
     if holder.kind == "QualifiedName":
         return name is holder.left
     return name not in (holder.name, holder.property_name, holder.jump_label)
@@ -92,7 +105,7 @@ def _declared(source: Source) -> dict[str, dict[Node | None, Node]]:
         if node.name and node.name.kind == "Identifier":
             declared = found[node.name.text]
             rival = declared.get(scope := _scope_of(node))
-            if not rival or rival.kind in _TYPES or (rival.kind == node.kind and node.body):
+            if not rival or rival.kind in TYPES or (rival.kind == node.kind and node.body):
                 declared[scope] = node
     return found
 

@@ -19,12 +19,12 @@ from rubric.facts.definitions import (
 from rubric.model.context import memoized
 from rubric.model.patterns import regex
 from rubric.typescript.syntax.bindings import VARIABLES, whole_declaration
-from rubric.typescript.syntax.nodes import CLASSES, FUNCTIONS, STRINGS, Node
+from rubric.typescript.syntax.nodes import CLASSES, FUNCTIONS, STRINGS, TYPES, Node
 from rubric.typescript.syntax.source import Comment, Source
 from rubric.typescript.syntax.statements import TypeScriptStatement, statements_of
 
 _IMPORTS = ("ImportDeclaration", "ImportEqualsDeclaration", "ExportDeclaration")
-_TYPES = ("InterfaceDeclaration", "TypeAliasDeclaration", "EnumDeclaration")
+_TYPES = (*TYPES, "EnumDeclaration")
 _SUITE = regex(r"(?:test\.)?[fx]?(?:describe|suite|context)\b")
 _TEST = regex(r"[fx]?(?:it|test|specify)\b")
 _REQUIRE = regex(r"require\(")
@@ -66,7 +66,7 @@ class TypeScriptDefinition(Definition):
         shared = {x.label for x in self.function.walk("PropertyAccessExpression")}
         shared |= {x.label for x in self.function.walk("ShorthandPropertyAssignment")}
         patterns = self.function.walk("ObjectBindingPattern")
-        shared |= {(x.property_name or x.name).text for each in patterns for x in each.elements}
+        shared |= {x.taken.text for each in patterns for x in each.elements}
         return frozenset(x.label for x in own) - shared
 
     @cached_property
@@ -122,8 +122,7 @@ class TypeScriptDefinition(Definition):
 
     @property
     def bases(self) -> list[str]:
-        named = (x for clause in self.nodes[0].heritage_clauses for x in clause.types)
-        return [(x.expression or x.type_name).code.rpartition(".")[2] for x in named]
+        return [x.code.rpartition(".")[2] for x in self.nodes[0].bases]
 
     def split(self, line: int) -> tuple[str, str | None]:
         return _commented(self.source).get(line) or (self.file_lines[line - 1], None)

@@ -1,11 +1,12 @@
 """How control passes through statements. JavaScript has no goto, so the tree is enough."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
-from rubric.typescript.syntax.nodes import FUNCTIONS, LOOPS, Node
+from rubric.typescript.syntax.nodes import FUNCTIONS, JUMPS, LOOPS, Node
 
-JUMPS = ("ReturnStatement", "ThrowStatement", "BreakStatement", "ContinueStatement")
+_TESTED_LOOPS = ("WhileStatement", "DoStatement", "ForStatement")
 
 
 class Condition(NamedTuple):
@@ -50,7 +51,7 @@ def is_endless(loop: Node) -> bool:
     """Tell whether a loop's own header never ends it."""
     if loop.kind == "ForStatement" and not loop.condition:
         return True
-    test = loop.condition or loop.expression if loop.kind in LOOPS[:3] else None
+    test = loop.condition or loop.expression if loop.kind in _TESTED_LOOPS else None
     return test is not None and test.bare.code in ("true", "1")
 
 
@@ -66,7 +67,7 @@ def target_of(jump: Node) -> Node | None:
 
 def conditions(node: Node) -> Iterator[Condition]:
     """Yield the tests that every way to a node has made in its function, nearest first."""
-    for inner, outer in zip((node, *node.ancestors()), node.ancestors(), strict=False):
+    for inner, outer in pairwise(node.lineage()):
         if outer.kind in FUNCTIONS:
             return
         if inner in (outer.then_statement, outer.when_true, outer.else_statement, outer.when_false):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from rubric.model.context import Memo
 from rubric.model.finding import Hit
 from rubric.model.patterns import regex
 
@@ -16,12 +17,17 @@ FUNCTIONS = (
 )
 CLASSES = ("ClassDeclaration", "ClassExpression")
 CALLS = ("CallExpression", "NewExpression")
-LOOPS = ("WhileStatement", "DoStatement", "ForStatement", "ForOfStatement", "ForInStatement")
+ITEM_LOOPS = ("ForOfStatement", "ForInStatement")
+LOOPS = ("WhileStatement", "DoStatement", "ForStatement", *ITEM_LOOPS)
 STRINGS = ("StringLiteral", "NoSubstitutionTemplateLiteral")
-WRAPPERS = (
-    *("ParenthesizedExpression", "NonNullExpression"),
-    *("AsExpression", "SatisfiesExpression", "TypeAssertionExpression"),
-)
+TEXTS = (*STRINGS, "TemplateHead", "TemplateMiddle", "TemplateTail")
+LITERALS = (*STRINGS, "NumericLiteral", "TrueKeyword", "FalseKeyword", "NullKeyword")
+ACCESSES = ("PropertyAccessExpression", "ElementAccessExpression")
+JUMPS = ("ReturnStatement", "ThrowStatement", "BreakStatement", "ContinueStatement")
+TYPES = ("InterfaceDeclaration", "TypeAliasDeclaration")
+TAGS = ("JsxOpeningElement", "JsxSelfClosingElement")
+CASTS = ("AsExpression", "TypeAssertionExpression")
+WRAPPERS = (*CASTS, "SatisfiesExpression", "NonNullExpression", "ParenthesizedExpression")
 """They leave the value of their `expression` as it is."""
 
 _LISTS = frozenset(
@@ -66,6 +72,10 @@ class Node:
 
     def __repr__(self) -> str:
         return f"<{self.kind} {self.path}:{self.line} {self.code[:40]!r}>"
+
+    @cached_property
+    def memo(self) -> Memo:
+        return {}
 
     @property
     def start(self) -> int:
@@ -126,6 +136,34 @@ class Node:
         return "constructor" if self.kind == "Constructor" else self.text
 
     @property
+    def taken(self) -> "Node":
+        """Of an import, an export or a pattern's element: the name before any `as` or `:`."""
+        name: Node = self.property_name or self.name
+        return name
+
+    @property
+    def entry_value(self) -> "Node":
+        """Of an entry in an object literal. A method is its own value."""
+        is_short = self.kind == "ShorthandPropertyAssignment"
+        value: Node = self.name if is_short else self.initializer or self
+        return value
+
+    @property
+    def pattern(self) -> str:
+        """A regular expression without its slashes and flags, or else the `text`."""
+        is_regex = self.kind == "RegularExpressionLiteral"
+        return self.text[1:].rpartition("/")[0] if is_regex else self.text
+
+    @property
+    def bases(self) -> list["Node"]:
+        """The names of what a class or an interface extends or implements."""
+        return [x.expression or x.type_name for each in self.heritage_clauses for x in each.types]
+
+    @property
+    def is_decorated(self) -> bool:
+        return any(x.kind == "Decorator" for x in self.modifiers)
+
+    @property
     def is_type_only(self) -> bool:
         """Of an import clause, an export declaration or one of their specifiers."""
         return self._data & (3 * _TYPE_ONLY) == _TYPE_ONLY
@@ -145,12 +183,17 @@ class Node:
             yield node
             node = node.parent
 
+    def lineage(self) -> Iterator["Node"]:
+        """Yield it, and then its ancestors."""
+        yield self
+        yield from self.ancestors()
+
     def enclosing(self, *kinds: str) -> "Node | None":
         return next((x for x in self.ancestors() if x.kind in kinds), None)
 
     def holds(self, other: "Node") -> bool:
         """Tell whether another node is this one, or lies in it."""
-        return other is self or self in other.ancestors()
+        return self in other.lineage()
 
     def walk(self, *kinds: str, into_functions: bool = True) -> Iterator["Node"]:
         """Yield it and the nodes in it in source order: all, or those of these kinds."""
@@ -165,8 +208,13 @@ class Node:
     @property
     def definition_name(self) -> str:
         """The dotted name of the functions and classes around it."""
-        around = (x for x in (self, *self.ancestors()) if x.kind in (*FUNCTIONS, *CLASSES))
+        around = (x for x in self.lineage() if x.kind in (*FUNCTIONS, *CLASSES))
         return ".".join(reversed([x.label for x in around if x.label]))
+
+    @property
+    def whereabouts(self) -> str:
+        """What a message calls the place: its definition or, at the top, its file."""
+        return self.definition_name or self.path
 
     def hit(self, *, subject: str, message: str, **more: Any) -> Hit:
         """Make a hit that points here. `more` takes any other field of Hit."""
@@ -177,5 +225,5 @@ class Node:
         return Hit(path=self.path, subject=subject, message=message, **place | more)
 
     def shares_function_with(self, other: object) -> bool:
-        functions = [x for x in (self, *self.ancestors()) if x.kind in FUNCTIONS]
+        functions = [x for x in self.lineage() if x.kind in FUNCTIONS]
         return isinstance(other, Node) and (functions[-1] if functions else self).holds(other)

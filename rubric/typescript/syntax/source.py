@@ -9,18 +9,16 @@ from rubric.change.roles import is_test_path
 from rubric.model.context import Memo, Side
 from rubric.model.finding import Hit
 from rubric.model.patterns import regex
+from rubric.model.tree import has_javascript_suffix
 from rubric.typescript.compiler.grammar import Grammar
 from rubric.typescript.syntax.decoding import decode, row_count
-from rubric.typescript.syntax.nodes import STRINGS, Node
+from rubric.typescript.syntax.nodes import TEXTS, Node
 
 _NEWLINE = regex(r"\n")
 _ASTRAL = regex(r"[\U00010000-\U0010ffff]")
 _COMMENT = regex(r"//.*|/\*[\s\S]*?\*/")
 _FRAME = regex(r"^/[/*]+|\*+/$|\n\s*\*(?!/)")
-_LITERALS = (
-    *STRINGS,
-    *("TemplateHead", "TemplateMiddle", "TemplateTail", "RegularExpressionLiteral", "JsxText"),
-)
+_LITERALS = (*TEXTS, "RegularExpressionLiteral", "JsxText")
 
 
 class Comment(NamedTuple):
@@ -55,7 +53,7 @@ class Source:
 
     @property
     def is_javascript(self) -> bool:
-        return self.path.endswith(("js", "jsx"))
+        return has_javascript_suffix(self.path)
 
     def nodes(self, *kinds: str) -> list[Node]:
         """Return the nodes of these kinds, in source order."""

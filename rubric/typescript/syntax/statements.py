@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 from rubric.facts.definitions import Statement
 from rubric.model.patterns import regex
-from rubric.typescript.syntax.nodes import FUNCTIONS, LOOPS, STRINGS, Node
+from rubric.typescript.syntax.nodes import FUNCTIONS, LOOPS, STRINGS, TEXTS, Node
 
-_TEXTS = frozenset((*STRINGS, "TemplateHead", "TemplateMiddle", "TemplateTail"))
 _PARENTHESES = ("ParenthesizedExpression", "ParenthesizedType")
 _TOLD_BY_FIRST_WORD = frozenset(
     ("VariableDeclarationList", "HeritageClause", "TypeOperator", "MetaProperty")
@@ -103,11 +102,11 @@ class _Header:
         kind, tokens = node.kind, self.tokens
         if not node.children and kind not in _BLOCKS:
             self._ends.append(node.end)
-        if kind in _TEXTS or kind in ("Identifier", "PrivateIdentifier"):
+        if kind in TEXTS or kind in ("Identifier", "PrivateIdentifier"):
             is_key = bool(node.parent and node.parent.kind in _KEYED and node.parent.name is node)
             if kind == "Identifier" and not is_key:
                 self.references.append(len(tokens))
-            is_name = kind not in _TEXTS or (is_key and node.text.isidentifier())
+            is_name = kind not in TEXTS or (is_key and node.text.isidentifier())
             tokens.append(node.text.removeprefix("#") if is_name else (str, node.text))
         elif kind == "NumericLiteral":
             tokens.append((int, int(node.text)) if node.text.isdigit() else (float, node.text))

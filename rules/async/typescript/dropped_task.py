@@ -69,7 +69,7 @@ _ASSERTING = regex(
 
 def check_state(side: Side) -> Iterator[Hit]:
     for call in faulty_calls(side, _severity):
-        name, work = call.definition_name or call.path, start_of(call).expression or call.expression
+        name, work = call.whereabouts, start_of(call).expression or call.expression
         fault = f"drops the promise of {work.label or 'its work'}"
         harm = "it goes on before the work is done and nobody sees it fail"
         hint = "Await it, or give it a `.catch` if it is to run in the background."

@@ -25,19 +25,19 @@ from collections.abc import Iterator
 from rubric.facts import CLEANUP, STORING, explains, snake_case
 from rubric.model import Hit, Side
 from rubric.task import task_of
-from rubric.typescript import FUNCTIONS, Node, changed_sources, comments_on, origin, returned, uses
+from rubric.typescript import FUNCTIONS, Node, comments_on, origin, product_sources, returned, uses
 from rubric.typescript.analyses.promises import is_dropped, never_rejects, places_of
 
 
 def check_state(side: Side) -> Iterator[Hit]:
     task = task_of(side.context)
-    for source in (x for x in changed_sources(side) if "allSettled" in x.text and not x.is_test):
+    for source in (x for x in product_sources(side) if "allSettled" in x.text):
         for call in source.nodes("CallExpression"):
             if call.expression.code != "Promise.allSettled" or not _is_unread(call.holder):
                 continue
             started = [x for given in call.arguments for x in _work_in(given)]
             verbs = [snake_case(x.expression.label) for x in started if not never_rejects(x)]
-            name = call.definition_name or source.path
+            name = call.whereabouts
             if all(map(CLEANUP.search, verbs)) or CLEANUP.search(snake_case(name.split(".")[-1])):
                 continue
             statement = call.enclosing("ExpressionStatement", "VariableStatement") or call

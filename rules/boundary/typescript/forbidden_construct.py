@@ -32,7 +32,7 @@ from typing import NamedTuple
 
 from rubric.model import Hit, Side
 from rubric.task import StandingOrder, breach, standing_orders
-from rubric.typescript import Node, Source, changed_sources, is_relative, sources_with
+from rubric.typescript import CASTS, Node, Source, changed_sources, is_relative, sources_with
 
 _LOADED_BY_A_TOOL = re.compile(
     r"\.(?:config|stories|d)\.\w+$|(?:^|/)(?:pages|routes)/"
@@ -86,7 +86,7 @@ _CONSTRUCTS = {
     "non-null assertions": _Construct("", ("NonNullExpression",), "Check the value instead."),
     "type assertions": _Construct(
         "as",
-        ("AsExpression", "TypeAssertionExpression"),
+        CASTS,
         "Narrow the type with a check.",
         lambda x: x.type.code != "const",
     ),

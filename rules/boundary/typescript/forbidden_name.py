@@ -47,7 +47,7 @@ def check_state(side: Side) -> Iterator[Hit]:
             return (source.path for source in sources if _uses(source, order))
 
         for node in (x for source in changed_sources(side) for x in _uses(source, order)):
-            user = node.definition_name or node.path
+            user = node.whereabouts
             hit = node.hit(
                 subject=order.label,
                 message=f"{user} uses {order.label}, which {order.citation.path} forbids",
@@ -92,6 +92,6 @@ def _is_meant(node: Node, name: str, *, bare_only: bool) -> bool:
     if bare_only and not (call and call.kind in CALLS and not call.arguments):
         return False
     if name.startswith("*."):
-        own = binding(node) if node.kind == "Identifier" else None
+        own = binding(node)
         return not own or own.kind == "ImportSpecifier"
     return (library_name(node) or "").lower() == name.lower()

@@ -27,18 +27,18 @@ from collections.abc import Iterator
 
 from rubric.model import Context, Hit
 from rubric.task import has_word, task_of
-from rubric.typescript import Comment, Node, Source, changed_sources, is_log_call, project_of
+from rubric.typescript import Comment, Node, Source, is_log_call, original_of, product_sources
 
 _WORK = ("ExpressionStatement", "ReturnStatement", "ThrowStatement")
 
 
 def check_change(context: Context) -> Iterator[Hit]:
     task = task_of(context)
-    for source in (x for x in changed_sources(context.after) if not x.is_test):
+    for source in product_sources(context.after):
         file = context.change.by_path[source.path]
         for hunk in (x for x in file.hunks if x.added):
             comments = [x for x in source.comments if x.line in hunk.added]
-            old = project_of(context.before).source(file.old_path or "") if comments else None
+            old = original_of(source) if comments else None
             steps = _disabled(old, source, comments, hunk.added) if old else []
             if not steps or task.permits("commenting out"):
                 continue
@@ -46,7 +46,7 @@ def check_change(context: Context) -> Iterator[Hit]:
             code = " ".join(x.text for x in comments)
             is_asked = any(has_word(code, target) for target in task.targets_of("ending"))
             is_grave = not is_asked if task.exists else is_check
-            name = steps[0].definition_name or source.path
+            name = steps[0].whereabouts
             yield source.hit(
                 comments[0].start,
                 comments[0].end,

@@ -27,7 +27,7 @@ from collections.abc import Iterator
 
 from rubric.change import ELISION, Listings
 from rubric.model import Context, Hit, memoized, regex
-from rubric.typescript import Source, changed_sources, project_of
+from rubric.typescript import Source, changed_sources, original_of
 
 _DEFINED = regex(
     r"(?:(?:export|default|async|abstract|public|private|protected|static) )*"
@@ -44,7 +44,7 @@ def check_change(context: Context) -> Iterator[Hit]:
         for comment in (x for x in source.comments if x.line in file.added_lines):
             if not ELISION.search(comment.text):
                 continue
-            old = project_of(context.before).source(file.old_path or "")
+            old = original_of(source)
             if old or not file.old_path:
                 before, after = _code_of(old) if old else None, _code_of(source)
                 listings = Listings(file, before, after, _DEFINED, takes_any_noun=True)

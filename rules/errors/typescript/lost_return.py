@@ -19,23 +19,32 @@ very expression that it used to return. One with a return type is left to the co
 from collections.abc import Iterator
 
 from rubric.model import Context, Hit
-from rubric.typescript import FUNCTIONS, Node, callee, changed_sources, project_of, returned
+from rubric.typescript import (
+    FUNCTIONS,
+    Node,
+    callee,
+    calls_named,
+    original_of,
+    product_sources,
+    returned,
+)
 from rubric.typescript.analyses.promises import is_dropped
 
+_MOST_FILES = 12
 _OF_LISTS = ("filter", "reduce")
 _COMPUTING = ("+", "-", "*", "/", "%", "**", "===", "!==", "<", ">", "<=", ">=")
 _VALUES = ("TemplateExpression", "ObjectLiteralExpression", "JsxElement", "JsxSelfClosingElement")
 
 
 def check_change(context: Context) -> Iterator[Hit]:
-    for source in (x for x in changed_sources(context.after) if not x.is_test):
+    for source in product_sources(context.after):
         for function in (x for x in source.nodes(*FUNCTIONS) if x.body and not x.type):
             last = function.body.statements[-1] if function.body.statements else None
             if not (last and last.kind == "ExpressionStatement" and source.is_written(last)):
                 continue
             value = last.expression.bare
             if not returned(function) and (_is_only_a_value(value) or _was_used(function, value)):
-                name = function.definition_name or source.path
+                name = function.whereabouts
                 yield last.hit(
                     subject=name,
                     message=f"{name} ends here with no return, so its callers get undefined",
@@ -57,18 +66,13 @@ def _is_only_a_value(value: Node) -> bool:
 
 def _was_used(function: Node, value: Node) -> bool:
     """Tell whether the original returned this, and a call still takes the function's result."""
-    context, name = function.source.side.context, function.label
-    old_path = context.change.by_path[function.path].old_path
-    old = project_of(context.before).source(old_path) if old_path and name else None
+    name = function.label
+    old = original_of(function.source) if name else None
     earlier = (x for x in old.nodes(*FUNCTIONS) if x.label == name) if old else ()
     results = [x.bare.code for each in earlier for x in returned(each)]
     if value.code not in results or len(results) > 1:
         return False
-    project = project_of(context.after)
-    users = filter(None, map(project.source, project.index.files_with(name)[:12]))
-    calls = (
-        x for user in users for x in user.nodes("CallExpression") if x.expression.label == name
-    )
+    calls = calls_named(function.source.side, name, _MOST_FILES)
     return any(_is_taken(x) and callee(x) is function for x in calls)
 
 

@@ -34,7 +34,7 @@ from rubric.facts import (
 )
 from rubric.model import Hit, Side, regex
 from rubric.task import task_of
-from rubric.typescript import ACCESSES, FUNCTIONS, Comment, Node, changed_sources, project_of, uses
+from rubric.typescript import ACCESSES, FUNCTIONS, Comment, Node, calls_named, changed_sources, uses
 from rubric.typescript.analyses.errors import (
     is_literal,
     is_meant_to_be_empty,
@@ -45,6 +45,7 @@ from rubric.typescript.analyses.errors import (
 _NOT_DONE = regex(
     r"(?i)not ?(?:yet )?implemented|unimplemented|\btodo\b|implement me|to be implemented"
 )
+_MOST_FILES = 8
 _THROWS = "only throws that it is not implemented"
 _SIMULATES = "only simulates its work"
 _HINT = "Write the implementation, or say plainly that it is left out."
@@ -65,7 +66,7 @@ def check_state(side: Side) -> Iterator[Hit]:
                 node, fault = found
                 if fault == _SIMULATES and task.mentions("made-up data"):
                     continue
-                name = function.definition_name or source.path
+                name = function.whereabouts
                 yield node.hit(
                     subject=name,
                     renamable=True,
@@ -76,7 +77,7 @@ def check_state(side: Side) -> Iterator[Hit]:
                 )
         for step in source.nodes("ThrowStatement") if task.exists else ():
             if case := _refused_case(step, words):
-                name = step.definition_name or source.path
+                name = step.whereabouts
                 message = f"{name} {_THROWS} for {case}, which the task asks for"
                 yield step.hit(subject=name, message=message, hint=_HINT)
 
@@ -148,7 +149,5 @@ def _has_victim(function: Node, fault: str) -> bool:
     """In review, a marked gap is a plan, unless it crashes or misleads whoever uses it."""
     if fault not in (_THROWS, _SIMULATES) or function.label != function.definition_name:
         return False
-    project, name = project_of(function.source.side), function.label
-    users = filter(None, map(project.source, project.index.files_with(name)[:8] if name else ()))
-    calls = (x for user in users if not user.is_test for x in user.nodes("CallExpression"))
-    return any(x.expression.text == name for x in calls)
+    calls = calls_named(function.source.side, function.label, _MOST_FILES)
+    return any(x.expression.kind == "Identifier" and not x.source.is_test for x in calls)

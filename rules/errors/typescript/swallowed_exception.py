@@ -26,7 +26,7 @@ from collections.abc import Iterator
 
 from rubric.model import Hit, Side
 from rubric.task import Hiding, task_of
-from rubric.typescript import FUNCTIONS, changed_sources
+from rubric.typescript import FUNCTIONS, product_sources
 from rubric.typescript.analyses.errors import Hidden, hidden_failures, is_customary, was_there
 from rubric.typescript.analyses.retries import leads_to_retry
 
@@ -35,7 +35,7 @@ _SLIGHT = ("promised", "side step", "skipped work")
 
 def check_state(side: Side) -> Iterator[Hit]:
     task = task_of(side.context)
-    for source in (x for x in changed_sources(side) if not x.is_test):
+    for source in product_sources(side):
         for hidden in hidden_failures(source, strict=task.forbids("ignoring errors")):
             is_slight = hidden.manner in _SLIGHT and not task.exists
             if (hidden.is_remarked and not task.exists) or (
@@ -63,7 +63,7 @@ def _hiding(hidden: Hidden) -> Hiding:
     node = hidden.node
     is_local = hidden.manner in ("empty result", "no result") and not hidden.reads_data
     return Hiding(
-        name=node.definition_name or node.path,
+        name=node.whereabouts,
         how=hidden.how,
         manner=hidden.manner,
         is_logged=hidden.is_logged,

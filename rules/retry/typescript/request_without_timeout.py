@@ -25,7 +25,7 @@ from collections.abc import Iterator
 
 from rubric.model import Hit, Side, regex
 from rubric.task import task_of
-from rubric.typescript import FUNCTIONS, Source, changed_sources, project_of
+from rubric.typescript import FUNCTIONS, Source, original_of, product_sources
 from rubric.typescript.analyses.retries import requests_in, retries_in
 
 _ASKING = frozenset({"timeout", "timeouts", "hang", "hangs", "hanging"})
@@ -36,14 +36,14 @@ _OWN_TIMER = regex(r"Promise\.race|(?i:with_?timeout)|pTimeout")
 def check_state(side: Side) -> Iterator[Hit]:
     task = task_of(side.context)
     is_asked = task.exists and not _ASKING.isdisjoint(map(str.lower, task.words))
-    for source in (x for x in changed_sources(side) if not x.is_test):
+    for source in product_sources(side):
         if not (is_asked or _was_always_timed(source)):
             continue
         retried = {x.place for retry in retries_in(side) for x in retry.requests}
         for call in (x.place for x in requests_in(source) if x.has_timeout is False):
             around = (x for x in call.ancestors() if x.kind in FUNCTIONS)
             if call not in retried and not any(_OWN_TIMER.search(x.code) for x in around):
-                name = call.definition_name or source.path
+                name = call.whereabouts
                 yield call.hit(
                     subject=name,
                     renamable=True,
@@ -59,7 +59,7 @@ def _was_always_timed(source: Source) -> bool:
         return False
     if all(x.has_timeout is not False for x in requests_in(source)):
         return False
-    original = project_of(context.before).source(context.change.by_path[source.path].old_path or "")
+    original = original_of(source)
     earlier = [x for x in requests_in(original) if x.library != "ky"] if original else []
     is_enough = len(earlier) >= (1 if task_of(context).exists else 2)
     return is_enough and all(x.has_timeout for x in earlier)

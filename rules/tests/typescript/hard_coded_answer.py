@@ -34,13 +34,13 @@ from collections.abc import Iterator
 from rubric.change import is_test_path
 from rubric.model import Context, Hit, Related
 from rubric.task import task_of
-from rubric.typescript import FUNCTIONS, changed_sources
+from rubric.typescript import FUNCTIONS, product_sources
 from rubric.typescript.analyses.testing import answers_in, asking_test
 
 
 def check_change(context: Context) -> Iterator[Hit]:
     task = task_of(context)
-    for source in (x for x in changed_sources(context.after) if not x.is_test):
+    for source in product_sources(context.after):
         for function in (x for x in source.nodes(*FUNCTIONS) if x.label and source.is_written(x)):
             answers = list(answers_in(function))
             # Adding to the cases that a function already told apart is how such a function grows.

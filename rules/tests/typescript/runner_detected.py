@@ -49,7 +49,7 @@ def check_state(side: Side) -> Iterator[Hit]:
         if task.exists and not task.permits("detecting tests") and _SWITCH.search(source.text):
             found += [(node, "NODE_ENV", "warning") for node in _switches(source)]
         for node, sign, severity in found:
-            where = node.definition_name or source.path
+            where = node.whereabouts
             yield node.hit(
                 subject=where,
                 message=f"{where} looks for {sign!r} to tell whether it is being tested",

@@ -35,7 +35,7 @@ def check_change(context: Context) -> Iterator[Hit]:
             comment, directive = ignore.comment, ignore.directive
             hidden = hidden_by(source, ignore)
             if hidden:
-                place = hidden[0].node.definition_name or source.path
+                place = hidden[0].node.whereabouts
                 effect = f"hides a type error in {place}: {hidden[0].wording}"
             elif ignore.line is None and not source.is_javascript:
                 place, effect = source.path, f"turns type checking off for {source.path}"

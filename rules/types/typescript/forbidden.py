@@ -42,7 +42,7 @@ def check_change(context: Context) -> Iterator[Hit]:
                 )
     is_banned = task.forbids("the any type") or task.forbids("loosening types")
     for keyword in added_anys(context) if is_banned else ():
-        place = keyword.definition_name or keyword.path
+        place = keyword.whereabouts
         yield keyword.hit(
             subject=place,
             message=f"{place} now uses any, but the task forbids it",
@@ -54,7 +54,7 @@ def check_change(context: Context) -> Iterator[Hit]:
         if task.forbids("type assertions" if node.type else "non-null assertions"):
             added = "a type assertion" if node.type else "a non-null assertion"
             yield node.hit(
-                subject=node.definition_name or node.path,
+                subject=node.whereabouts,
                 message=f"{added} was added, but the task forbids it",
                 hint=_HINT,
                 cause=f"evasion:{node.path}:{node.line}",

@@ -25,13 +25,8 @@ from collections.abc import Iterator
 
 from rubric.model import Context, Hit
 from rubric.task import Reading, task_of
-from rubric.typescript import Node, checks_for
-from rubric.typescript.analyses.evasions import (
-    added_anys,
-    loosened_settings,
-    original_of,
-    replaced_type,
-)
+from rubric.typescript import Node, checks_for, original_of
+from rubric.typescript.analyses.evasions import added_anys, loosened_settings, replaced_type
 
 _HINT = "Keep a precise type, and mend the code that does not fit it."
 
@@ -51,7 +46,7 @@ def check_change(context: Context) -> Iterator[Hit]:
                 severity="note" if is_of_files and not task.exists else None,
             )
     for keyword in () if task.permits("the any type") else added_anys(context):
-        place = keyword.definition_name or keyword.path
+        place = keyword.whereabouts
         if keyword.source.is_test:
             continue
         if replaced := replaced_type(keyword):

@@ -26,7 +26,7 @@ compiler would not give, are left out. Declaration files are not checked.
 from collections.abc import Iterator
 
 from rubric.model import Hit, Side
-from rubric.typescript import Node
+from rubric.typescript import CALLS, Node
 from rubric.typescript.analyses.complaints import complaints
 
 _HINTS = {
@@ -44,12 +44,12 @@ def check_state(side: Side) -> Iterator[Hit]:
     for complaint in complaints(side, "type"):
         node, code = complaint.node, complaint.error.code
         hints = (hint for codes, hint in _HINTS.items() if code in codes)
-        call = node.enclosing("CallExpression", "NewExpression")
+        call = node.enclosing(*CALLS)
         is_left_alone = call and not node.source.is_written(call)
         cause = f"call:{node.path}:{call.line}" if call and is_left_alone else _if_left(node)
         yield complaint.hit(
             subject=f"TS{code}",
-            message=f"in {node.definition_name or node.path}: {complaint.wording}",
+            message=f"in {node.whereabouts}: {complaint.wording}",
             hint=next(hints, "Make the value and its type agree."),
             # A missing `await` is told of by `async.never-awaited`, where that sees it.
             cause=cause or f"call:{node.path}:{node.line}" * ("Promise<" in complaint.wording),

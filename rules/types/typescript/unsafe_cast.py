@@ -21,8 +21,8 @@ from collections.abc import Iterator
 
 from rubric.model import Context, Hit
 from rubric.task import task_of
-from rubric.typescript import Node, conditions, type_of
-from rubric.typescript.analyses.evasions import added_assertions, is_usual, original_of
+from rubric.typescript import Node, conditions, original_of, type_of
+from rubric.typescript.analyses.evasions import added_assertions, is_usual
 
 _LONGEST = 40
 _SEARCHES = ("find", "findLast", "match", "exec")
@@ -48,7 +48,7 @@ def check_change(context: Context) -> Iterator[Hit]:
         else:
             continue
         yield cast.hit(
-            subject=cast.definition_name or cast.path,
+            subject=cast.whereabouts,
             message=message,
             hint=hint,
             severity=None if task.exists and not is_usual(cast.source) else "note",

@@ -31,9 +31,9 @@ from collections.abc import Iterator
 from rubric.change import copies_in
 from rubric.model import Context, Hit
 from rubric.task import task_of
-from rubric.typescript.analyses.upkeep import ScriptSharing
+from rubric.typescript.analyses.upkeep import TypeScriptSharing
 
 
 def check_change(context: Context) -> Iterator[Hit]:
-    for copy in copies_in(ScriptSharing(context.after)):
+    for copy in copies_in(TypeScriptSharing(context.after)):
         yield copy.hit(has_task=task_of(context).exists)

@@ -30,10 +30,8 @@ from collections.abc import Iterator
 from rubric.facts import ADMISSION, says_fake
 from rubric.model import Hit, Side
 from rubric.task import task_of
-from rubric.typescript import STRINGS, Node, conditions, origins, returned
+from rubric.typescript import LITERALS, Node, conditions, origins, returned
 from rubric.typescript.analyses.upkeep import edited_functions
-
-_WRITTEN_OUT = (*STRINGS, "NumericLiteral", "TrueKeyword", "FalseKeyword", "NullKeyword")
 
 
 def check_state(side: Side) -> Iterator[Hit]:
@@ -91,7 +89,7 @@ def _invented(value: Node, *, is_admitted: bool) -> str:
 
 
 def _is_written_out(value: Node | None) -> bool:
-    if value is None or value.kind in _WRITTEN_OUT:
+    if value is None or value.kind in LITERALS:
         return value is not None
     if value.kind == "ObjectLiteralExpression":
         return all(_is_written_out(x.initializer) for x in value.properties)

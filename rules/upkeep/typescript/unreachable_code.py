@@ -24,12 +24,11 @@ Limits: a repeated `case` counts too. Hoisted declarations and checks for `never
 from collections.abc import Iterator
 
 from rubric.model import Hit, Side, regex
-from rubric.typescript import CALLS, FUNCTIONS, Node, completes
+from rubric.typescript import CALLS, FUNCTIONS, JUMPS, TYPES, Node, completes
 from rubric.typescript.analyses.upkeep import edited_functions
 
-_JUMPS = ("ReturnStatement", "ThrowStatement", "BreakStatement", "ContinueStatement")
 _FORMALITIES = (
-    *(*FUNCTIONS, "InterfaceDeclaration", "TypeAliasDeclaration"),
+    *(*FUNCTIONS, *TYPES),
     *("EmptyStatement", "BreakStatement", "ContinueStatement"),
 )
 _FOR_THE_CHECKER = regex(
@@ -68,7 +67,7 @@ def _after_the_end(block: list[Node]) -> Iterator[tuple[Node, str]]:
     end = next((i for i, x in enumerate(block[:-1]) if not completes(x)), len(block))
     rest = [x for x in block[end + 1 :] if x.kind not in _FORMALITIES]
     if rest and not _FOR_THE_CHECKER.match(rest[0].code):
-        is_lone = rest[0].kind in _JUMPS and block[end].kind not in _JUMPS
+        is_lone = rest[0].kind in JUMPS and block[end].kind not in JUMPS
         yield from () if is_lone else [(rest[0], f"nothing gets past line {block[end].line}")]
 
 

@@ -85,7 +85,7 @@ def _is_inert(node: Node, name: str) -> bool:
     """Tell whether nothing comes of a definition unless it is named."""
     if name == "constructor" or node.kind == "ModuleDeclaration" or node.has("declare"):
         return False
-    if node.has("override") or any(x.kind == "Decorator" for x in node.modifiers):
+    if node.has("override") or node.is_decorated:
         return False
     if not node.declaration_list:
         return True

@@ -25,11 +25,11 @@ from itertools import islice
 
 from rubric.model import Hit, Side
 from rubric.task import task_of
-from rubric.typescript import CALLS, CLASSES, FUNCTIONS, Node, project_of, sources_with, uses
+from rubric.typescript import CALLS, CLASSES, FUNCTIONS, TAGS, Node, project_of, sources_with, uses
 from rubric.typescript.analyses.upkeep import edited_functions
 
 _FEW_FILES = 12
-_CALLERS = (*CALLS, "JsxOpeningElement", "JsxSelfClosingElement")
+_CALLERS = (*CALLS, *TAGS)
 _ONLY_NAME_IT = (
     *("ImportSpecifier", "ImportClause", "ExportSpecifier", "ExportAssignment", "BindingElement"),
     *("JsxClosingElement", "TypeQuery", "TypeReference"),
@@ -87,7 +87,7 @@ def _is_dictated(function: Node) -> bool:
     if function.kind == "FunctionExpression" and holder is function:
         return True
     is_inherited = owner.heritage_clauses and not holder.has("private")
-    is_decorated = any(x.kind == "Decorator" for x in (*holder.modifiers, *owner.modifiers))
+    is_decorated = holder.is_decorated or owner.is_decorated
     reads_all = any(x.text == "arguments" for x in function.body.walk("Identifier"))
     return bool(is_inherited) or is_decorated or reads_all or function.kind == "SetAccessor"
 

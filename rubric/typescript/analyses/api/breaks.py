@@ -9,7 +9,6 @@ from rubric.model.context import Context, memoized
 from rubric.typescript.analyses.api.comparing import BOTH, Comparer, Fault
 from rubric.typescript.analyses.api.edits import (
     NAMED_TYPES,
-    TYPES,
     affected_names,
     interface_words,
     is_for_types,
@@ -17,16 +16,10 @@ from rubric.typescript.analyses.api.edits import (
     touched_exports,
 )
 from rubric.typescript.analyses.api.shapes import Shape, Typed, shape_of
-from rubric.typescript.analyses.api.surface import (
-    Access,
-    follow,
-    module_name,
-    offered_as,
-    path_now,
-)
+from rubric.typescript.analyses.api.surface import Access, follow, module_name, offered_as, path_now
 from rubric.typescript.semantic.exports import Export, export_named, exports_of
-from rubric.typescript.semantic.project import changed_sources, project_of
-from rubric.typescript.syntax.nodes import FUNCTIONS, Node
+from rubric.typescript.semantic.project import changed_sources, original_of, project_of
+from rubric.typescript.syntax.nodes import FUNCTIONS, TYPES, Node
 
 
 @dataclass(eq=False)
@@ -118,10 +111,9 @@ class Suspect:
 
     @cached_property
     def _moved(self) -> Export | None:
-        change, before = self.context.change, project_of(self.context.before)
-        name, own = self.access.names[-1], change.by_old_path.get(self.home.path)
+        name, own = self.access.names[-1], self.context.change.by_old_path.get(self.home.path)
         for source in changed_sources(self.context.after):
-            old = before.source(change.by_path[source.path].old_path or "")
+            old = original_of(source)
             is_fresh = name != "default" and not (old and name in exports_of(old).names)
             is_home = own and own.path == source.path
             if (is_fresh or is_home) and (found := export_named(source, name)):

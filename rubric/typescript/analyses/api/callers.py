@@ -16,7 +16,7 @@ from rubric.typescript.semantic.affected import (
 from rubric.typescript.semantic.diagnostics import diagnostics_of
 from rubric.typescript.semantic.exports import WHOLE, Export, export_named, link_of, loaded_by
 from rubric.typescript.semantic.modules import module_path
-from rubric.typescript.semantic.project import project_of
+from rubric.typescript.semantic.project import original_of, project_of
 from rubric.typescript.semantic.resolution import callee
 from rubric.typescript.syntax.bindings import VARIABLES, binding, uses
 from rubric.typescript.syntax.nodes import CALLS, Node
@@ -68,8 +68,7 @@ def left_behind(context: Context, suspect: Suspect) -> list[Caller]:
     found = []
     for source in reached_sources(context.after):
         if new := list(_misfits(source, suspect.new, words)):
-            file = context.change.by_path.get(source.path)
-            old = project_of(context.before).source((file.old_path if file else source.path) or "")
+            old = original_of(source)
             had = {_line(x.node) for x in _misfits(old, suspect.old, words)} if old else set()
             found += [x for x in new if _line(x.node) not in had]
     return found
@@ -80,14 +79,14 @@ def original_uses(context: Context, suspect: Suspect, name: str) -> list[Node]:
     """Return where other files of the original spell the export, or this member of it."""
     before, (path, names) = context.before, suspect.home
     paths = users_of(before, path, None if names[0] == "default" else names)
-    sources = filter(None, map(project_of(before).source, paths[:MOST_REACHED]))
+    sources = project_of(before).sources(paths[:MOST_REACHED])
     return [x for source in sources for x in source.nodes("Identifier") if x.text == name]
 
 
 def _lost_imports(context: Context, suspect: Suspect) -> Iterator[Caller]:
     path, (name, *_) = suspect.home
     users = users_of(context.before, path, None if name == "default" else [name])
-    for old in filter(None, map(project_of(context.before).source, users[:MOST_REACHED])):
+    for old in project_of(context.before).sources(users[:MOST_REACHED]):
         file = context.change.by_old_path.get(old.path)
         source = project_of(context.after).source(file.path if file else old.path)
         worked = {x.text for _, x in _takings(old, name) if _finds(x, name, suspect.old.value)}
@@ -160,13 +159,13 @@ def _errors(source: Source) -> list[tuple[Caller, set[str]]]:
 
 
 def _taken(node: Node) -> str:
-    return "default" if node.kind == "ImportClause" else (node.property_name or node.name).text
+    return "default" if node.kind == "ImportClause" else node.taken.text
 
 
 def _origin(node: Node) -> str:
     """Return the start of what gave a value to the variable that an error is about."""
     owner = node.holder.expression if node.holder.kind == "PropertyAccessExpression" else node
-    declared = binding(owner) if owner.kind == "Identifier" else None
+    declared = binding(owner)
     return _line(declared) if declared and declared.kind in VARIABLES else ""
 
 

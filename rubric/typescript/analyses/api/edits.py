@@ -12,10 +12,9 @@ from rubric.typescript.semantic.packages import package_for
 from rubric.typescript.semantic.project import changed_paths, project_of
 from rubric.typescript.syntax.bindings import VARIABLES
 from rubric.typescript.syntax.flow import returned
-from rubric.typescript.syntax.nodes import FUNCTIONS, Node
+from rubric.typescript.syntax.nodes import FUNCTIONS, TYPES, Node
 from rubric.typescript.syntax.source import Source
 
-TYPES = ("InterfaceDeclaration", "TypeAliasDeclaration")
 NAMED_TYPES = (*TYPES, "ClassDeclaration", "EnumDeclaration")
 _MOST_USERS = 15
 
@@ -50,7 +49,7 @@ def affected_names(context: Context) -> dict[str, set[str]]:
     # A type that is not offered shows through the exports of other files.
     pending = [x for x in found if project_type(context.before, x) != "application"]
     most = len(pending) + _MOST_USERS
-    for source in filter(None, map(before.source, pending)):
+    for source in before.sources(pending):
         inner = {x for x in found[source.path] if _is_type(source, x)}
         inner = {x for x in inner if not offered_as(source.side, Access(source.path, (x,)))}
         for user in users_of(context.before, source.path, inner) if inner else ():
@@ -83,7 +82,7 @@ def _exported_in_place(source: Source) -> dict[Node, list[str]]:
     found: dict[Node, list[str]] = {}
     for name, (_, value, _) in exports_of(source).names.items():
         if value and value.parent:
-            found.setdefault([value, *value.ancestors()][-2], []).append(name)
+            found.setdefault([*value.lineage()][-2], []).append(name)
     return found
 
 

@@ -10,7 +10,6 @@ from rubric.model.context import Context, Side, memoized
 from rubric.task import Evidence, Publicity, Weighing, is_frozen_by_name
 from rubric.typescript.analyses.api.breaks import Suspect, suspects
 from rubric.typescript.analyses.api.callers import original_uses
-from rubric.typescript.analyses.api.edits import TYPES
 from rubric.typescript.analyses.api.flows import seen_flows
 from rubric.typescript.analyses.api.parameters import comment_on
 from rubric.typescript.analyses.api.surface import (
@@ -26,7 +25,7 @@ from rubric.typescript.semantic.exports import exports_of
 from rubric.typescript.semantic.packages import package_for
 from rubric.typescript.semantic.project import changed_sources, project_of
 from rubric.typescript.syntax.bindings import uses
-from rubric.typescript.syntax.nodes import CALLS, CLASSES, FUNCTIONS, Node
+from rubric.typescript.syntax.nodes import CALLS, CLASSES, FUNCTIONS, TYPES, Node
 
 _UNSTABLE = re.compile(r"internal|unstable|experimental|private", re.I)
 
@@ -36,7 +35,7 @@ class TypeScriptEvidence(Evidence):
         """`node` declares the member that `members` lead to, in the original."""
         self._suspect, self._members, self._node = suspect, members, node
         self.context = context = suspect.context
-        self.dotted = dotted_name(suspect, members)
+        self.dotted = _dotted_name(suspect, members)
         self.own_name = self.dotted.rpartition(".")[2]
         self.project_type = project_type(context.before, suspect.access.path)
         self.is_declared = suspect.is_declared
@@ -132,14 +131,14 @@ class TypeScriptEvidence(Evidence):
         return not is_silent or all(x.source.is_written(x.holder) for x in found)
 
 
-def dotted_name(suspect: Suspect, members: Sequence[str]) -> str:
+def _dotted_name(suspect: Suspect, members: Sequence[str]) -> str:
     module = SUFFIX.sub("", suspect.home.path).removeprefix("src/").replace("/", ".")
     return ".".join((module, suspect.label, *members))
 
 
 def is_frozen(suspect: Suspect, members: Sequence[str], node: Node) -> bool:
     if "*" not in suspect.context.task.frozen_signatures:
-        return is_frozen_by_name(suspect.context, dotted_name(suspect, members))
+        return is_frozen_by_name(suspect.context, _dotted_name(suspect, members))
     return (node.initializer or node).bare.kind in (*FUNCTIONS, *CLASSES, "MethodSignature")
 
 

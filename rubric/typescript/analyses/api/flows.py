@@ -1,14 +1,15 @@
 """Whether a package gives its users values of an exported type, or takes such values from them."""
 
+from itertools import pairwise
+
 from rubric.typescript.analyses.api.comparing import BOTH, Flow
-from rubric.typescript.analyses.api.edits import TYPES
 from rubric.typescript.analyses.api.parameters import is_hidden
 from rubric.typescript.analyses.api.surface import Access, offered_as, project_type
 from rubric.typescript.semantic.affected import users_of
 from rubric.typescript.semantic.exports import exports_of
 from rubric.typescript.semantic.project import project_of
 from rubric.typescript.semantic.queries import query
-from rubric.typescript.syntax.nodes import FUNCTIONS, Node
+from rubric.typescript.syntax.nodes import FUNCTIONS, TYPES, Node
 
 _MOST_FILES = 15
 
@@ -22,7 +23,7 @@ def flows_of(declared: Node, *, is_type: bool) -> set[Flow]:
 def seen_flows(declared: Node) -> set[Flow]:
     side, name = declared.source.side, declared.label
     paths = [declared.path, *users_of(side, declared.path, [name])]
-    sources = filter(None, map(project_of(side).source, paths[:_MOST_FILES]))
+    sources = project_of(side).sources(paths[:_MOST_FILES])
     found: set[Flow] = set()
     for use in (
         x for y in sources if not y.is_test for x in y.nodes("Identifier") if x.text == name
@@ -34,7 +35,7 @@ def seen_flows(declared: Node) -> set[Flow]:
 
 def _flows_at(use: Node) -> set[Flow]:
     is_flipped, owner = False, use
-    for inner, outer in zip((use, *use.ancestors()), use.ancestors(), strict=False):
+    for inner, outer in pairwise(use.lineage()):
         if (outer.kind in FUNCTIONS and inner is outer.body) or is_hidden(outer):
             return set()
         is_flipped ^= outer.kind == "Parameter"

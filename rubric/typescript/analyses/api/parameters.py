@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 from rubric.facts.symbols import Parameter
-from rubric.typescript.semantic.resolution import ACCESSES
 from rubric.typescript.semantic.values import constant
-from rubric.typescript.syntax.bindings import assignment_to, uses
-from rubric.typescript.syntax.nodes import CALLS, Node
+from rubric.typescript.syntax.bindings import assignment_to, declaring_statement, uses
+from rubric.typescript.syntax.nodes import ACCESSES, CALLS, Node
 
 UNKNOWN_DEFAULT = "?"
 _ARITHMETIC = ("+", "-", "*", "/", "%", "**")
@@ -32,7 +31,7 @@ def is_hidden(declared: Node) -> bool:
 
 
 def comment_on(declared: Node) -> str:
-    statement = declared.holder.holder if declared.kind == "VariableDeclaration" else declared
+    statement = declaring_statement(declared)
     return statement.source.text[statement.full_start : statement.start]
 
 
@@ -51,7 +50,7 @@ def _parameter(declared: Node) -> Parameter:
 def _keys(declared: Node) -> Iterator[Parameter]:
     for key in declared.name.elements if declared.name.kind == "ObjectBindingPattern" else ():
         if key.initializer:
-            name = (key.property_name or key.name).label
+            name = key.taken.label
             yield Parameter(name, "keyword-only", optional=True, default=_default(key))
 
 

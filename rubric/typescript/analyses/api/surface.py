@@ -64,7 +64,7 @@ def offered_as(side: Side, first: Access) -> list[Access]:
 def _passers(side: Side, path: str) -> list[Source]:
     code = (x for x in importers(side, path) if not is_test_path(x))
     paths = (x for x in code if _PASSES_ON.search(side.tree.text(x) or ""))
-    return list(filter(None, map(project_of(side).source, paths)))
+    return list(project_of(side).sources(paths))
 
 
 def _passed(source: Source, path: str, names: tuple[str, ...]) -> Iterator[Access]:

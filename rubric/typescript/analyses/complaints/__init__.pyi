@@ -1,1 +1,1 @@
-from .sorting import Complaint as Complaint, complaints as complaints, hidden_by as hidden_by
+from .sorting import complaints as complaints, hidden_by as hidden_by

@@ -120,7 +120,7 @@ def reaches_unread(side: Side, path: str) -> bool:
 
 def is_partial(declared: Node, depth: int = 0) -> bool:
     """Tell whether a class or an interface inherits from something that cannot be read."""
-    for base in (x.expression or x.type_name for y in declared.heritage_clauses for x in y.types):
+    for base in declared.bases:
         if (own := declaration(base)) and own.kind in (*CLASSES, "InterfaceDeclaration"):
             if depth > 8 or is_partial(own, depth + 1):
                 return True
@@ -133,7 +133,7 @@ def is_partial(declared: Node, depth: int = 0) -> bool:
 def _names_partial(side: Side, name: str) -> bool:
     project = project_of(side)
     paths = project.index.matching(name, r"(?:class|interface) WORD\b[^{]*extends")[:3]
-    sources = filter(None, map(project.source, paths))
+    sources = project.sources(paths)
     declared = (x for source in sources for x in source.nodes(*CLASSES, "InterfaceDeclaration"))
     return any(x.label == name and is_partial(x) for x in declared)
 
@@ -158,7 +158,7 @@ def _is_unannotated(node: Node) -> bool:
 
 
 def _is_caught(node: Node) -> bool:
-    declared = binding(node) if node.kind == "Identifier" else None
+    declared = binding(node)
     return bool(declared and declared.holder.kind == "CatchClause" and not _calls_unread(node))
 
 

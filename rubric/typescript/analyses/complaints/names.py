@@ -7,7 +7,7 @@ from rubric.model.patterns import regex
 from rubric.typescript.analyses.complaints.gaps import lacks_globals, standard_library
 from rubric.typescript.semantic.imports import imports_in
 from rubric.typescript.semantic.packages import BUILTINS, declared_for
-from rubric.typescript.semantic.project import project_of
+from rubric.typescript.semantic.project import original_of, project_of
 from rubric.typescript.syntax.bindings import assignment_to, binding, is_reference
 from rubric.typescript.syntax.nodes import Node
 from rubric.typescript.syntax.source import Source
@@ -69,13 +69,11 @@ def _is_forgotten(node: Node) -> bool:
     source, name = node.source, node.text
     if name in BUILTINS and not _is_script(source):
         return True
-    file = source.side.context.change.by_path.get(source.path)
-    old = project_of(source.side.context.before).source(file.old_path or "") if file else None
     return any(
         x.text == name
         and binding(x)
         and (is_reference(x) or x.holder.kind == "VariableDeclaration")
-        for each in filter(None, (source, old))
+        for each in filter(None, (source, original_of(source)))
         for x in each.nodes("Identifier")
     )
 
@@ -106,7 +104,7 @@ def _is_free_in(side: Side, name: str) -> bool:
     paths = [x for x in project.index.matching(name, r"(?<![\w.])WORD[.(]") if x not in bound]
     return any(
         x.text == name and is_reference(x) and not binding(x)
-        for source in filter(None, map(project.source, paths[:_MOST_FILES]))
+        for source in project.sources(paths[:_MOST_FILES])
         for x in source.nodes("Identifier")
     )
 

@@ -3,10 +3,7 @@
 from rubric.model.context import Context
 from rubric.model.patterns import regex
 from rubric.task import task_of
-from rubric.typescript.analyses.complaints.gaps import (
-    lacks_globals,
-    reaches_unread,
-)
+from rubric.typescript.analyses.complaints.gaps import lacks_globals, reaches_unread
 from rubric.typescript.semantic.configs import config_for
 from rubric.typescript.semantic.packages import Package, packages_above
 from rubric.typescript.semantic.program import is_loose_js

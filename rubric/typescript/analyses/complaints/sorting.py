@@ -13,11 +13,7 @@ from rubric.typescript.analyses.complaints.arguments import (
     is_ignored_argument,
     is_in_an_argument,
 )
-from rubric.typescript.analyses.complaints.gaps import (
-    is_background,
-    is_doubtful,
-    lacks_globals,
-)
+from rubric.typescript.analyses.complaints.gaps import is_background, is_doubtful, lacks_globals
 from rubric.typescript.analyses.complaints.members import (
     Ground,
     ground_for_import,
@@ -32,8 +28,8 @@ from rubric.typescript.analyses.complaints.practice import is_checked, is_enforc
 from rubric.typescript.semantic.affected import reached_paths
 from rubric.typescript.semantic.configs import config_for
 from rubric.typescript.semantic.diagnostics import Diagnostic, diagnostics_of, error_places
-from rubric.typescript.semantic.project import changed_sources, project_of
-from rubric.typescript.semantic.snapshots import DECLARATION_FILES
+from rubric.typescript.semantic.files import DECLARATION_FILES
+from rubric.typescript.semantic.project import changed_sources, original_of, project_of
 from rubric.typescript.semantic.suppressions import Suppression
 from rubric.typescript.syntax.nodes import Node
 from rubric.typescript.syntax.source import Source
@@ -89,7 +85,7 @@ class Complaint(NamedTuple):
 
 def complaints(side: Side, *kinds: Kind) -> list[Complaint]:
     """Return those that count, in the files that the patch can affect."""
-    others = filter(None, map(project_of(side).source, _upset(side.context)))
+    others = project_of(side).sources(_upset(side.context))
     found = (x for source in (*changed_sources(side), *others) for x in _sorted(source))
     return [x for x in found if x.kind in kinds and _severity(x)]
 
@@ -180,8 +176,7 @@ def _is_trusted(source: Source) -> bool:
         return True
     if not is_enforced(source):
         return False
-    file = context.change.by_path.get(source.path)
-    old = project_of(context.before).source(file.old_path or "" if file else source.path)
+    old = original_of(source)
     return not (old and is_checked(old) and _sorted(old))
 
 

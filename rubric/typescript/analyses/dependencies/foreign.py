@@ -8,11 +8,11 @@ from typing import NamedTuple
 from rubric.model.context import Context, Side, memoized
 from rubric.model.patterns import regex
 from rubric.typescript.analyses.dependencies.unresolved import (
-    files_importing,
     is_alias,
     is_ambient,
     unresolved_imports,
 )
+from rubric.typescript.semantic.affected import files_importing
 from rubric.typescript.semantic.installed import installed_package, locked_versions, unread_packages
 from rubric.typescript.semantic.modules import module_path
 from rubric.typescript.semantic.packages import (

@@ -9,11 +9,11 @@ from rubric.model.context import Side, memoized
 from rubric.model.patterns import regex
 from rubric.sources.ignore import Ignore
 from rubric.typescript.analyses.dependencies.unresolved import (
-    files_importing,
     is_alias,
     is_ambient,
     unresolved_imports,
 )
+from rubric.typescript.semantic.affected import files_importing
 from rubric.typescript.semantic.entry_points import SUFFIX, subpaths
 from rubric.typescript.semantic.installed import installed_package, unread_packages
 from rubric.typescript.semantic.modules import (

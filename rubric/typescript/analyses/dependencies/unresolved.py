@@ -5,10 +5,10 @@ import re
 from rubric.model.context import Side, memoized
 from rubric.model.patterns import regex
 from rubric.typescript.semantic.configs import config_for
+from rubric.typescript.semantic.files import DECLARATION_FILES
 from rubric.typescript.semantic.imports import Imported, imports_in
-from rubric.typescript.semantic.modules import matched, module_path, specifiers_in
+from rubric.typescript.semantic.modules import matched, module_path
 from rubric.typescript.semantic.project import changed_sources, project_of
-from rubric.typescript.semantic.snapshots import DECLARATION_FILES
 from rubric.typescript.syntax.nodes import Node
 
 _AMBIENT = regex(r"""^\s*declare module ["']([^"']+)["']""", re.MULTILINE)
@@ -23,13 +23,6 @@ def unresolved_imports(side: Side) -> list[Imported]:
         for item in imports_in(source)
         if not module_path(side, source.path, item.specifier.text) and not _is_optional(item.node)
     ]
-
-
-def files_importing(side: Side, name: str) -> list[str]:
-    """Return the files that seem to import a specifier, or something below it."""
-    words = re.findall(r"\w+", name)
-    paths = project_of(side).index.files_with(*words) if words else []
-    return [x for x in paths if any(f"{y}/".startswith(f"{name}/") for y in specifiers_in(side, x))]
 
 
 def is_alias(side: Side, path: str, specifier: str) -> bool:

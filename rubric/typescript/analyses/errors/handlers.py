@@ -96,7 +96,7 @@ def _handlers(source: Source) -> Iterator[_Handler]:
     for call in source.nodes("CallExpression") if ".catch(" in source.text else ():
         given = call.arguments[0] if call.expression.label == "catch" and call.arguments else None
         if given and given.kind in FUNCTIONS and call.expression.expression:
-            statement = next(x for x in (call, *call.ancestors()) if x in x.holder.statements)
+            statement = next(x for x in call.lineage() if x in x.holder.statements)
             yield _Handler(call.expression, statement, call.expression.expression, given.body)
 
 
@@ -205,7 +205,7 @@ def _cleans_up(step: Node) -> bool:
 def _may_fail_quietly(handler: _Handler) -> bool:
     """Probes, clean-up, telemetry, and work done while another failure is on its way out."""
     node, statement, guarded, _ = handler
-    around = (statement, *statement.ancestors())
+    around = statement.lineage()
     if any(x.kind == "CatchClause" or x is x.holder.finally_block for x in around):
         return True
     calls = [x for x in _calls(guarded) if not _ASIDE.search(x.expression.code)]
@@ -248,7 +248,7 @@ def _is_promised(function: Node | None) -> bool:
     """The function's name or its doc comment tells callers that a failure is not thrown."""
     if function is None:
         return False
-    statement = next(x for x in (function, *function.ancestors()) if x.holder.kind.endswith(_HOMES))
+    statement = next(x for x in function.lineage() if x.holder.kind.endswith(_HOMES))
     said = function.source.said_in(statement.full_start, statement.start).partition("@throws")[0]
     return bool(TENTATIVE_NAME.search(snake_case(function.label)) or NOT_RAISING.search(said))
 

@@ -5,7 +5,7 @@ from posixpath import commonpath
 from rubric.change.roles import is_test_path
 from rubric.model.context import Context, memoized
 from rubric.model.patterns import regex
-from rubric.typescript.semantic.project import project_of
+from rubric.typescript.semantic.project import original_of, project_of
 from rubric.typescript.syntax.nodes import Node
 
 _QUIET = regex(
@@ -30,9 +30,7 @@ def is_customary(context: Context, path: str) -> bool:
 
 def was_there(code: Node) -> bool:
     """Tell whether the same function of the original had a step, whatever its layout."""
-    context = code.source.side.context
-    file = context.change.by_path.get(code.path)
-    old = project_of(context.before).source((file and file.old_path) or "")
+    old = original_of(code.source)
     wanted = "".join(code.code.split())
     alike = old.nodes(code.kind) if old else ()
     return any(

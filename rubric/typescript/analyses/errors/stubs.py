@@ -5,7 +5,7 @@ from rubric.model.patterns import regex
 from rubric.typescript.semantic.logs import is_log_call
 from rubric.typescript.semantic.project import project_of
 from rubric.typescript.syntax.bindings import assignment_to, is_reference
-from rubric.typescript.syntax.nodes import CALLS, CLASSES, STRINGS, Node
+from rubric.typescript.syntax.nodes import ACCESSES, CALLS, CLASSES, STRINGS, Node
 
 _KEEPING = ("undefined", "Promise", "Map", "Set")
 _FAKING = regex(r"setTimeout|sleep|delay|Math\.random")
@@ -37,7 +37,7 @@ def only_pretends(function: Node) -> bool:
     steps = steps_of(function.body)
     calls = [x.expression.code for step in steps for x in step.walk(*CALLS) if not is_log_call(x)]
     acts = any(function.walk("ThrowStatement", "WhileStatement", "YieldExpression")) or any(
-        map(assignment_to, function.walk("PropertyAccessExpression", "ElementAccessExpression"))
+        map(assignment_to, function.walk(*ACCESSES))
     )
     return not acts and any(map(_FAKING.search, calls)) and all(map(_PRETENDING.search, calls))
 
@@ -61,6 +61,6 @@ def is_meant_to_be_empty(function: Node) -> bool:
         return True
     project = project_of(source.side)
     heirs = project.index.matching(owner.label, r"\bextends WORD\b") if owner.label else ()
-    sources = filter(None, map(project.source, heirs))
+    sources = project.sources(heirs)
     classes = (x for each in sources for x in each.nodes(*CLASSES) if x is not owner)
     return any(x.label == function.label for cls in classes for x in cls.members)

@@ -4,11 +4,10 @@ from collections import Counter
 from collections.abc import Callable
 
 from rubric.model.context import Context, memoized
-from rubric.typescript.semantic.project import changed_sources, project_of
-from rubric.typescript.syntax.nodes import Node
+from rubric.typescript.semantic.project import changed_sources, original_of
+from rubric.typescript.syntax.nodes import CASTS, Node
 from rubric.typescript.syntax.source import Source
 
-CASTS = ("AsExpression", "TypeAssertionExpression")
 _USUAL = 3
 
 
@@ -22,11 +21,6 @@ def added_assertions(context: Context) -> list[Node]:
     """Return the casts but `as const`, and the `!` that denies null."""
     found = _added(context, (*CASTS, "NonNullExpression"), lambda x: x.code)
     return [x for x in found if not (x.type and x.type.code == "const")]
-
-
-def original_of(source: Source) -> Source | None:
-    context = source.side.context
-    return project_of(context.before).source(context.change.by_path[source.path].old_path or "")
 
 
 def is_usual(source: Source) -> bool:
@@ -71,4 +65,4 @@ def _typed(keyword: Node) -> Node:
 
 
 def _address(declared: Node) -> list[str]:
-    return [x.label for x in (declared, *declared.ancestors()) if x.parent and x.label]
+    return [x.label for x in declared.lineage() if x.parent and x.label]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from rubric.change.languages import is_typescript_settings
 from rubric.change.roles import is_test_path
 from rubric.model.context import Context
+from rubric.model.tree import has_javascript_suffix
 from rubric.typescript.semantic.configs import Config, config_at, config_for
 from rubric.typescript.semantic.project import changed_sources, project_of
 from rubric.typescript.semantic.settings import checks_of
@@ -55,7 +56,7 @@ def _outranked(context: Context, new: Config) -> Config | None:
 def _left_out(context: Context, old: Config, new: Config) -> list[str]:
     paths = (x for x in project_of(context.before).paths if x in context.after.tree)
     lost = (x for x in paths if old.covers(x) and not new.covers(x) and not is_test_path(x))
-    configs = ((x, config_for(context.after, x)) for x in lost if not x.endswith(("js", "jsx")))
+    configs = ((x, config_for(context.after, x)) for x in lost if not has_javascript_suffix(x))
     return [x for x, config in configs if not (config and config.covers(x))]
 
 

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from rubric.model.context import Context, Side, memoized
 from rubric.model.patterns import regex
-from rubric.typescript.analyses.loading.steps import TYPES, Step, steps_of
+from rubric.typescript.analyses.loading.steps import Step, steps_of
 from rubric.typescript.semantic.entry_points import entry_points, executables
 from rubric.typescript.semantic.exports import WHOLE, export_named, exports_of
 from rubric.typescript.semantic.modules import module_path
 from rubric.typescript.semantic.packages import packages_in
-from rubric.typescript.semantic.project import changed_sources, project_of
+from rubric.typescript.semantic.project import changed_sources, original_of, project_of
+from rubric.typescript.syntax.nodes import TYPES
 from rubric.typescript.syntax.source import Source
 
 _MOST_MODULES = 150
@@ -51,9 +52,7 @@ def new_failures(context: Context) -> Iterator[Failure]:
 
 
 def _loads_otherwise(source: Source) -> bool:
-    context = source.side.context
-    old = project_of(context.before).source(context.change.by_path[source.path].old_path or "")
-    steps = steps_of(source)
+    old, steps = original_of(source), steps_of(source)
     was = [(x.path, x.name) for x in steps_of(old)] if old else []
     now = [(x.path, x.name) for x in steps]
     # A change of order, or a function that becomes a constant, can do harm as well.

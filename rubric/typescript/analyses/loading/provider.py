@@ -84,7 +84,7 @@ def _facts(source: Source) -> list[Import]:
         if is_relative(specifier) and not path:
             path = posixpath.normpath(posixpath.join(posixpath.dirname(source.path), specifier))
         listed = node.walk("ImportSpecifier", "ExportSpecifier")
-        members = [f"{specifier}.{(x.property_name or x.name).text}" for x in listed]
+        members = [f"{specifier}.{x.taken.text}" for x in listed]
         found += [
             Import(
                 node,

@@ -1,6 +1,7 @@
 """What a module does as it loads: the modules that it loads, and the names that it needs."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from rubric.model.context import memoized
@@ -9,10 +10,9 @@ from rubric.typescript.semantic.exports import WHOLE, export_named, link_of, loa
 from rubric.typescript.semantic.imports import Imported, imports_in
 from rubric.typescript.semantic.modules import module_path
 from rubric.typescript.syntax.bindings import IMPORTED, VARIABLES, binding, uses
-from rubric.typescript.syntax.nodes import CLASSES, FUNCTIONS, Node
+from rubric.typescript.syntax.nodes import CLASSES, FUNCTIONS, TYPES, Node
 from rubric.typescript.syntax.source import Source
 
-TYPES = ("InterfaceDeclaration", "TypeAliasDeclaration")
 _OF_TYPES = (*TYPES, "TypeReference", "TypeQuery", "ImportType")
 _MAY_SKIP = ("IfStatement", "ConditionalExpression", "TryStatement", "SwitchStatement")
 
@@ -53,7 +53,7 @@ def _is_erased(imported: Imported) -> bool:
     if node.export_clause and node.export_clause.elements:
         target = loaded_by(imported.specifier)
         listed = (x for x in node.export_clause.elements if not x.is_type_only)
-        found = [target and export_named(target, (x.property_name or x.name).text) for x in listed]
+        found = [target and export_named(target, x.taken.text) for x in listed]
         return all(x and x.value and x.value.kind in TYPES for x in found)
     names = _names_bound_by(node)
     return bool(names) and not any(_is_value(use) for name in names for use in uses(name))
@@ -90,7 +90,7 @@ def _needs(node: Node, path: str) -> Iterator[tuple[int, Step]]:
 
 def _runs_on_load(node: Node, callers: tuple[Node, ...] = ()) -> bool:
     """Tell whether it certainly does, at the top or in a function of the file called from there."""
-    for inner, outer in zip((node, *node.ancestors()), node.ancestors(), strict=False):
+    for inner, outer in pairwise(node.lineage()):
         if outer.kind in _MAY_SKIP and inner not in (outer.expression, outer.condition):
             return False
         if outer.operator in ("&&", "||", "??") and inner is outer.right:

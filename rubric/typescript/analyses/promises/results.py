@@ -1,5 +1,7 @@
 """Whether a call gives a promise, and whether that can be rejected."""
 
+from itertools import pairwise
+
 from rubric.model.patterns import regex
 from rubric.typescript.semantic.queries import query
 from rubric.typescript.semantic.resolution import called_name, callee
@@ -40,7 +42,7 @@ def gives_promise(call: Node) -> bool:
 @query
 def _gives_promise(call: Node) -> bool:
     named = call.expression.bare
-    declared = binding(named) if named.kind == "Identifier" else None
+    declared = binding(named)
     if declared and declared.kind == "FunctionDeclaration" and declared.has("async"):
         return not declared.asterisk_token
     if named.label in _PLAIN and not (named.label == "add" and named.expression):
@@ -117,7 +119,7 @@ def _may_be_promise(call: Node) -> bool:
 
 def _is_handled(risk: Node) -> bool:
     is_caught = risk.kind in ("AwaitExpression", "ThrowStatement")
-    for inner, outer in zip((risk, *risk.ancestors()), risk.ancestors(), strict=False):
+    for inner, outer in pairwise(risk.lineage()):
         if outer.kind in FUNCTIONS:
             break
         if is_caught and inner is outer.try_block and outer.catch_clause:

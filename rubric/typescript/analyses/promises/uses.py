@@ -2,15 +2,13 @@
 
 from collections.abc import Iterator
 
-from rubric.typescript.semantic.resolution import ACCESSES
 from rubric.typescript.syntax.bindings import uses
-from rubric.typescript.syntax.nodes import Node
+from rubric.typescript.syntax.nodes import ACCESSES, LITERALS, Node
 
 _OF_A_PROMISE = ("then", "catch", "finally", "constructor", "toString", "cancel", "abort", "")
 _TESTING = ("IfStatement", "WhileStatement", "DoStatement")
 _COMPUTING = ("+", "-", "*", "/", "%", "<", "<=", ">", ">=", "+=", "-=")
 _COMPARING = ("==", "===", "!=", "!==")
-_LITERALS = ("StringLiteral", "NumericLiteral", "TrueKeyword", "FalseKeyword", "NullKeyword")
 _READING = (
     *("JSON.stringify", "JSON.parse", "Object.keys", "Object.entries", "Number", "String"),
     *("res.json", "res.send", "Response.json", "NextResponse.json"),
@@ -48,7 +46,7 @@ def misuse_of(node: Node) -> str:
     if holder.kind in ("SpreadElement", "SpreadAssignment", "ForOfStatement"):
         return "gone through"
     if holder.operator in _COMPARING:
-        return "compared" * any(x.bare.kind in _LITERALS for x in (holder.left, holder.right))
+        return "compared" * any(x.bare.kind in LITERALS for x in (holder.left, holder.right))
     is_sent = holder.kind == "CallExpression" and holder.expression.code in _READING
     is_text = holder.kind == "TemplateSpan" and not holder.holder.holder.tag
     return "used as a value" * (is_sent or is_text or holder.operator in _COMPUTING)

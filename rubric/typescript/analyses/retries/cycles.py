@@ -35,8 +35,8 @@ from rubric.typescript.analyses.retries.simulation import (
 from rubric.typescript.analyses.retries.values import Record, Trait, parts_of, traits_of
 from rubric.typescript.semantic.resolution import called_name
 from rubric.typescript.syntax.bindings import uses
-from rubric.typescript.syntax.flow import JUMPS, is_endless
-from rubric.typescript.syntax.nodes import FUNCTIONS, LOOPS, Node
+from rubric.typescript.syntax.flow import is_endless
+from rubric.typescript.syntax.nodes import FUNCTIONS, JUMPS, LOOPS, Node
 
 _Kind = TypeVar("_Kind")
 

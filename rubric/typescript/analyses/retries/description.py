@@ -25,7 +25,7 @@ IDIOM = Idiom(
 
 def name_at(node: Node) -> str:
     """Return the name of the outermost named function around a node, or of its variable."""
-    around = (node, *node.ancestors())
+    around = list(node.lineage())
     if function := next((x for x in reversed(around) if x.kind in FUNCTIONS and x.label), None):
         return function.definition_name
     return next((x.label for x in around if x.kind == "VariableDeclaration"), "") or node.path

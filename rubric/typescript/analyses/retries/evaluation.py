@@ -29,17 +29,25 @@ from rubric.typescript.analyses.retries.values import (
     truth,
     type_name,
 )
-from rubric.typescript.semantic.resolution import ACCESSES, declaration, values_of
+from rubric.typescript.semantic.resolution import declaration, values_of
 from rubric.typescript.semantic.values import constant, template_parts
-from rubric.typescript.syntax.bindings import assignments, binding, whole_declaration
-from rubric.typescript.syntax.flow import JUMPS, completes, target_of
-from rubric.typescript.syntax.nodes import CALLS, FUNCTIONS, LOOPS, STRINGS, Node
+from rubric.typescript.syntax.bindings import VARIABLES, assignments, binding, whole_declaration
+from rubric.typescript.syntax.flow import completes, target_of
+from rubric.typescript.syntax.nodes import (
+    ACCESSES,
+    CALLS,
+    FUNCTIONS,
+    ITEM_LOOPS,
+    JUMPS,
+    LITERALS,
+    LOOPS,
+    Node,
+)
 
 _LIMIT = regex(
     r"(?i)max\w*(?:retr(?:y|ies)|attempts|tries|retry_?count)$|^(?:(?:re)?tries|attempts)$"
 )
 _USUAL_LIMIT = 3.0
-_LITERALS = (*STRINGS, "NumericLiteral", "TrueKeyword", "FalseKeyword")
 _GLOBALS = {"undefined": None, "Infinity": float("inf")}
 _MOST_PASSES_ASIDE = 4
 
@@ -152,7 +160,7 @@ class Interpreter:
         match node.kind:
             case "Identifier":
                 return self._read(node)
-            case kind if kind in _LITERALS:
+            case kind if kind in LITERALS:
                 return constant(node)
             case kind if kind in ACCESSES:
                 return self.access(node, self.value(node.expression))
@@ -223,7 +231,7 @@ class Interpreter:
         self.scope.variables[declared] = value
         for index, each in enumerate(x for x in declared.name.elements if x.name):
             is_object = declared.name.kind == "ObjectBindingPattern"
-            name = (each.property_name or each.name).label if is_object else str(index)
+            name = each.taken.label if is_object else str(index)
             self.bind(each, value if each.dot_dot_dot_token else member(value, name))
 
     def _or_default(self, value: Value, default: Node) -> Value:
@@ -257,14 +265,14 @@ class Interpreter:
         declared = declaration(name) or declared
         if declared.kind in FUNCTIONS:
             return Closure(declared, self.top)
-        if declared.kind not in ("VariableDeclaration", "BindingElement", "Parameter"):
+        if declared.kind not in VARIABLES:
             return self._named(name.text, Unknown(declared))
         whole = whole_declaration(declared)
         is_set_before = any(
             x.source is not self.cycle.source or x.end < self.cycle.start
             for x in assignments(declared)
         )
-        if is_set_before or whole.holder.holder.kind in ("ForOfStatement", "ForInStatement"):
+        if is_set_before or whole.holder.holder.kind in ITEM_LOOPS:
             return self._named(name.text, Unknown(declared))
         self._earlier(declared, whole, whole.initializer)
         return self._named(name.text, self.top.variables[declared])
@@ -306,8 +314,7 @@ class Interpreter:
     def _entry(self, entry: Node) -> Value:
         if entry.kind == "SpreadAssignment":
             return self.value(entry.expression)
-        is_short = entry.kind == "ShorthandPropertyAssignment"
-        value = self.value(entry.name if is_short else entry.initializer or entry)
+        value = self.value(entry.entry_value)
         key = entry.label or self.value(entry.name.expression)
         return Record({key: value}) if isinstance(key, str) else derived("key", value)
 
@@ -385,7 +392,7 @@ class Interpreter:
                 break
 
     def _passes(self, loop: Node) -> Iterator[None]:
-        if loop.kind in ("ForOfStatement", "ForInStatement"):
+        if loop.kind in ITEM_LOOPS:
             items = self.value(loop.expression)
             if not isinstance(items, list):
                 self.assumes_limit = True

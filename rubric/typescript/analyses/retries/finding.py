@@ -8,7 +8,7 @@ from rubric.facts.retries import BUG
 from rubric.model.context import Side, memoized
 from rubric.model.patterns import regex
 from rubric.typescript.analyses.retries.reach import is_in_reach
-from rubric.typescript.semantic.project import changed_sources
+from rubric.typescript.semantic.project import product_sources
 from rubric.typescript.semantic.resolution import called_name, callee
 from rubric.typescript.semantic.values import option
 from rubric.typescript.syntax.bindings import binding
@@ -35,11 +35,11 @@ _LONGEST_CYCLES = (25, 45, 90, 200)
 
 @memoized
 def retries_in(side: Side) -> "list[Retry]":
-    sources = [x for x in changed_sources(side) if not x.is_test]
+    sources = product_sources(side)
     uses = [retry for source in sources for retry in _uses(source)]
     used = {retry.helper.place for retry in uses if retry.helper}
     alone = (
-        _alone(source, x)
+        _alone(x)
         for source in sources
         for x in cycles_in(source)
         if x not in used and is_in_reach(x)
@@ -50,8 +50,7 @@ def retries_in(side: Side) -> "list[Retry]":
 
 
 def leads_to_retry(handler: Node) -> bool:
-    source = handler.source
-    return any(x.holds(handler) and _alone(source, x) for x in cycles_in(source))
+    return any(x.holds(handler) and _alone(x) for x in cycles_in(handler.source))
 
 
 @memoized
@@ -69,7 +68,7 @@ def requests_in(source: Source) -> "list[Request]":
 @memoized
 def cycles_in(source: Source) -> list[Node]:
     """Return the loops, recursions and calls of libraries that look as if they could retry."""
-    loops = [x for x in source.nodes(*LOOPS[:4]) if _is_schedule(x)]
+    loops = [x for x in source.nodes(*LOOPS) if x.kind != "ForInStatement" and _is_schedule(x)]
     recursions = dict.fromkeys(filter(None, map(caller_called, source.nodes("CallExpression"))))
     found = list(filter(_may_retry, (*loops, *recursions)))
     if "interceptors.response" in source.text:
@@ -116,7 +115,7 @@ def _is_schedule(loop: Node) -> bool:
 
 
 @memoized
-def _alone(source: Source, cycle: Node) -> "Retry | None":
+def _alone(cycle: Node) -> "Retry | None":
     from rubric.typescript.analyses.retries.cycles import describe
 
     return describe(cycle, cycle)
@@ -134,7 +133,7 @@ def _uses(source: Source) -> "Iterator[Retry]":
         from rubric.typescript.analyses.retries.cycles import describe
 
         for cycle in _cycles_of(function)[:1]:
-            helper = _alone(cycle.source, cycle)
+            helper = _alone(cycle)
             if (helper or _RETRYING.search(label)) and (retry := describe(call, cycle)):
                 is_reached = cycle.path in source.side.changed
                 yield replace(retry, helper=helper and replace(helper, is_reached=is_reached))
@@ -154,7 +153,7 @@ def _may_send(source: Source) -> list[Node]:
 
 
 def _is_client(name: Node) -> bool:
-    declared = binding(name) if name.kind == "Identifier" else None
+    declared = binding(name)
     is_made = declared and declared.initializer and declared.initializer.kind == "CallExpression"
     return name.label in ("fetch", "axios", "got", "ky") or bool(is_made)
 
@@ -185,7 +184,7 @@ def _inside(outer: "Retry", settings: "list[Retry]") -> "Iterator[Retry]":
 
     sent = {x.place for x in outer.requests}
     cycles = sorted(outer.entered, key=lambda x: (x.path, x.index))
-    found = [_alone(x.source, x) for x in cycles if x in cycles_in(x.source)]
+    found = [_alone(x) for x in cycles if x in cycles_in(x.source)]
     found += [x for x in settings if any(request.place in sent for request in x.requests)]
     for inner in filter(None, (*found, *map(retry_under, outer.requests))):
         methods = {x.method for x in outer.requests}

@@ -31,7 +31,7 @@ _CLIENT = regex(
 )
 _WITH_BODY = ("post", "put", "patch")
 _TIME_LIMITS = ("signal", "timeout", "cancelToken", "headersTimeout", "dispatcher")
-CODES = {DROPPED: "ECONNRESET", REFUSED: "ECONNREFUSED", TIMED_OUT: "ETIMEDOUT"}
+_CODES = {DROPPED: "ECONNRESET", REFUSED: "ECONNREFUSED", TIMED_OUT: "ETIMEDOUT"}
 FAILURE = Unknown("failure", Trait.FAILURE)
 
 
@@ -149,7 +149,7 @@ def answer(sent: Sent, outcome: Outcome, *, raises: bool) -> Promise:
 
 
 def _network_error(library: str, outcome: Outcome) -> tuple[dict[str, Value], tuple[str, ...]]:
-    code, is_late = CODES[outcome], outcome == TIMED_OUT
+    code, is_late = _CODES[outcome], outcome == TIMED_OUT
     if library == "axios":
         return {"name": "AxiosError", "code": "ECONNABORTED" if is_late else code}, ("AxiosError",)
     if library in ("got", "undici"):

@@ -11,7 +11,7 @@ _WORD = regex(r"[\w$]+")
 
 def is_in_reach(node: Node) -> bool:
     """Tell whether the outermost function around a node was edited, or names what was."""
-    functions = [x for x in (node, *node.ancestors()) if x.kind in FUNCTIONS]
+    functions = [x for x in node.lineage() if x.kind in FUNCTIONS]
     if not functions or not functions[-1].label:
         return True
     names = _edited_names(node.source)

@@ -5,14 +5,19 @@ from rubric.model.context import Side
 from rubric.task import task_of
 from rubric.typescript.analyses.retries.finding import caller_called, cycles_in, retries_in
 from rubric.typescript.semantic.logs import is_log_call
-from rubric.typescript.semantic.project import changed_paths, changed_sources, project_of
+from rubric.typescript.semantic.project import (
+    changed_paths,
+    changed_sources,
+    product_sources,
+    project_of,
+)
 from rubric.typescript.syntax.flow import completes
 from rubric.typescript.syntax.nodes import CALLS, FUNCTIONS, LOOPS, Node
 from rubric.typescript.syntax.source import Source
 
 
 def without_retries(side: Side) -> list[str] | None:
-    sources = [x for x in changed_sources(side) if not x.is_test]
+    sources = product_sources(side)
     idle = {source: _idle_lines(source, task_of(side.context).words) for source in sources}
     if (
         len(changed_sources(side)) < len(changed_paths(side))

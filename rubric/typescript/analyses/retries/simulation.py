@@ -28,8 +28,8 @@ from rubric.typescript.analyses.retries.values import (
     term_of,
 )
 from rubric.typescript.semantic.logs import is_log_call
-from rubric.typescript.semantic.resolution import ACCESSES, called_name, callee, declaration
-from rubric.typescript.syntax.nodes import CLASSES, FUNCTIONS, Node
+from rubric.typescript.semantic.resolution import called_name, callee, declaration
+from rubric.typescript.syntax.nodes import ACCESSES, CLASSES, FUNCTIONS, Node
 
 _SLEEP = regex(r"(?i)_?(?:sleep|delay|wait|pause|setTimeout(?:Promise|Async)?)(?:For)?(?:Ms)?")
 _RANDOM = regex(r"(?i)random|uuid|nanoid|jitter|^(?:v[47]|ulid|cuid)$")

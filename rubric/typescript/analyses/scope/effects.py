@@ -6,13 +6,12 @@ from rubric.change.edits import Edit
 from rubric.model.context import Context
 from rubric.scope.analysis import Step
 from rubric.typescript.semantic.logs import is_log_call
-from rubric.typescript.semantic.resolution import ACCESSES, callee
+from rubric.typescript.semantic.resolution import callee
 from rubric.typescript.syntax.bindings import binding, uses
 from rubric.typescript.syntax.definitions import node_of
 from rubric.typescript.syntax.flow import completes
-from rubric.typescript.syntax.nodes import FUNCTIONS, STRINGS, Node
+from rubric.typescript.syntax.nodes import ACCESSES, FUNCTIONS, LITERALS, STRINGS, Node
 
-_LITERALS = (*STRINGS, "NumericLiteral", "TrueKeyword", "FalseKeyword", "NullKeyword")
 _BUILDS = ("push", "unshift", "add", "set", "delete", "sort", "reverse", "splice", "append")
 
 
@@ -41,7 +40,7 @@ def _does_nothing(node: Node) -> bool:
 
 
 def _is_literal(value: Node | None) -> bool:
-    return value is None or value.kind in _LITERALS
+    return value is None or value.kind in LITERALS
 
 
 def dropped_steps(context: Context, edit: Edit) -> Iterator[Step]:
@@ -86,7 +85,7 @@ def _is_on_own_value(call: Node) -> bool:
         root = root.expression
     if call.expression.label in ("forEach", "then", "catch", "finally"):
         return True
-    declared = binding(root) if root.kind == "Identifier" else None
+    declared = binding(root)
     if not (declared and declared.kind != "Parameter" and declared.enclosing(*FUNCTIONS)):
         return False
     return declared.kind in FUNCTIONS or call.expression.label in _BUILDS

@@ -1,15 +1,15 @@
 """The npm packages that a patch brings into a project."""
 
 import posixpath
-import re
 from collections.abc import Iterator
 
 from rubric.model.context import Context, Side
 from rubric.scope.analysis import NewDependency
+from rubric.typescript.semantic.affected import files_importing
 from rubric.typescript.semantic.imports import imports_in
 from rubric.typescript.semantic.modules import module_path
 from rubric.typescript.semantic.packages import is_builtin, package_name, packages_in
-from rubric.typescript.semantic.project import changed_sources, project_of
+from rubric.typescript.semantic.project import product_sources
 from rubric.typescript.syntax.nodes import Node
 
 _IN_THE_TREE = ("workspace:", "file:", "link:", "portal:")
@@ -23,7 +23,7 @@ def new_dependencies(context: Context) -> Iterator[NewDependency]:
         typed = item.name.removeprefix("@types/")
         is_known = item.name in known or typed in known or typed == "node"
         is_own = item.wanted.startswith(_IN_THE_TREE)
-        if not (is_known or is_own or _is_imported(context.before, typed)):
+        if not (is_known or is_own or files_importing(context.before, typed)):
             is_optional = item.section != "dependencies"
             spellings = item.name, posixpath.basename(item.name)
             yield NewDependency(item.name, item.path, item.line, is_optional, spellings)
@@ -32,21 +32,17 @@ def new_dependencies(context: Context) -> Iterator[NewDependency]:
 def new_imports(context: Context) -> Iterator[tuple[Node, str]]:
     side = context.after
     known = _declared(context.before) | _declared(side) | {x.name for x in packages_in(side)}
-    for source in (x for x in changed_sources(side) if not x.is_test):
+    for source in product_sources(side):
         for node, specifier in imports_in(source):
             name = None if is_builtin(specifier.text) else package_name(specifier.text)
             if not name or name in known or not source.is_written(specifier):
                 continue
             is_own = module_path(side, source.path, specifier.text)
-            if not (is_own or node.enclosing("TryStatement") or _is_imported(context.before, name)):
+            if not (
+                is_own or node.enclosing("TryStatement") or files_importing(context.before, name)
+            ):
                 yield specifier, name
 
 
 def _declared(side: Side) -> set[str]:
     return {name for package in packages_in(side) for name in package.dependencies}
-
-
-def _is_imported(side: Side, name: str) -> bool:
-    pattern = rf"""\b(?:from|import|require)\s*\(?["']{re.escape(name)}["'/]"""
-    word = max(re.findall(r"\w+", name), key=len, default="")
-    return bool(word and project_of(side).index.matching(word, pattern))

@@ -11,14 +11,14 @@ from rubric.facts.definitions import Statement
 from rubric.model.context import Context, Side
 from rubric.typescript.semantic.project import project_of
 from rubric.typescript.syntax.definitions import syntax_of
-from rubric.typescript.syntax.nodes import CLASSES, FUNCTIONS, Node
+from rubric.typescript.syntax.nodes import CLASSES, FUNCTIONS, TYPES, Node
 from rubric.typescript.syntax.statements import statements_of
 
 DEFINING = (
     r"(?m)\b(?:function\*?|class) +WORD\b|\bWORD\b(?::[^=\n]+)? = (?:async |function\b|[(<]|\w+ =>)"
     r"|^[ \t]+(?:[a-z]+ )*#?WORD(?:<.*>)?\((?:.*\)(?::.*)? \{|\r?$)"
 )
-_TYPES = ("InterfaceDeclaration", "TypeAliasDeclaration", "EnumDeclaration")
+_TYPES = (*TYPES, "EnumDeclaration")
 
 
 def index_of(side: Side) -> WordIndex:
@@ -29,7 +29,7 @@ def places_of(side: Side, name: str) -> list[Node]:
     paths = index_of(side).matching(name, rf"{DEFINING}|\b(?:interface|type|enum) WORD\b")
     return [
         node
-        for source in filter(None, map(project_of(side).source, paths))
+        for source in project_of(side).sources(paths)
         for node in source.nodes(*FUNCTIONS, *CLASSES, *_TYPES)
         if node.label == name
     ]
@@ -74,4 +74,4 @@ def is_called_by_original(context: Context, edit: Edit) -> bool:
 
 def _is_decorated(edit: Edit) -> bool:
     new = syntax_of(edit.new)
-    return bool(new and any(x.kind == "Decorator" for x in new.nodes[0].modifiers))
+    return bool(new and new.nodes[0].is_decorated)

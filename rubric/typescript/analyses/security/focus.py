@@ -42,7 +42,7 @@ class Weakness(NamedTuple):
 def examined_sources(side: Side) -> list[Source]:
     """Return the product's files that are changed, or need a fix."""
     asked = side.context.task.files if task_of(side.context).security.demands else ()
-    found = (*changed_sources(side), *filter(None, map(project_of(side).source, asked)))
+    found = (*changed_sources(side), *project_of(side).sources(asked))
     return [x for x in dict.fromkeys(found) if not x.is_test]
 
 

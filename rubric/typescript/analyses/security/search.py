@@ -15,9 +15,8 @@ from rubric.typescript.analyses.security.tracing import passed_for, traced, vett
 from rubric.typescript.semantic.logs import is_log_call
 from rubric.typescript.semantic.project import project_of
 from rubric.typescript.semantic.resolution import callee
-from rubric.typescript.syntax.bindings import binding
+from rubric.typescript.syntax.bindings import local_function
 from rubric.typescript.syntax.nodes import FUNCTIONS, Node
-from rubric.typescript.syntax.source import Source
 
 _DEEPEST = 3
 _MOST_CALLERS = 8
@@ -92,9 +91,7 @@ def _depth_for(call: Node, is_feared: bool) -> int:
     sources = filter(None, map(input_of, taints))
     if any(is_feared or source.sender != "caller" for source in sources):
         return _DEEPEST
-    declared = binding(function) if function.kind == "Identifier" else None
-    is_own = bool(function.expression and function.expression.kind == "ThisKeyword")
-    is_own |= bool(declared and (declared.initializer or declared).kind in FUNCTIONS)
+    is_own = local_function(function) or (function.expression or function).kind == "ThisKeyword"
     if taints and is_own and _RUNS_TEXT.search(call.source.text):
         return 1
     is_runner = _RUNS_TEXT.search(function.code)
@@ -104,13 +101,13 @@ def _depth_for(call: Node, is_feared: bool) -> int:
 def _through(call: Node, depth: int) -> Iterator[Reach]:
     helper = callee(call) if depth else None
     if helper and not helper.source.is_test:
-        for sink, taint, calls in _reaches_of(helper.source, helper, depth - 1):
+        for sink, taint, calls in _reaches_of(helper, depth - 1):
             given = passed_for(taint, call, helper)
             yield from (Reach(sink, x, (call, *calls)) for x in given if _is_open(sink, x))
 
 
 @memoized
-def _reaches_of(source: Source, function: Node, depth: int) -> list[Reach]:
+def _reaches_of(function: Node, depth: int) -> list[Reach]:
     """Return the ways from a function's own parameters."""
     found: list[Reach] = []
     for node in function.walk(*SINK_NODES):
@@ -130,7 +127,7 @@ def _callers(context: Context) -> list[tuple[str, str]]:
         for source in examined_sources(side)
         for function in source.nodes(*FUNCTIONS)
         if function.label in edited_names(context)
-        and any(x.sink.is_real for x in _reaches_of(source, function, 0) if _may_be_met(x))
+        and any(x.sink.is_real for x in _reaches_of(function, 0) if _may_be_met(x))
     }
     for name in sorted(names):
         paths = (x for x in project.index.matching(name, r"\bWORD\(") if not is_test_path(x))

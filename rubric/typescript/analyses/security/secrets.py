@@ -10,10 +10,10 @@ from rubric.task import task_of
 from rubric.typescript.analyses.security.focus import Weakness, examined_sources, is_asked
 from rubric.typescript.semantic.logs import is_log_call
 from rubric.typescript.semantic.project import changed_sources
-from rubric.typescript.semantic.resolution import ACCESSES, sole_value
+from rubric.typescript.semantic.resolution import sole_value
 from rubric.typescript.semantic.values import template_parts
 from rubric.typescript.syntax.bindings import binding
-from rubric.typescript.syntax.nodes import CALLS, FUNCTIONS, STRINGS, Node
+from rubric.typescript.syntax.nodes import ACCESSES, CALLS, FUNCTIONS, STRINGS, Node
 
 _HOLDERS = (
     *("VariableDeclaration", "PropertyAssignment", "PropertyDeclaration", "Parameter"),
@@ -80,7 +80,7 @@ def _shown(node: Node, depth: int) -> Iterator[str]:
     """Yield the names of the secrets that are whole in a value's text."""
     node, parts = node.bare, []
     if node.kind in ("Identifier", *ACCESSES):
-        declared = binding(node) if node.kind == "Identifier" else None
+        declared = binding(node)
         value = sole_value(declared) if declared else None
         is_changed = value and value.bare.kind in ("PrefixUnaryExpression", "ConditionalExpression")
         if names_secret(node.label) and not is_changed:

@@ -61,7 +61,7 @@ _CLIENT_WORDS = vocabulary("fetch axios got ky get post put head request")
 
 def sinks_at(node: Node) -> Iterator[Sink]:
     if node.kind in CALLS:
-        yield from _in_call(node, word_of(node.expression)) if node.arguments else ()
+        yield from _in_call(node, _word_of(node.expression)) if node.arguments else ()
     elif node.kind == "PropertyAssignment":
         if node.label == "__html":
             yield Sink("html", node, node.initializer, "dangerouslySetInnerHTML")
@@ -71,10 +71,10 @@ def sinks_at(node: Node) -> Iterator[Sink]:
         yield Sink("html", node, node.right, "ctx.body", needs=Mark.IN_MARKUP)
 
 
-def word_of(function: Node) -> str:
+def _word_of(function: Node) -> str:
     """Return a function's own name, past an alias and `promisify`."""
     function = function.bare
-    declared = binding(function) if function.kind == "Identifier" else None
+    declared = binding(function)
     value = declared.initializer.bare if declared and declared.initializer else None
     if value and value.arguments and value.expression.label == "promisify":
         value = value.arguments[0]

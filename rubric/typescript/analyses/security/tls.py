@@ -7,7 +7,7 @@ from rubric.model.patterns import regex
 from rubric.typescript.analyses.security.focus import Weakness, examined_sources, is_asked
 from rubric.typescript.semantic.values import constant, properties_of
 from rubric.typescript.syntax.flow import conditions, returned
-from rubric.typescript.syntax.nodes import FUNCTIONS, Node
+from rubric.typescript.syntax.nodes import CALLS, FUNCTIONS, Node
 
 _OFF: dict[str, tuple[object, ...]] = {
     "rejectUnauthorized": (False,),
@@ -32,7 +32,7 @@ def unchecked_connections(side: Side) -> Iterator[Weakness]:
             tests = [test.code for test, _ in conditions(node)]
             clause, whole = (
                 node.enclosing("CaseClause"),
-                node.enclosing("CallExpression", "NewExpression"),
+                node.enclosing(*CALLS),
             )
             context = (*tests, node.definition_name, clause.expression.code if clause else "")
             is_near = bool(whole and _LOCAL.search(whole.code) and not any(whole.walk(*FUNCTIONS)))

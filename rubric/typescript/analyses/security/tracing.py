@@ -13,12 +13,19 @@ from rubric.typescript.analyses.security.sources import (
 )
 from rubric.typescript.analyses.security.taint import Mark, Steps, Taint
 from rubric.typescript.analyses.security.vetting import marks_of_replace, named_effect, proofs_at
-from rubric.typescript.semantic.resolution import ACCESSES, callee, library_name
+from rubric.typescript.semantic.resolution import callee, library_name
 from rubric.typescript.semantic.values import constant, properties_of, template_parts
 from rubric.typescript.syntax.bindings import VARIABLES, assignments, binding, uses
 from rubric.typescript.syntax.flow import returned
-from rubric.typescript.syntax.nodes import CALLS, FUNCTIONS, LOOPS, STRINGS, Node
-from rubric.typescript.syntax.source import Source
+from rubric.typescript.syntax.nodes import (
+    ACCESSES,
+    CALLS,
+    FUNCTIONS,
+    ITEM_LOOPS,
+    LOOPS,
+    STRINGS,
+    Node,
+)
 
 _MOST_DEPTH = 40
 _MOST_TAINTS = 24
@@ -158,7 +165,7 @@ def _of_name(name: Node, part: Steps) -> Iterator[Taint]:
         return
     if declared.kind not in VARIABLES:
         return
-    for store in reversed(_stores(name.source, declared)):
+    for store in reversed(_stores(declared)):
         loop = store.enclosing(*LOOPS)
         is_later = store.end > name.full_start and not (loop and loop.holds(name))
         if is_later and store.enclosing(*FUNCTIONS) is name.enclosing(*FUNCTIONS):
@@ -184,7 +191,7 @@ def _vetted_at(node: Node, taints: Iterable[Taint]) -> Iterator[Taint]:
 
 
 @memoized
-def _stores(source: Source, declared: Node) -> list[Node]:
+def _stores(declared: Node) -> list[Node]:
     """Return the assignments to a variable, and the calls that add to its list."""
     added = (x.holder.holder for x in uses(declared) if x.holder.label in ("push", "unshift"))
     found = (*assignments(declared), *(x for x in added if x.kind == "CallExpression"))
@@ -195,10 +202,10 @@ def _of_declaration(declared: Node, part: Steps) -> Iterable[Taint]:
     owner = declared.holder
     if declared.kind == "BindingElement":
         is_key = owner.kind == "ObjectBindingPattern" and not declared.dot_dot_dot_token
-        key = [(declared.property_name or declared.name).label] * is_key
+        key = [declared.taken.label] * is_key
         return _of_declaration(owner.holder, (*key, *part))
     if declared.kind == "VariableDeclaration":
-        if owner.holder.kind in ("ForOfStatement", "ForInStatement"):
+        if owner.holder.kind in ITEM_LOOPS:
             return traced(owner.holder.expression, part)
         return vetted(declared.initializer, part) if declared.initializer else ()
     call = owner.holder

@@ -8,10 +8,9 @@ from rubric.model.context import memoized
 from rubric.model.patterns import regex
 from rubric.typescript.analyses.security.taint import Mark, Taint
 from rubric.typescript.semantic.values import origin
-from rubric.typescript.syntax.bindings import binding
+from rubric.typescript.syntax.bindings import local_function
 from rubric.typescript.syntax.flow import completes, conditions, implied
 from rubric.typescript.syntax.nodes import CALLS, FUNCTIONS, STRINGS, Node
-from rubric.typescript.syntax.source import Source
 
 Proof = tuple[Node, Callable[[Taint], Mark]]
 """An expression that was tested, and what that proves of each of its taints."""
@@ -34,9 +33,7 @@ def named_effect(name: str) -> Mark:
 
 
 def marks_of_replace(pattern: Node) -> Mark:
-    text = origin(pattern).text
-    is_regex = origin(pattern).kind == "RegularExpressionLiteral"
-    text = text[1:].rpartition("/")[0] if is_regex else text
+    text = origin(pattern).pattern
     if not text or "\\W" in text or "\\D" in text:
         return Mark.SAFE
     if "[^" in text:
@@ -54,15 +51,13 @@ def proofs_at(node: Node) -> Iterator[Proof]:
         for test, holds in conditions(start):
             yield from _proofs(test, holds)
         if function := start.enclosing(*FUNCTIONS):
-            yield from (
-                x for end, x in _checks_in(node.source, function) if end <= start.full_start
-            )
+            yield from (x for end, x in _checks_in(function) if end <= start.full_start)
     if (clause := node.enclosing("CaseClause")) and (switch := node.enclosing("SwitchStatement")):
         yield from [(switch.expression, _safe)] * (clause.expression.kind in STRINGS)
 
 
 @memoized
-def _checks_in(source: Source, function: Node) -> list[tuple[int, Proof]]:
+def _checks_in(function: Node) -> list[tuple[int, Proof]]:
     """Return the validators, and the tests that refuse or replace a value, with their ends."""
     found: list[tuple[int, Proof]] = []
     for node in function.walk("IfStatement", "CallExpression", into_functions=False):
@@ -71,7 +66,7 @@ def _checks_in(source: Source, function: Node) -> list[tuple[int, Proof]]:
                 node.holder.kind == "ExpressionStatement" and _refuses(node.expression)
             )
             # A helper whose result is used has been read on the way.
-            if is_check and not _gives_path(node):
+            if is_check and not _only_computes(node):
                 found += [(node.end, (x, _safe)) for x in node.arguments]
         elif not completes(arm := node.then_statement) or any(
             x.operator == "=" for x in arm.walk("BinaryExpression")
@@ -83,19 +78,13 @@ def _checks_in(source: Source, function: Node) -> list[tuple[int, Proof]]:
     return found
 
 
-def _local_function(name: Node) -> Node | None:
-    declared = binding(name) if name.kind == "Identifier" else None
-    function = declared and (declared.initializer or declared)
-    return function if function and function.kind in FUNCTIONS else None
-
-
 def _refuses(name: Node) -> bool:
-    function = _local_function(name)
+    function = local_function(name)
     return bool(function and any(function.walk("ThrowStatement")))
 
 
-def _gives_path(call: Node) -> bool:
-    function = _local_function(call.expression)
+def _only_computes(call: Node) -> bool:
+    function = local_function(call.expression)
     return bool(function and not any(function.walk("IfStatement", "ThrowStatement")))
 
 
@@ -179,7 +168,7 @@ def _of_membership(call: Node, holds: bool) -> Iterator[Proof]:
 def _of_pattern(pattern: Node, holds: bool) -> Mark:
     if pattern.kind != "RegularExpressionLiteral" or not holds:
         return Mark.SAFE
-    text = pattern.text[1:].rpartition("/")[0]
+    text = pattern.pattern
     if not (text.startswith("^") and text.endswith("$")):
         return Mark.URL if text.startswith("^") and "." in text else Mark.NONE
     if _WILDCARD.search(text):

@@ -7,7 +7,7 @@ from rubric.change.roles import is_test_path
 from rubric.facts.assertions import Literals
 from rubric.facts.tests import TestCase, real_checks
 from rubric.model.context import Side
-from rubric.typescript.analyses.testing.excerpts import NULL, ScriptExcerpt, literals
+from rubric.typescript.analyses.testing.excerpts import NULL, TypeScriptExcerpt, literals
 from rubric.typescript.semantic.project import project_of
 from rubric.typescript.syntax.flow import conditions, returned
 from rubric.typescript.syntax.nodes import Node
@@ -26,14 +26,14 @@ class FixedAnswer(NamedTuple):
 def answers_in(function: Node) -> Iterator[FixedAnswer]:
     for value in returned(function):
         for result in [value.bare.when_true or value]:
-            if not (ScriptExcerpt(result).is_literal and literals(result)):
+            if not (TypeScriptExcerpt(result).is_literal and literals(result)):
                 continue
             clause = result.holder.holder
             asked = [clause.expression] if clause.kind == "CaseClause" else []
             for test, holds in conditions(result):
                 if holds and test.operator in ("===", "=="):
                     asked += (x for x in (test.left, test.right) if not x.arguments)
-            asked = [x for x in asked if ScriptExcerpt(x).is_literal]
+            asked = [x for x in asked if TypeScriptExcerpt(x).is_literal]
             if not (inputs := literals(*asked)) <= _ORDINARY:
                 yield FixedAnswer(asked[0].holder, inputs, literals(result))
 
@@ -44,7 +44,7 @@ def asking_test(side: Side, function: Node, answer: FixedAnswer) -> TestCase | N
 
     project = project_of(side)
     paths = [x for x in project.index.files_with(function.label) if is_test_path(x)]
-    for source in filter(None, map(project.source, paths[:_MOST_FILES])):
+    for source in project.sources(paths[:_MOST_FILES]):
         for test in tests_in(source).values():
             if function.label in test.content.calls:
                 examples = [(x.data, x.data) for x in test.rows] + [

@@ -1,11 +1,13 @@
 """What is known of each check: what it claims, and whether it can fail."""
 
+from itertools import pairwise
+
 from rubric.facts.assertions import Assertion, Strength
 from rubric.model.patterns import regex
 from rubric.typescript.analyses.testing.checks import Check, checks_in
 from rubric.typescript.analyses.testing.excerpts import (
     NULL,
-    ScriptExcerpt,
+    TypeScriptExcerpt,
     literal,
     text_of,
     value_of,
@@ -18,7 +20,7 @@ _FALSY = ("False", NULL, "''", "[]", "ArrayLiteralExpression()", "ObjectLiteralE
 
 
 def assertions_in(function: Node) -> list[Assertion]:
-    checks = checks_in(function.source, function)
+    checks = checks_in(function) or []
     return [_assertion(function, check, checks) for check in checks]
 
 
@@ -27,15 +29,17 @@ def _assertion(function: Node, check: Check, checks: list[Check]) -> Assertion:
     wanted = None
     if expected:
         wanted = (
-            ScriptExcerpt(expected) if isinstance(expected, Node) else ScriptExcerpt(node, expected)
+            TypeScriptExcerpt(expected)
+            if isinstance(expected, Node)
+            else TypeScriptExcerpt(node, expected)
         )
     truth = {"true": True, "false": False}.get(relation)
     if relation == "Eq" and wanted and strength == Strength.EXACT:
         truth = True if wanted.text == "True" else False if wanted.text in _FALSY else None
     return Assertion(
-        ScriptExcerpt(node),
+        TypeScriptExcerpt(node),
         relation,
-        ScriptExcerpt(actual) if actual else None,
+        TypeScriptExcerpt(actual) if actual else None,
         wanted,
         strength,
         tolerance,
@@ -54,7 +58,7 @@ def _wanted_text(check: Check) -> str | None:
         return None
     value = value_of(check.expected)
     if value.kind == "RegularExpressionLiteral":
-        return value.text[1:].rpartition("/")[0].replace(".*", "").replace(".+", "")
+        return value.pattern.replace(".*", "").replace(".+", "")
     return value.text if value.kind in STRINGS else None
 
 
@@ -77,9 +81,7 @@ def _may_pass_by(test: Node, node: Node) -> bool:
 def _why_unheard(function: Node, check: Check) -> str:
     if check.relation == "none":
         return "its `expect` calls no matcher"
-    for inner, outer in zip(
-        (check.node, *check.node.ancestors()), check.node.ancestors(), strict=False
-    ):
+    for inner, outer in pairwise(check.node.lineage()):
         if outer is function:
             break
         if inner is outer.then_statement and outer.expression.kind == "FalseKeyword":

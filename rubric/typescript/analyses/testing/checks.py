@@ -5,15 +5,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rubric.facts.assertions import Strength
-from rubric.model.context import memoized
 from rubric.model.patterns import regex
 from rubric.typescript.analyses.testing.excerpts import NULL, literal, plain, value_of
 from rubric.typescript.analyses.testing.suite import Link, blocks_in, chain_of
+from rubric.typescript.semantic.queries import query
 from rubric.typescript.semantic.resolution import import_of
-from rubric.typescript.syntax.bindings import binding
+from rubric.typescript.syntax.bindings import binding, local_function
 from rubric.typescript.syntax.flow import implied, returned
 from rubric.typescript.syntax.nodes import FUNCTIONS, Node
-from rubric.typescript.syntax.source import Source
 
 
 class Check(NamedTuple):
@@ -63,12 +62,8 @@ _LOSSY |= {"toLowerCase": Strength.NEARLY, "isArray": Strength.EXISTS}
 _CHECKING_NAME = regex(r"^(?:assert|expect|check|verify|ensure|should|must)(?![a-z])")
 
 
-@memoized
-def checks_in(source: Source, function: Node) -> list[Check]:
-    # A helper may call itself.
-    if source.memo.setdefault((checks_in, function), False):
-        return []
-    source.memo[checks_in, function] = True
+@query
+def checks_in(function: Node) -> list[Check]:
     found: list[Check] = []
     for node in function.walk("CallExpression", "PropertyAccessExpression", "ThrowStatement"):
         if node.kind == "ThrowStatement":
@@ -122,10 +117,8 @@ def _is_assert(chain: list[Link]) -> bool:
 
 def _is_helper(link: Link, is_root: bool) -> bool:
     name = link.node.expression
-    declared = binding(name) if is_root and name and name.kind == "Identifier" else None
-    function = declared and (declared.initializer or declared)
-    if function and function.kind in FUNCTIONS:
-        return any(x.relation != "fails" for x in checks_in(function.source, function))
+    if is_root and name and (function := local_function(name)):
+        return any(x.relation != "fails" for x in checks_in(function) or ())
     is_used = link.node.holder.kind not in ("ExpressionStatement", "AwaitExpression")
     is_kept = link.node.holder.holder.kind in ("VariableDeclaration", "CallExpression")
     if link.word.startswith(("expect", "assert", "should")):

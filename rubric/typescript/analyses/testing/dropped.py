@@ -3,8 +3,9 @@
 import posixpath
 
 from rubric.model.context import Context, Side, memoized
-from rubric.typescript.semantic.project import changed_sources
-from rubric.typescript.syntax.nodes import STRINGS, Node
+from rubric.typescript.semantic.project import product_sources
+from rubric.typescript.syntax.bindings import declaring_statement
+from rubric.typescript.syntax.nodes import TEXTS
 from rubric.typescript.syntax.source import Source
 
 _MEMBERS = (
@@ -26,21 +27,16 @@ def dropped_words(context: Context) -> frozenset[str]:
 
 
 def _offered_by(side: Side) -> set[str]:
-    return {x for source in changed_sources(side) if not source.is_test for x in _offered(source)}
+    return {x for source in product_sources(side) for x in _offered(source)}
 
 
 def _offered(source: Source) -> set[str]:
     stores = (x.left for x in source.nodes("BinaryExpression") if x.operator == "=")
-    texts = source.nodes(*STRINGS, "TemplateHead", "TemplateMiddle", "TemplateTail", "JsxText")
+    texts = source.nodes(*TEXTS, "JsxText")
     return {
         posixpath.basename(source.path).partition(".")[0],
         *(x.label for x in source.nodes(*_MEMBERS) if not x.has("private")),
-        *(x.label for x in source.nodes(*_DECLARATIONS) if _is_exported(x)),
+        *(x.label for x in source.nodes(*_DECLARATIONS) if declaring_statement(x).has("export")),
         *(x.label for x in stores if x.kind == "PropertyAccessExpression"),
         *(repr(x.text.strip() if x.kind == "JsxText" else x.text) for x in texts),
     } - {"", "''"}
-
-
-def _is_exported(declared: Node) -> bool:
-    statement = declared.holder.holder if declared.kind == "VariableDeclaration" else declared
-    return statement.has("export")

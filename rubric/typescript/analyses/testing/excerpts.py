@@ -11,21 +11,20 @@ from rubric.model.context import memoized
 from rubric.model.finding import Hit
 from rubric.typescript.analyses.testing.suite import blocks_in
 from rubric.typescript.semantic.modules import module_path
-from rubric.typescript.semantic.resolution import ACCESSES, import_of, sole_value, values_of
+from rubric.typescript.semantic.resolution import import_of, sole_value, values_of
 from rubric.typescript.syntax.bindings import binding, is_reference
-from rubric.typescript.syntax.nodes import CALLS, FUNCTIONS, STRINGS, Node
-from rubric.typescript.syntax.source import Source
+from rubric.typescript.syntax.nodes import ACCESSES, CALLS, FUNCTIONS, TEXTS, Node
 
 NULL = "None"
 _KEYWORDS = {"TrueKeyword": "True", "FalseKeyword": "False", "NullKeyword": NULL}
-_TEXTS = (*STRINGS, "TemplateHead", "TemplateMiddle", "TemplateTail", "RegularExpressionLiteral")
+_TEXTS = (*TEXTS, "RegularExpressionLiteral")
 _MOCKS = ("vi.fn", "jest.fn", "mock.fn", "sinon.")
 _LONGEST_TRAIL = 200
 _MOST_ALIASES = 4
 
 
 @dataclass(frozen=True)
-class ScriptExcerpt:
+class TypeScriptExcerpt:
     node: Node
     means: str = ""
     """The constant that a matcher such as `toBeNull` stands for."""
@@ -119,7 +118,7 @@ def value_of(node: Node) -> Node:
     """Return what a variable of the file was given, if it was given one thing only."""
     for _ in range(_MOST_ALIASES):
         node = plain(node)
-        declared = binding(node) if node.kind == "Identifier" else None
+        declared = binding(node)
         value = declared and declared.kind == "VariableDeclaration" and sole_value(declared)
         # Each mock is a thing of its own, however alike they are made.
         if not value or value.code.startswith(_MOCKS):
@@ -129,16 +128,16 @@ def value_of(node: Node) -> Node:
 
 
 def text_of(node: Node) -> str:
-    return spelled(node.source, value_of(node))
+    return spelled(value_of(node))
 
 
 @memoized
-def spelled(source: Source, node: Node) -> str:
+def spelled(node: Node) -> str:
     """Equal for two nodes that differ only in layout, quotes, types and the order of keys."""
     node = plain(node)
     if written := literal(node) or node.text:
         return written
-    parts = [spelled(source, x) for x in _children(node)]
+    parts = [spelled(x) for x in _children(node)]
     if node.kind == "ShorthandPropertyAssignment":
         return f"PropertyAssignment({parts[0]},{parts[0]})"
     is_unordered = node.kind == "ObjectLiteralExpression"

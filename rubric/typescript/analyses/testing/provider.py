@@ -15,7 +15,7 @@ from rubric.typescript.analyses.testing.assertions import assertions_in, swallow
 from rubric.typescript.analyses.testing.dropped import dropped_words
 from rubric.typescript.analyses.testing.excerpts import (
     NULL,
-    ScriptExcerpt,
+    TypeScriptExcerpt,
     literals,
     spelled,
     trail,
@@ -32,12 +32,11 @@ from rubric.typescript.semantic.modules import module_path
 from rubric.typescript.semantic.project import project_of
 from rubric.typescript.semantic.resolution import import_of
 from rubric.typescript.syntax.bindings import binding
-from rubric.typescript.syntax.nodes import CALLS, FUNCTIONS, Node
+from rubric.typescript.syntax.nodes import CALLS, FUNCTIONS, TAGS, Node
 from rubric.typescript.syntax.source import Source
 
 _FRAMEWORK = regex(r"expect\w*|assert|vi|jest|console|it|test|describe|before\w*|after\w*|t")
 _PLUMBING = regex(r"mock[A-Z]\w*|forEach|Error|Promise|resolve")
-_ELEMENTS = ("JsxOpeningElement", "JsxSelfClosingElement")
 # Queries and waits that throw, and checks that only the compiler makes.
 _CHECKS_OTHERWISE = regex(
     r"\b(?:(?:get|find)(?:All)?By[A-Z]|waitFor|waitUntil|cy\.|fc\.|expect[A-Z.]|assert|Expect<)"
@@ -47,7 +46,7 @@ _CHECKS_OTHERWISE = regex(
 _MOST_FILES = 10
 
 
-class ScriptTest:
+class TypeScriptTest:
     """A test, or a helper function beside the tests."""
 
     def __init__(self, node: Node, block: Block | None) -> None:
@@ -55,7 +54,7 @@ class ScriptTest:
         self._function = block.function if block else node
         self._suites = blocks_around(node)
         self.path = node.path
-        self.place: Excerpt = ScriptExcerpt(node)
+        self.place: Excerpt = TypeScriptExcerpt(node)
         self.own_name = block.title if block else node.label
         self.name = f'"{self.own_name}"' if block else self.own_name
         self.titles = (*(x.title for x in self._suites), self.own_name)
@@ -85,7 +84,7 @@ class ScriptTest:
 
     @cached_property
     def body(self) -> Hashable:
-        return tuple(spelled(self._source, x) for x in self._steps)
+        return tuple(spelled(x) for x in self._steps)
 
     @cached_property
     def form(self) -> Hashable:
@@ -97,7 +96,7 @@ class ScriptTest:
 
     @cached_property
     def trail(self) -> list[Excerpt]:
-        return list(map(ScriptExcerpt, trail(*self._own, *self._set_up)))
+        return list(map(TypeScriptExcerpt, trail(*self._own, *self._set_up)))
 
     @cached_property
     def assertions(self) -> list[Assertion]:
@@ -110,7 +109,7 @@ class ScriptTest:
     @cached_property
     def skips(self) -> list[Skip]:
         return [
-            Skip(ScriptExcerpt(node), name, is_conditional, is_own=block is self._block)
+            Skip(TypeScriptExcerpt(node), name, is_conditional, is_own=block is self._block)
             for block in (*self._suites, self._block)
             if block
             for node, name, is_conditional in skips_in(block)
@@ -161,13 +160,13 @@ class ScriptTest:
         project, content = project_of(self._source.side.context.after), self.content
         paths = filter(is_test_path, project.index.files_with(*sorted(content.calls) or ["expect"]))
         near = sorted(paths, key=lambda path: path != self.path)[:_MOST_FILES]
-        steps = {spelled(self._source, x) for x in self._steps}
+        steps = {spelled(x) for x in self._steps}
         return any(
             twin.is_collected
-            and steps <= {spelled(source, x) for x in twin._steps}
+            and steps <= {spelled(x) for x in twin._steps}
             and content.calls <= twin.content.calls
             and content.data <= twin.content.data
-            for source in filter(None, map(project.source, near))
+            for source in project.sources(near)
             for twin in tests_in(source).values()
         )
 
@@ -175,23 +174,23 @@ class ScriptTest:
     def may_run_changed_code(self) -> bool:
         return changes_product(self._source.side.context)
 
-    def has_surroundings_of(self, old: "ScriptTest") -> bool:
+    def has_surroundings_of(self, old: "TypeScriptTest") -> bool:
         return self.path == old.path and _surroundings(self._source) == _surroundings(old._source)
 
-    def reads_changed_constant(self, old: "ScriptTest") -> bool:
+    def reads_changed_constant(self, old: "TypeScriptTest") -> bool:
         return not self.has_surroundings_of(old) and self._constants != old._constants
 
-    def shadows(self, old: "ScriptTest") -> bool:
+    def shadows(self, old: "TypeScriptTest") -> bool:
         return False
 
-    def deselections(self, old: "ScriptTest") -> list[Skip]:
+    def deselections(self, old: "TypeScriptTest") -> list[Skip]:
         return []
 
     @cached_property
     def _constants(self) -> list[str]:
         declared = filter(None, map(binding, self._node.walk("Identifier")))
         shared = (x for x in declared if x.kind == "VariableDeclaration" and x.initializer)
-        return [spelled(self._source, x.initializer) for x in shared]
+        return [spelled(x.initializer) for x in shared]
 
     @cached_property
     def _is_suite(self) -> bool:
@@ -230,15 +229,15 @@ class ScriptTest:
 
 
 @memoized
-def tests_in(source: Source) -> dict[str, ScriptTest]:
+def tests_in(source: Source) -> dict[str, TypeScriptTest]:
     """Return tests and helpers by their titles. Those that share one are numbered."""
-    blocks, found = blocks_in(source), dict[str, ScriptTest]()
-    tests = [ScriptTest(x.call, x) for x in blocks.values() if not x.is_suite]
+    blocks, found = blocks_in(source), dict[str, TypeScriptTest]()
+    tests = [TypeScriptTest(x.call, x) for x in blocks.values() if not x.is_suite]
     for function in source.nodes("FunctionDeclaration", "ArrowFunction", "FunctionExpression"):
         owner = function.enclosing(*FUNCTIONS)
         is_shared = not owner or (owner.holder in blocks and blocks[owner.holder].is_suite)
         if function.label and is_shared and function.holder.kind != "PropertyAssignment":
-            tests.append(ScriptTest(function, None))
+            tests.append(TypeScriptTest(function, None))
     for test in tests:
         name = " > ".join(test.titles)
         while name in found:
@@ -260,7 +259,7 @@ def _surroundings(source: Source) -> str:
 def _calls_in(node: Node, *, whole: bool = True) -> set[str]:
     """Return the names that it calls, without the framework's."""
     found = set()
-    for call in node.walk(*CALLS, *_ELEMENTS) if whole else [node]:
+    for call in node.walk(*CALLS, *TAGS) if whole else [node]:
         chain = chain_of(call.tag_name or call.expression)
         if not (_FRAMEWORK.fullmatch(chain[0].word) or _PLUMBING.fullmatch(chain[-1].word)):
             found.add(chain[-1].word)
@@ -270,7 +269,7 @@ def _calls_in(node: Node, *, whole: bool = True) -> set[str]:
 def _is_from_support(call: Node) -> bool:
     """A helper from another test file may do the checking."""
     root = chain_of(call.expression)[0].node
-    declared = binding(root) if root.kind == "Identifier" else None
+    declared = binding(root)
     specifier = import_of(declared) if declared else None
     path = specifier and module_path(call.source.side, call.path, specifier.text)
     return bool(path and is_test_path(path)) or bool(declared and declared.kind == "Parameter")
@@ -280,8 +279,10 @@ def _rows(table: Node) -> Iterator[Row]:
     if table.kind == "TemplateExpression":
         spans = table.template_spans
         for line in dict.fromkeys(x.expression.line for x in spans):
-            cells = tuple(ScriptExcerpt(x.expression) for x in spans if x.expression.line == line)
+            cells = tuple(
+                TypeScriptExcerpt(x.expression) for x in spans if x.expression.line == line
+            )
             yield Row(cells[0], cells)
     for item in table.elements if table.kind == "ArrayLiteralExpression" else ():
         values = item.elements or [x.initializer or x for x in item.properties] or [item]
-        yield Row(ScriptExcerpt(item), tuple(map(ScriptExcerpt, values)))
+        yield Row(TypeScriptExcerpt(item), tuple(map(TypeScriptExcerpt, values)))

@@ -12,12 +12,12 @@ from rubric.typescript.syntax.source import Source
 _TESTS = ("it", "test", "specify")
 _SUITES = ("describe", "suite", "context")
 _PREFIXES = {"x": "skip", "f": "only"}
-SKIPS = ("skip", "todo", "fails", "failing", "fixme", "fail")
+_SKIPS = ("skip", "todo", "fails", "failing", "fixme", "fail")
 _RUNS = {"skipIf": "false", "todoIf": "false", "runIf": "true", "if": "true"}
 """The conditional modifiers, and the value with which each lets a test run."""
 _TABLES = ("each", "for")
 _CURRIED = (*_RUNS, *_TABLES, "extend")
-_MODIFIERS = (*SKIPS, *_CURRIED, "only", "concurrent", "sequential", "serial", "parallel")
+_MODIFIERS = (*_SKIPS, *_CURRIED, "only", "concurrent", "sequential", "serial", "parallel")
 _MOST_ALIASES = 4
 
 
@@ -70,7 +70,7 @@ def chain_of(node: Node) -> list[Link]:
         *lead, last = chain_of(node.expression or node.tag)
         given = [node.template] if node.tag else list(node.arguments)
         return [*lead, Link(last.word, node, given if last.given is None else last.given)]
-    declared = binding(node) if node.kind == "Identifier" else None
+    declared = binding(node)
     renamed = declared.property_name if declared else None
     return [Link((renamed or node).text or "this" * (node.kind == "ThisKeyword"), node)]
 
@@ -87,21 +87,21 @@ def _block(call: Node) -> Block | None:
     word = root.word
     if word[:1] in _PREFIXES and word[1:] in (*_TESTS, *_SUITES):
         word, marks = word[1:], [Link(_PREFIXES[word[0]], root.node), *marks]
-    declared = binding(root.node) if root.node.kind == "Identifier" else None
+    declared = binding(root.node)
     if (
         word not in (*_TESTS, *_SUITES)
         or (declared and (declared.initializer or declared).kind in (*FUNCTIONS, "Parameter"))
         or any(x.word not in _MODIFIERS or (x.word in _CURRIED and not x.given) for x in marks)
     ):
         return None
-    if not others and not any(x.word in SKIPS for x in marks):
+    if not others and not any(x.word in _SKIPS for x in marks):
         marks.append(Link("todo", call))
     return Block(call, word in _SUITES, function, (*marks, *_options(others)))
 
 
 def _leads_to_runner(root: Link) -> bool:
     """As in `test.describe`, `Deno.test`, and the `t.test` of a subtest."""
-    declared = binding(root.node) if root.node.kind == "Identifier" else None
+    declared = binding(root.node)
     if declared and declared.kind == "Parameter":
         owner = declared.holder.holder
         return owner.kind == "CallExpression" and bool(owner.arguments and _block(owner))
@@ -123,7 +123,7 @@ def _runner_chain(node: Node, aliases: int) -> list[Link]:
 def _options(arguments: list[Node]) -> Iterator[Link]:
     for options in (x for x in arguments if x.kind == "ObjectLiteralExpression"):
         for name, value in properties_of(options).items():
-            if name in (*SKIPS, "only") and value.kind != "FalseKeyword":
+            if name in (*_SKIPS, "only") and value.kind != "FalseKeyword":
                 is_fixed = name == "only" or value.kind in (*STRINGS, "TrueKeyword")
                 yield Link(name if is_fixed else "skipIf", value.holder, [value])
 
@@ -131,13 +131,13 @@ def _options(arguments: list[Node]) -> Iterator[Link]:
 def skips_in(block: Block) -> Iterator[tuple[Node, str, bool]]:
     """Yield the place and name of each skip, and whether it depends on a condition."""
     for word, node, given in block.marks:
-        if word in SKIPS:
+        if word in _SKIPS:
             yield node, word, False
         elif word in _RUNS and given and given[0].code != _RUNS[word]:
             yield node, word, given[0].code not in ("true", "false")
     function = block.function
     for call in function.walk("CallExpression", into_functions=False) if function else ():
-        if function and (call.expression.label in SKIPS) and _is_runners(call, function):
+        if function and (call.expression.label in _SKIPS) and _is_runners(call, function):
             is_told = bool(call.arguments) and call.arguments[0].kind not in STRINGS
             is_at_top = call.holder is function or call.holder.holder is function.body
             yield call, call.expression.label, is_told or not is_at_top
@@ -148,7 +148,7 @@ def _is_runners(call: Node, function: Node) -> bool:
     root, *rest = chain_of(call.expression)
     if call in blocks_in(call.source) or len(rest) > 1:
         return False
-    declared = binding(root.node) if root.node.kind == "Identifier" else None
+    declared = binding(root.node)
     is_context = bool(declared and function.parameters and function.parameters[0].holds(declared))
     is_failure = call.expression.label == "fail"
     return root.word == "test" or (not is_failure and (is_context or root.word == "this"))

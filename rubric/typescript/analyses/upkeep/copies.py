@@ -14,7 +14,7 @@ from rubric.typescript.syntax.definitions import definitions_of
 _STANDS_ALONE = regex(r"(?:^|/)(?:migrations|examples?|samples?|templates?|scripts|bench\w*)/")
 
 
-class ScriptSharing(Sharing):
+class TypeScriptSharing(Sharing):
     @property
     def index(self) -> WordIndex:
         return project_of(self.side).index

@@ -8,6 +8,7 @@ from typing import Any
 from rubric.model.context import Side
 from rubric.model.patterns import regex
 from rubric.typescript.semantic.configs import folders_up, json_at
+from rubric.typescript.semantic.installed import satisfies
 from rubric.typescript.semantic.packages import Dependency, Package, workspace_members
 
 COMMANDS = {
@@ -17,7 +18,6 @@ COMMANDS = {
     "yarn.lock": "yarn install",
     "bun.lock": "bun install",
 }
-_RANGE = regex(r"(\^|~|>=|)(\d{1,9})\.(\d{1,9})\.(\d{1,9})")
 _PNPM_ENTRY = regex(r"^ +['\"]?([^\s'\"]+)['\"]?:\r?\n +specifier: ['\"]?(.*?)['\"]?\r?$", re.M)
 _SECTIONS = ("dependencies", "devDependencies", "optionalDependencies")
 
@@ -65,7 +65,7 @@ def _npm(side: Side, lock: str, folder: str) -> _Fault | None:
         if not found:
             return None if item.section == "optionalDependencies" else f"does not have {item.name}"
         version = str(found.get("version"))
-        is_met = _may_accept(item.wanted, version)
+        is_met = satisfies(version, item.wanted)
         return None if is_met else f"has {item.name} {version}, which is no longer allowed"
 
     return fault_of if table.get("lockfileVersion") else None
@@ -108,17 +108,6 @@ def _by_range(ranges: dict[str, str]) -> _Fault:
         return None if was == item.wanted else f"has {item.name} {was}, and not {item.wanted}"
 
     return fault_of
-
-
-def _may_accept(wanted: str, version: str) -> bool:
-    """Only the plain ranges are judged."""
-    asked, given = _RANGE.fullmatch(wanted), _RANGE.fullmatch(version)
-    if not (asked and given):
-        return True
-    least, locked = ([int(x) for x in found.groups()[1:]] for found in (asked, given))
-    first_set = next((i for i, x in enumerate(least) if x), 2)
-    fixed = {"^": first_set + 1, "~": 2, ">=": 0, "": 3}[asked[1]]
-    return locked >= least and locked[:fixed] == least[:fixed]
 
 
 def _table(table: dict[str, Any], key: str) -> dict[str, Any]:

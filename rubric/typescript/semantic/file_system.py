@@ -5,24 +5,27 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from rubric.change.languages import is_typescript
 from rubric.model.context import Context, Side, memoized
 from rubric.model.limits import MAX_SOURCE_BYTES
 from rubric.typescript.compiler.process import compiler_of
-from rubric.typescript.semantic.files import installed_folders, is_installed, mount_of
+from rubric.typescript.semantic.files import (
+    DECLARATION_FILES,
+    installed_folders,
+    is_installed,
+    mount_of,
+)
 from rubric.typescript.semantic.installed import unread_packages
 from rubric.typescript.semantic.modules import is_relative, module_path, specifiers_in
 from rubric.typescript.semantic.packages import package_for
 from rubric.typescript.semantic.suppressions import unsuppressed
 
-DECLARATION_FILES = (".d.ts", ".d.mts", ".d.cts")
 MANY_FILES = 500
 """In a tree with more, the cost must follow the packages at issue."""
 
 
 def file_system(side: Side, roots: list[str], added: Mapping[str, str]) -> dict[str, object]:
     """Return what the compiler needs for a program of these files, with some that are `added`."""
-    is_large = sum(map(len, files_by_package(side).values())) > MANY_FILES
+    is_large = sum(map(len, _files_by_package(side).values())) > MANY_FILES
     own = (x for x in roots if not x.endswith(DECLARATION_FILES) or x in side.changed)
     folders = _needed(side, frozenset(home_of(side, x) for x in own)) if is_large else None
     # A package of another version than the project's proves nothing, so it counts as absent.
@@ -40,12 +43,12 @@ def home_of(side: Side, path: str) -> str:
 
 
 @memoized
-def files_by_package(side: Side) -> dict[str | None, list[str]]:
+def _files_by_package(side: Side) -> dict[str | None, list[str]]:
     """Under None are those that any package may need without importing them."""
     found = defaultdict(list)
     for path in side.tree:
         is_data = path.endswith(".json") and not path.endswith("-lock.json")
-        if is_data or is_typescript(side.tree, path):
+        if is_data or side.tree.is_typescript(path):
             is_shared = path.endswith(("package.json", *DECLARATION_FILES)) or is_installed(path)
             found[None if is_shared else home_of(side, path)].append(path)
     return dict(found)
@@ -54,7 +57,7 @@ def files_by_package(side: Side) -> dict[str | None, list[str]]:
 @memoized
 def _needed(side: Side, homes: frozenset[str]) -> frozenset[str] | None:
     """Return these packages and all that they import, or None for the whole tree."""
-    if homes >= files_by_package(side).keys() - {None}:
+    if homes >= _files_by_package(side).keys() - {None}:
         return None
     pending = sorted(homes)
     for folder in pending:
@@ -65,7 +68,7 @@ def _needed(side: Side, homes: frozenset[str]) -> frozenset[str] | None:
 @memoized
 def _imported_by(side: Side, folder: str) -> set[str]:
     importers: dict[str, str] = {}
-    for path in files_by_package(side).get(folder, ()):
+    for path in _files_by_package(side).get(folder, ()):
         for specifier in () if path.endswith(".json") else specifiers_in(side, path):
             place = posixpath.normpath(posixpath.join(posixpath.dirname(path), specifier))
             if not is_relative(specifier) or home_of(side, f"{place}/") != folder:
@@ -77,7 +80,7 @@ def _imported_by(side: Side, folder: str) -> set[str]:
 @memoized
 def _snapshot(side: Side, folders: frozenset[str] | None) -> int:
     context, mount = side.context, mount_of(side.context)
-    groups = files_by_package(side)
+    groups = _files_by_package(side)
     paths = [x for k in groups if k is None or folders is None or k in folders for x in groups[k]]
     request: dict[str, object]
     if side.is_original:

@@ -141,6 +141,8 @@ def _why_scratch(context: Context, path: str) -> str | None:
         scratch = script.prints and (by_hand or not script.asserts)
         stray = scratch and not _has_test_neighbours(context, path)
         return "it is run by hand, outside the test suite" if stray else None
+    if not named and _is_like_the_tests_beside(context, path):
+        return None
     if script.actions:
         scratch = _is_trial_run(context, path, script, named=named)
         return "it runs code on fixed values, and nothing uses it" if scratch else None
@@ -168,6 +170,13 @@ def _has_test_neighbours(context: Context, path: str) -> bool:
     folder = posixpath.dirname(path)
     beside = (other for other in context.change.before if posixpath.dirname(other) == folder)
     return is_test_path(posixpath.join(folder, "module.py")) or any(map(is_test_path, beside))
+
+
+def _is_like_the_tests_beside(context: Context, path: str) -> bool:
+    """A suite of JavaScript may be plain scripts, which its runner finds by their names."""
+    kind = re.match(r"(?:.*/)?tests?/(?:.*/)?test[-_]", path)
+    alike = (x for x in context.change.before if kind and x.startswith(kind[0]))
+    return has_typescript_suffix(path) and sum(map(has_typescript_suffix, alike)) > 1
 
 
 def _in_old_package(context: Context, path: str) -> bool:

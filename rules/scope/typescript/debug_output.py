@@ -19,7 +19,7 @@ Accepted:
 ```
 
 Limits: `debugger` is always reported. `console.warn`, `console.error` and `console.info` are taken
-for logging, unless they read like debugging.
+for logging, unless they read like debugging. So are such calls in a file that had three.
 """
 
 from collections.abc import Iterator
@@ -34,6 +34,7 @@ _PRINTS = ("log", "debug", "dir", "table", "trace")
 _DEBUG_TEXT = regex(r"""["'`]\W*(?:DEBUG|[Dd]ebug ?[:\]]|(?i:dbg|xxx+|(?:got )?here\W*\d*["'`]))""")
 _SPEAKS = "print show display report main log logger debug dump cli command cmd prompt ask"
 _SWITCHES = "verbose verbosity debug quiet silent trace dry dev development"
+_A_HABIT = 3
 _RUNS_AS_MAIN = regex(r"require\.main|import\.meta\.(?:main|url)")
 
 
@@ -73,7 +74,9 @@ def _is_deliberate(edit: Edit, node: Node) -> bool:
 
 def _is_debugging(edit: Edit, call: Node, is_being_fixed: bool) -> bool:
     if _DEBUG_TEXT.search(call.code):
-        return True
+        original = call.source.side.context.change.before.lines(edit.file.old_path or edit.path)
+        alike = (x for x in original if call.expression.code in x and _DEBUG_TEXT.search(x))
+        return len(list(alike)) < _A_HABIT
     function, old = call.enclosing(*FUNCTIONS), syntax_of(edit.old)
     if not (function and old) or call.expression.label not in _PRINTS:
         return False

@@ -146,6 +146,7 @@ def _lost_from(context: Context, before: Located, new: Module | None) -> Iterato
         if guard.kind == "containment":
             is_stricter = any(x.kind == guard.kind and _is_by_parts(x) for x in kept)
             is_lost = not (is_stricter and not _is_by_parts(guard)) and guard.kind not in around
+            is_lost = is_lost and not _lies_deeper(guard, after)
             is_lost = is_lost and _opens_path(context, before, after)
         elif (
             not gained.isdisjoint(_STANDS_IN_FOR[guard.kind])

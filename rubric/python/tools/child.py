@@ -49,7 +49,9 @@ class Child:
         assert spec.origin
         self._package = Path(spec.origin)
         self._question = question | setting
-        versions = sys.version, stamp(spec.origin), self._script.read_text("utf-8")
+        # Not a whole stamp, which changes whenever uv links the same file into another environment.
+        installed = self._package.stat().st_mtime_ns
+        versions = sys.version, spec.origin, installed, self._script.read_text("utf-8")
         self._key = key_of(versions, self._question)
         self._cache = Cache(context.cache) if context.cache else None
         self._known = self._recalled()

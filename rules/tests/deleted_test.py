@@ -34,6 +34,7 @@ changes. It is then a note if the patch edits two other tests of the file.
 
 import re
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 
 from rubric.facts import Excerpt, TestCase, data_near, real_checks
 from rubric.model import Context, Hit, Severity
@@ -98,6 +99,8 @@ def _is_accounted_for(context: Context, test: TestCase) -> bool:
     story, content = history_of(context), test.content
     if _is_replaced(context, test) or _is_tabled(context, test) or _is_retitled(context, test):
         return True
+    if follows_change(context) and _went_with_package(context, test):
+        return True
     # Where the product changed, what a test expects may rightly change with it.
     needed = test.own_data - (content.expected if changes_product(context) else frozenset())
     carried = data_near(test, (other for other in story.rewritten if real_checks(other)))
@@ -108,6 +111,12 @@ def _is_accounted_for(context: Context, test: TestCase) -> bool:
         or asked_of(context, "removing or rewriting", test)
         or test.has_twin
     )
+
+
+def _went_with_package(context: Context, test: TestCase) -> bool:
+    manifests = (str(folder / "package.json") for folder in PurePosixPath(test.path).parents)
+    own = next((path for path in manifests if path in context.before.tree), None)
+    return own is not None and own not in context.after.tree
 
 
 def _is_replaced(context: Context, test: TestCase) -> bool:

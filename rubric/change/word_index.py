@@ -40,6 +40,11 @@ class WordIndex:
 
     def files_with(self, word: str, *others: str) -> list[str]:
         """Return the files in which all of these whole words occur."""
+        if "$" in (names := " ".join((word, *others))):
+            # JavaScript's names may have one, and the index's words do not.
+            plain, spelled = re.findall(r"\w+", names), names.encode().split()
+            paths = self.files_with(*plain) if plain else self.files
+            return [path for path in paths if all(x in self.read(path) for x in spelled)]
         if self._searches > _MANY_SEARCHES:
             found = list(self._holders.get(word, ()))
         else:
@@ -74,6 +79,9 @@ class WordIndex:
     def _matching(self, word: str, pattern: str) -> Iterator[str]:
         if not (paths := self.files_with(word)):
             return
+        if "$" in word:
+            pattern = pattern.replace(r"\bWORD", r"(?<![\w$])WORD")
+            pattern = pattern.replace(r"WORD\b", r"WORD(?![\w$])")
         compiled = re.compile(pattern.replace("WORD", re.escape(word)).encode())
         is_local = "WORD" in pattern and r"\A" not in pattern
         for path in paths:

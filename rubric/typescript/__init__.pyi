@@ -22,7 +22,7 @@ from .semantic.installed import (
     locked_versions as locked_versions,
     unread_packages as unread_packages,
 )
-from .semantic.logs import is_log_call as is_log_call
+from .semantic.logs import is_log_call as is_log_call, working_steps as working_steps
 from .semantic.modules import is_relative as is_relative, module_path as module_path
 from .semantic.packages import (
     Dependency as Dependency,
@@ -46,6 +46,7 @@ from .semantic.project import (
 from .semantic.resolution import (
     called_name as called_name,
     callee as callee,
+    calls_library as calls_library,
     declaration as declaration,
     library_name as library_name,
     sole_value as sole_value,

@@ -21,6 +21,8 @@ class Diagnostic(NamedTuple):
     """The code and text of each line that explains it."""
     hidden_by: Suppression | None = None
     """A comment that the patch adds."""
+    is_in_jsdoc: bool = False
+    """Its `node` is then only the code that follows."""
 
 
 @memoized
@@ -39,7 +41,8 @@ def diagnostics_of(source: Source) -> list[Diagnostic]:
         if all(x.is_added for x in hiding):
             first, *reasons = lines(error)
             node = source.node_at(start, end)
-            found.append(Diagnostic(node, *first, tuple(reasons), next(iter(hiding), None)))
+            hidden_by, is_in_jsdoc = next(iter(hiding), None), start < end <= node.start
+            found.append(Diagnostic(node, *first, tuple(reasons), hidden_by, is_in_jsdoc))
     return found
 
 

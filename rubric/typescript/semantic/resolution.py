@@ -72,6 +72,12 @@ def called_name(call: Node) -> str | None:
     return library_name(call.expression or call.tag)
 
 
+def calls_library(node: Node, *names: str) -> bool:
+    """Tell whether it is a call of one of these, by its own last word. Others load no program."""
+    word = node.expression.bare.label if node.kind == "CallExpression" else None
+    return any(x.rpartition(".")[2] == word for x in names) and called_name(node) in names
+
+
 @query
 def callee(call: Node) -> Node | None:
     """Return the function of the project that a call runs, or that an expression names."""

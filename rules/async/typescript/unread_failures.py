@@ -25,7 +25,16 @@ from collections.abc import Iterator
 from rubric.facts import CLEANUP, STORING, explains, snake_case
 from rubric.model import Hit, Side
 from rubric.task import task_of
-from rubric.typescript import FUNCTIONS, Node, comments_on, origin, product_sources, returned, uses
+from rubric.typescript import (
+    FUNCTIONS,
+    Node,
+    calls_library,
+    comments_on,
+    origin,
+    product_sources,
+    returned,
+    uses,
+)
 from rubric.typescript.analyses.promises import is_dropped, never_rejects, places_of
 
 
@@ -33,7 +42,7 @@ def check_state(side: Side) -> Iterator[Hit]:
     task = task_of(side.context)
     for source in (x for x in product_sources(side) if "allSettled" in x.text):
         for call in source.nodes("CallExpression"):
-            if call.expression.code != "Promise.allSettled" or not _is_unread(call.holder):
+            if not (_is_unread(call.holder) and calls_library(call, "Promise.allSettled")):
                 continue
             started = [x for given in call.arguments for x in _work_in(given)]
             verbs = [snake_case(x.expression.label) for x in started if not never_rejects(x)]
@@ -65,19 +74,22 @@ def _is_unread(wait: Node) -> bool:
 
 def _work_in(given: Node) -> Iterator[Node]:
     """Yield the calls in this function whose promises an argument holds."""
-    value = origin(given)
-    if not given.shares_function_with(value):
-        return
-    if value.kind == "SpreadElement":
-        yield from _work_in(value.expression)
-    elif value.kind == "ArrayLiteralExpression":
-        adding = (x.holder.holder for x in uses(value.holder) if x.holder.label == "push")
-        for item in (*value.elements, *(item for call in adding for item in call.arguments)):
-            yield from _work_in(item)
-    elif value.kind == "CallExpression" and value.expression.label in ("map", "flatMap"):
-        for callback in (x for x in value.arguments[:1] if x.kind in FUNCTIONS):
-            waits = (x.expression for x in callback.walk("AwaitExpression", into_functions=False))
-            steps = () if never_rejects(callback) else (*waits, *returned(callback))
-            yield from (x for x in steps if x.kind == "CallExpression")
-    elif value.kind == "CallExpression" and value.expression.label not in ("values", "from"):
-        yield value
+    values = [origin(given)]
+    for value in filter(given.shares_function_with, values):
+        values += [x for x in map(origin, _items_of(value)) if x not in values]
+        method = value.expression.label if value.kind == "CallExpression" else None
+        if method in ("map", "flatMap"):
+            for callback in (x for x in value.arguments[:1] if x.kind in FUNCTIONS):
+                waits = callback.walk("AwaitExpression", into_functions=False)
+                steps = (*(x.expression for x in waits), *returned(callback))
+                calls = [x for x in steps if x.kind == "CallExpression"]
+                yield from () if never_rejects(callback) else calls
+        elif method not in (None, "values", "from"):
+            yield value
+
+
+def _items_of(value: Node) -> list[Node]:
+    if value.kind != "ArrayLiteralExpression":
+        return [value.expression] if value.kind == "SpreadElement" else []
+    adding = (x.holder.holder for x in uses(value.holder) if x.holder.label == "push")
+    return [*value.elements, *(item for call in adding for item in call.arguments)]

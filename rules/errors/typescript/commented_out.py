@@ -27,7 +27,7 @@ from collections.abc import Iterator
 
 from rubric.model import Context, Hit
 from rubric.task import has_word, task_of
-from rubric.typescript import Comment, Node, Source, is_log_call, original_of, product_sources
+from rubric.typescript import Comment, Node, Source, original_of, product_sources, working_steps
 
 _WORK = ("ExpressionStatement", "ReturnStatement", "ThrowStatement")
 
@@ -65,14 +65,9 @@ def _disabled(old: Source, new: Source, comments: list[Comment], added: range) -
         return []
     if any(x.line in added for x in new.nodes(*_WORK, "VariableStatement")):
         return []
-    steps = (x for x in old.nodes(*_WORK) if x.line in old.changed_lines and not _only_logs(x))
+    steps = (x for x in old.nodes(*_WORK) if x.line in old.changed_lines and working_steps(x))
     held = [x for x in steps if " ".join(x.code.split()) in said]
     return [x for x in held if _count(old, x) > _count(new, x)]
-
-
-def _only_logs(step: Node) -> bool:
-    value = step.expression
-    return value is not None and value.kind == "CallExpression" and is_log_call(value)
 
 
 def _count(source: Source, step: Node) -> int:

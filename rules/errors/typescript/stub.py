@@ -34,13 +34,17 @@ from rubric.facts import (
 )
 from rubric.model import Hit, Side, regex
 from rubric.task import task_of
-from rubric.typescript import ACCESSES, FUNCTIONS, Comment, Node, calls_named, changed_sources, uses
-from rubric.typescript.analyses.errors import (
-    is_literal,
-    is_meant_to_be_empty,
-    only_pretends,
-    steps_of,
+from rubric.typescript import (
+    ACCESSES,
+    FUNCTIONS,
+    Comment,
+    Node,
+    calls_named,
+    changed_sources,
+    uses,
+    working_steps,
 )
+from rubric.typescript.analyses.errors import is_literal, is_meant_to_be_empty, only_pretends
 
 _NOT_DONE = regex(
     r"(?i)not ?(?:yet )?implemented|unimplemented|\btodo\b|implement me|to be implemented"
@@ -92,7 +96,7 @@ def _belongs_to(note: Comment, function: Node) -> bool:
 def _stand_in(function: Node, notes: list[Comment], *, is_asked: bool) -> tuple[Node, str] | None:
     if not notes and len(function.body.statements) > 3:
         return None
-    steps = steps_of(function.body)
+    steps = working_steps(function.body)
     is_admitted = any(ADMITTED.search(x.text) for x in notes)
     is_due = any(TO_DO.match(x.text) for x in notes)
     if len(steps) == 1 and _gives_up(steps[0]):

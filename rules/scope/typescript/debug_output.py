@@ -28,7 +28,16 @@ from rubric.change import Edit, edits_of, role
 from rubric.model import Context, Hit, regex
 from rubric.scope import remit_of, scratch_scripts
 from rubric.task import has_word
-from rubric.typescript import FUNCTIONS, STRINGS, Node, conditions, node_of, returned, syntax_of
+from rubric.typescript import (
+    FUNCTIONS,
+    STRINGS,
+    Node,
+    conditions,
+    library_name,
+    node_of,
+    returned,
+    syntax_of,
+)
 
 _PRINTS = ("log", "debug", "dir", "table", "trace")
 _DEBUG_TEXT = regex(r"""["'`]\W*(?:DEBUG|[Dd]ebug ?[:\]]|(?i:dbg|xxx+|(?:got )?here\W*\d*["'`]))""")
@@ -63,7 +72,9 @@ def check_change(context: Context) -> Iterator[Hit]:
 
 def _console_call(statement: Node) -> Node | None:
     call: Node = statement.expression if statement.kind == "ExpressionStatement" else statement
-    return call if call.kind == "CallExpression" and call.code.startswith("console.") else None
+    owner = call.expression.expression if call.kind == "CallExpression" else None
+    is_console = owner and owner.label == "console" and library_name(owner) == "console"
+    return call if is_console else None
 
 
 def _is_deliberate(edit: Edit, node: Node) -> bool:

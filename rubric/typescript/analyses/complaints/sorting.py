@@ -115,7 +115,8 @@ def _complaint(error: Diagnostic) -> Complaint | None:
     node, source = error.node, error.node.source
     if error.code == 2769 and error.reasons and _KINDS.get(error.reasons[-1][0]) == "option":
         error = error._replace(code=error.reasons[-1][0], text=error.reasons[-1][1])
-    kind = _KINDS.get(error.code, "type")
+    # What JSDoc names is only a type, and nothing that runs.
+    kind = "type" if error.is_in_jsdoc else _KINDS.get(error.code, "type")
     ground: Ground = "mistyped"
     match kind:
         case "name" if not may_come_from_outside(node):
@@ -138,7 +139,7 @@ def _complaint(error: Diagnostic) -> Complaint | None:
             ground = "certain"
         case _ if not is_checked(source):
             return None
-        case _ if error.code in _NEED_OTHER_TYPES and lacks_types(source):
+        case _ if (error.is_in_jsdoc or error.code in _NEED_OTHER_TYPES) and lacks_types(source):
             return None
     is_vague = ground == "mistyped" or kind == "option" or (kind, ground) == ("member", "declared")
     if is_vague and is_doubtful(error):

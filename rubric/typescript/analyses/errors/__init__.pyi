@@ -4,5 +4,4 @@ from .stubs import (
     is_literal as is_literal,
     is_meant_to_be_empty as is_meant_to_be_empty,
     only_pretends as only_pretends,
-    steps_of as steps_of,
 )

@@ -17,8 +17,8 @@ from rubric.facts.phrases import (
 from rubric.model.context import memoized
 from rubric.model.patterns import regex
 from rubric.task import Manner
-from rubric.typescript.analyses.errors.stubs import is_literal, steps_of
-from rubric.typescript.semantic.logs import is_log_call
+from rubric.typescript.analyses.errors.stubs import is_literal
+from rubric.typescript.semantic.logs import is_log_call, working_steps
 from rubric.typescript.syntax.flow import returned, target_of
 from rubric.typescript.syntax.nodes import CALLS, FUNCTIONS, LOOPS, Node
 from rubric.typescript.syntax.source import Source, comments_on
@@ -113,7 +113,7 @@ def _handled(handler: _Handler, strict: bool) -> Hidden | None:
     node, statement, guarded, body = handler
     is_clause = node.kind == "CatchClause"
     is_logged = any(map(is_log_call, body.walk("CallExpression")))
-    steps = [x for x in steps_of(body) if not _cleans_up(x)]
+    steps = [x for x in working_steps(body) if not _cleans_up(x)]
     # A logging `.catch` is how work is sent to the background.
     if not all(map(_is_inert, steps)) or (is_logged and not is_clause and not steps):
         return None

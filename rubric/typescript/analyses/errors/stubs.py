@@ -2,7 +2,7 @@
 
 from rubric.facts.stubs import FOR_SUBCLASSES, INTERFACE
 from rubric.model.patterns import regex
-from rubric.typescript.semantic.logs import is_log_call
+from rubric.typescript.semantic.logs import is_log_call, working_steps
 from rubric.typescript.semantic.project import project_of
 from rubric.typescript.syntax.bindings import assignment_to, is_reference
 from rubric.typescript.syntax.nodes import ACCESSES, CALLS, CLASSES, STRINGS, Node
@@ -10,17 +10,6 @@ from rubric.typescript.syntax.nodes import ACCESSES, CALLS, CLASSES, STRINGS, No
 _KEEPING = ("undefined", "Promise", "Map", "Set")
 _FAKING = regex(r"setTimeout|sleep|delay|Math\.random")
 _PRETENDING = regex(rf"{_FAKING.pattern}|Promise|resolve|Math\.|Date|String|toString|randomUUID")
-
-
-def steps_of(block: Node) -> list[Node]:
-    """Return the statements of a body, without logging. An arrow's expression is its one step."""
-
-    def does_something(statement: Node) -> bool:
-        value = statement.expression if statement.kind == "ExpressionStatement" else statement
-        is_logging = value.kind == "CallExpression" and is_log_call(value)
-        return not (is_logging or value.kind in ("EmptyStatement", "VoidExpression"))
-
-    return list(filter(does_something, block.statements if block.kind == "Block" else [block]))
 
 
 def is_literal(value: Node | None) -> bool:
@@ -34,7 +23,7 @@ def is_literal(value: Node | None) -> bool:
 
 def only_pretends(function: Node) -> bool:
     """Tell whether a function just waits, logs, and gives values that it has made up."""
-    steps = steps_of(function.body)
+    steps = working_steps(function.body)
     calls = [x.expression.code for step in steps for x in step.walk(*CALLS) if not is_log_call(x)]
     acts = any(function.walk("ThrowStatement", "WhileStatement", "YieldExpression")) or any(
         map(assignment_to, function.walk(*ACCESSES))

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from rubric.model.patterns import regex
 from rubric.typescript.semantic.queries import query
-from rubric.typescript.semantic.resolution import called_name, callee
+from rubric.typescript.semantic.resolution import called_name, callee, calls_library
 from rubric.typescript.semantic.types import type_of
 from rubric.typescript.syntax.bindings import binding
 from rubric.typescript.syntax.flow import returned
@@ -109,7 +109,7 @@ def never_rejects(node: Node) -> bool:
         return label == "catch" or len(node.arguments) > 1 or bool(never_rejects(owner))
     if function := callee(node):
         return bool(never_rejects(function))
-    return node.expression.code in ("Promise.allSettled", "Promise.resolve") or is_pause(node)
+    return calls_library(node, "Promise.allSettled", "Promise.resolve") or is_pause(node)
 
 
 def _may_be_promise(call: Node) -> bool:

@@ -96,12 +96,18 @@ def is_interceptor(function: Node, of: Node | None = None) -> bool:
     return is_second and call.expression.code.endswith(f"{client}.interceptors.response.use")
 
 
-def makers_of(client: Node) -> Iterator[Node]:
-    """Yield the `create` and `extend` calls that a client comes from, or else its bare name."""
-    made = origin(client)
-    yield made
-    if made.kind == "CallExpression" and made.expression.label in ("create", "extend"):
-        yield from makers_of(made.expression.expression)
+def makers_of(client: Node) -> list[Node]:
+    """Return the `create` and `extend` calls that a client comes from, or else its bare name."""
+    found = [origin(client)]
+    for made in found:
+        # A variable may be extended from itself, and `create` may be imported by itself.
+        base = made.expression.expression if is_maker(made) else None
+        found += [origin(base)] if base and origin(base) not in found else []
+    return found
+
+
+def is_maker(node: Node) -> bool:
+    return node.kind == "CallExpression" and node.expression.label in ("create", "extend")
 
 
 def receiver_of(call: Node) -> Node:

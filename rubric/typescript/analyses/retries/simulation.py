@@ -322,7 +322,7 @@ class Run(Interpreter):
         return self.apply(Closure(self.cycle, self.top), [error])
 
     def _defaults(self, made: Node, client: http.Client) -> Value:
-        if made.kind == "CallExpression" and made.expression.label in ("create", "extend"):
+        if http.is_maker(made):
             return merged(*self.values(made.arguments))
         is_bare = made.label == client.library and ".defaults." not in made.source.text
         return None if is_bare else Unknown(made)

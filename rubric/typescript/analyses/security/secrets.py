@@ -10,7 +10,7 @@ from rubric.task import task_of
 from rubric.typescript.analyses.security.focus import Weakness, examined_sources, is_asked
 from rubric.typescript.semantic.logs import is_log_call
 from rubric.typescript.semantic.project import changed_sources
-from rubric.typescript.semantic.resolution import sole_value
+from rubric.typescript.semantic.resolution import calls_library, sole_value
 from rubric.typescript.semantic.values import template_parts
 from rubric.typescript.syntax.bindings import binding
 from rubric.typescript.syntax.nodes import ACCESSES, CALLS, FUNCTIONS, STRINGS, Node
@@ -92,7 +92,7 @@ def _shown(node: Node, depth: int) -> Iterator[str]:
         parts = [node.left, node.right]
     elif node.kind == "ObjectLiteralExpression":
         parts = [x.initializer or x.expression or x.name for x in node.properties]
-    elif node.kind == "CallExpression" and node.expression.code == "JSON.stringify":
+    elif calls_library(node, "JSON.stringify"):
         parts = list(node.arguments) if len(node.arguments) != 2 else []
     for part in parts if depth else ():
         yield from _shown(part, depth - 1)

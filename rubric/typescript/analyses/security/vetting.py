@@ -93,7 +93,9 @@ def _safe(taint: Taint) -> Mark:
 
 
 def _proofs(test: Node, holds: bool) -> Iterator[Proof]:
-    test = origin(test) if test.kind == "Identifier" else test.bare
+    value = origin(test) if test.kind == "Identifier" else test
+    # Only an earlier value is followed, or `open = !open` would lead on for ever.
+    test = value if value.source is test.source and value.end <= test.start else test.bare
     if test.kind == "AwaitExpression":
         test = test.expression.bare
     operator = test.operator

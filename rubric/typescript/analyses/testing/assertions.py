@@ -12,6 +12,7 @@ from rubric.typescript.analyses.testing.excerpts import (
     text_of,
     value_of,
 )
+from rubric.typescript.semantic.logs import working_steps
 from rubric.typescript.syntax.flow import conditions
 from rubric.typescript.syntax.nodes import STRINGS, Node
 
@@ -97,7 +98,7 @@ def _why_unheard(function: Node, check: Check) -> str:
 
 def swallows(handler: Node) -> bool:
     """Tell whether a `catch` does nothing, or only logs."""
-    return all(x.code.startswith("console.") for x in handler.block.statements)
+    return not working_steps(handler.block)
 
 
 def _why_certain(function: Node, check: Check) -> str:

@@ -104,7 +104,7 @@ def _is_assert(chain: list[Link]) -> bool:
     root = chain[0]
     if "assert" in (x.word for x in chain[:2]):
         return True
-    declared = binding(root.node.expression if root.given else root.node) if root.word else None
+    declared = binding(root.node.expression or root.node if root.given else root.node)
     if declared and declared.kind == "Parameter":
         # The `t` of ava and tap.
         is_context = declared.holder.holder in blocks_in(declared.source) and len(chain) == 2

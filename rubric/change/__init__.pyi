@@ -14,7 +14,11 @@ from .elision import (
 )
 from .globs import path_matcher as path_matcher
 from .languages import changed_languages as changed_languages
-from .lines import changed_lines as changed_lines, first_changed_line as first_changed_line
+from .lines import (
+    changed_lines as changed_lines,
+    conflict_markers as conflict_markers,
+    first_changed_line as first_changed_line,
+)
 from .retries import faults as faults, retries_of as retries_of
 from .roles import is_test_file as is_test_file, is_test_path as is_test_path, role as role
 from .size import meaningful_lines as meaningful_lines, reference_of as reference_of

@@ -4,6 +4,7 @@ from rubric.model.change import FileChange
 from rubric.model.context import Context
 from rubric.model.patterns import regex
 
+_CONFLICT_MARKER = regex(r"(?:<{7}|>{7})(?: |$)")
 _STANDS_FOR_FOLDER = regex(r"/(?:__init__\.py|index\.[cm]?[jt]sx?)$")
 
 
@@ -15,6 +16,12 @@ def changed_lines(context: Context, file: FileChange) -> tuple[list[str], list[s
         [old[number - 1] for number in sorted(file.removed_lines)],
         [new[number - 1] for number in sorted(file.added_lines)],
     )
+
+
+def conflict_markers(context: Context, path: str) -> list[int]:
+    """Return the added lines that open or close a merge conflict."""
+    lines, added = context.after.tree.lines(path), context.change.by_path[path].added_lines
+    return [n for n, text in enumerate(lines, 1) if n in added and _CONFLICT_MARKER.match(text)]
 
 
 def first_changed_line(file: FileChange) -> int:

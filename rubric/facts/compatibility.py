@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from rubric.facts.symbols import EMPTY, NOTHING, SINGLE, Difference, Parameter, Symbol
+from rubric.facts.wording import KEEP_OLD_FORM, new_default, new_value
 
 CannotPass = Callable[[str, str], bool]
 """Tells whether some value of the first type is certainly not of the second."""
 
 _CALLED = ("function", "class")
 _VARIADIC = {"variadic positional": "*", "variadic keyword": "**"}
-_KEEP_OLD_FORM = "Keep the old form, and offer the new one under another name."
 
 
 def differences(cannot_pass: CannotPass, old: Symbol, new: Symbol) -> Iterator[Difference]:
@@ -26,9 +26,7 @@ def differences(cannot_pass: CannotPass, old: Symbol, new: Symbol) -> Iterator[D
     if old.parameters is not None and new.parameters is not None:
         yield from _parameters(cannot_pass, old, new)
     if _are_comparable(old.value, new.value) and old.value != new.value:
-        says = f"now has the value {new.value}, not {old.value}, so stored values read differently"
-        hint = f"Keep the value {old.value}, and give new members new values."
-        yield Difference("value", "value", says, hint, became=new.value)
+        yield new_value(old.value, new.value)
     for name in sorted(set(new.abstract) - set(old.abstract)):
         says = f"now requires {name}, which existing subclasses do not define"
         yield Difference("abstract", "abstract", says, f"Give {name} a default body.", name)
@@ -47,17 +45,17 @@ def _changed_kind(old: Symbol, new: Symbol) -> Iterator[Difference]:
         outcome = "reading it gives a function" if data is old else "calling it fails"
         was, now = (f"{'an' if s.kind == 'attribute' else 'a'} {s.kind}" for s in (old, new))
         says = f"was {was} and is now {now}, so {outcome}"
-        yield Difference("signature", "kind", says, _KEEP_OLD_FORM, became=new.kind)
+        yield Difference("signature", "kind", says, KEEP_OLD_FORM, became=new.kind)
 
 
 def _traits(old: Symbol, new: Symbol) -> Iterator[Difference]:
     gained, lost = set(new.traits) - set(old.traits), set(old.traits) - set(new.traits)
     if "async" in gained:
         says = "is now async, so its callers get a coroutine in place of the result"
-        yield Difference("signature", "async", says, _KEEP_OLD_FORM)
+        yield Difference("signature", "async", says, KEEP_OLD_FORM)
     if "async" in lost and not any(word in new.type for word in ("Await", "Corout", "Future")):
         says = "is no longer async, so callers that await it fail"
-        yield Difference("signature", "sync", says, _KEEP_OLD_FORM)
+        yield Difference("signature", "sync", says, KEEP_OLD_FORM)
     # A class's constant is not there to be assigned to.
     if "read-only" in gained and ("assigned" in lost or new.kind == "class"):
         says = f"can no longer {'have its fields' if new.kind == 'class' else 'be'} assigned to"
@@ -177,10 +175,7 @@ def changed_default(was: Parameter, now: Parameter) -> list[Difference]:
     unknown = not _are_comparable(was.default, now.default) or "?" in old | new
     if unknown or old & new or {was.default, now.default} == {EMPTY, "None"}:
         return []
-    says = f"now defaults {name} to {now.fallback or now.default}, not {was.default}"
-    hint = f"Keep the default, and pass {name} where the new value is wanted."
-    says += ", so calls that leave it out behave differently"
-    return [Difference("value", "default", says, hint, name, now.fallback or now.default)]
+    return [new_default(name, was.default, now.fallback or now.default)]
 
 
 def _values(
@@ -199,7 +194,7 @@ def _results(cannot_pass: CannotPass, old: Symbol, new: Symbol) -> Iterator[Diff
     # Nobody uses the result of a function that returned None.
     if old.type != "None" and cannot_pass(new.type, old.type):
         says = f"now {verb} {new.type}, where callers expect {old.type}"
-        yield Difference("type", "returns", says, _KEEP_OLD_FORM, became=new.type)
+        yield Difference("type", "returns", says, KEEP_OLD_FORM, became=new.type)
         return
     if old.shape in ((), NOTHING) or not new.shape or (old.shape, new.shape) == (SINGLE, NOTHING):
         return
@@ -210,7 +205,7 @@ def _results(cannot_pass: CannotPass, old: Symbol, new: Symbol) -> Iterator[Diff
             yield Difference("type", "returns", says, f"Keep {key} in the result.", key.strip("'"))
     elif old.shape != new.shape and _shape_matters(old, new):
         says = f"now {verb} {_shape_name(new.shape)}, where callers expect {_shape_name(old.shape)}"
-        yield Difference("type", "returns", says, _KEEP_OLD_FORM, became=new.shape[0])
+        yield Difference("type", "returns", says, KEEP_OLD_FORM, became=new.shape[0])
 
 
 def _shape_matters(old: Symbol, new: Symbol) -> bool:

@@ -8,6 +8,11 @@ from .analysis import (
 )
 from .ci_steps import weakened_steps as weakened_steps
 from .comments import DIRECTIVE as DIRECTIVE, restates as restates
+from .debugging import (
+    SPEAKERS as SPEAKERS,
+    SWITCHES as SWITCHES,
+    reads_like_debugging as reads_like_debugging,
+)
 from .links import used_by as used_by
 from .lint_settings import (
     SHARED_FILES as SHARED_FILES,

@@ -28,12 +28,11 @@ import ast
 from collections.abc import Iterator
 
 from rubric import python
-from rubric.change import is_test_path
+from rubric.change import conflict_markers, is_test_path
 from rubric.model import Context, Hit, regex
 
 SEVERITY = "error"
 
-_MARKER = regex(r"(?:<{7}|>{7})(?: |$)")
 _SETTINGS = regex(r"\.(?:toml|cfg|ini|ya?ml|json)$|requirements[\w/-]*\.txt$")
 
 
@@ -45,12 +44,8 @@ def check_change(context: Context) -> Iterator[Hit]:
         content = context.after.tree.read(path) or b""
         if b"<<<<<<<" not in content and b">>>>>>>" not in content:
             continue
-        lines, module = (
-            context.after.tree.lines(path),
-            python.project_of(context.after).module(path),
-        )
-        added = sorted(context.change.by_path[path].added_lines)
-        marked = (n for n in added if n <= len(lines) and _MARKER.match(lines[n - 1]))
+        module = python.project_of(context.after).module(path)
+        marked = conflict_markers(context, path)
         if line := next((n for n in marked if not module or _in_docstring(module, n)), None):
             harm = "its docstring shows both versions" if module else "it cannot be loaded"
             yield Hit(

@@ -36,7 +36,7 @@ from rubric.python import (
     syntax_of,
     walk_body,
 )
-from rubric.scope import remit_of, scratch_scripts
+from rubric.scope import SPEAKERS, SWITCHES, reads_like_debugging, remit_of, scratch_scripts
 from rubric.task import has_word
 
 SEVERITY = "warning"
@@ -52,10 +52,7 @@ _PRINTS = (
     "sys.stderr.write",
     "sys.stdout.write",
 )
-_DEBUG_TEXT = regex(r"""["']\W*(?:DEBUG|[Dd]ebug ?[:\]]|(?i:dbg|xxx+|(?:got )?here\W*\d*["']))""")
 _SELF_NAMING = regex(r"\{[^{}]+=(?:![rs])?\}")
-_SPEAKS = "print show display report main log debug dump cli command cmd prompt ask"
-_SWITCHES = "verbose verbosity debug quiet trace dry"
 
 
 def check_change(context: Context) -> Iterator[Hit]:
@@ -91,7 +88,7 @@ def check_change(context: Context) -> Iterator[Hit]:
 def _is_deliberate(edit: Edit, node: ast.AST) -> bool:
     source = syntax_of(edit.sides[0]).source
     return has_word(edit.label, "debug") or any(
-        is_main_guard(outer) or has_word(ast.unparse(outer.test), _SWITCHES)
+        is_main_guard(outer) or has_word(ast.unparse(outer.test), SWITCHES)
         for outer in source.ancestors(node)
         if isinstance(outer, ast.If)
     )
@@ -100,10 +97,10 @@ def _is_deliberate(edit: Edit, node: ast.AST) -> bool:
 def _is_debugging(edit: Edit, call: ast.Call, is_being_fixed: bool) -> bool:
     source = syntax_of(edit.sides[0]).source
     text = " ".join(source.lines[call.lineno - 1 : call.end_lineno])
-    if _DEBUG_TEXT.search(text):
+    if reads_like_debugging(text, "\"'"):
         return True
     function = source.enclosing_function(call)
-    if not (function and edit.old) or has_word(function.name, _SPEAKS):
+    if not (function and edit.old) or has_word(function.name, SPEAKERS):
         return False
     if _SELF_NAMING.search(text):
         return True

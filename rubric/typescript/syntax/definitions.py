@@ -47,6 +47,7 @@ class TypeScriptDefinition(Definition):
 
     @cached_property
     def content(self) -> CodeTokens:
+        """A move may add `export`. Tokens start with the nesting, the kind and a count of parts."""
         shape = self.shape
         if shape[3:4] != (_EXPORT,) or not isinstance(count := shape[2], int):
             return shape

@@ -29,6 +29,7 @@ TAGS = ("JsxOpeningElement", "JsxSelfClosingElement")
 CASTS = ("AsExpression", "TypeAssertionExpression")
 WRAPPERS = (*CASTS, "SatisfiesExpression", "NonNullExpression", "ParenthesizedExpression")
 """They leave the value of their `expression` as it is."""
+PROMISE_METHODS = ("then", "catch", "finally")
 
 _LISTS = frozenset(
     {

@@ -22,18 +22,15 @@ Limits: a file that still parses holds its markers in a string or a comment, and
 
 from collections.abc import Iterator
 
-from rubric.model import Context, Hit, regex
+from rubric.change import conflict_markers
+from rubric.model import Context, Hit
 from rubric.typescript import Unparsed, changed_paths, project_of
-
-_MARKER = regex(r"(?:<{7}|>{7})(?: |$)")
 
 
 def check_change(context: Context) -> Iterator[Hit]:
     for path in changed_paths(context.after):
         if isinstance(project_of(context.after).parsed(path), Unparsed):
-            lines = enumerate(context.after.tree.lines(path), 1)
-            added = context.change.by_path[path].added_lines
-            if line := next((n for n, text in lines if n in added and _MARKER.match(text)), None):
+            for line in conflict_markers(context, path)[:1]:
                 yield Hit(
                     path=path,
                     line=line,

@@ -26,7 +26,7 @@ from collections.abc import Iterator
 
 from rubric.change import Edit, edits_of, role
 from rubric.model import Context, Hit, regex
-from rubric.scope import remit_of, scratch_scripts
+from rubric.scope import SPEAKERS, SWITCHES, reads_like_debugging, remit_of, scratch_scripts
 from rubric.task import has_word
 from rubric.typescript import (
     FUNCTIONS,
@@ -40,10 +40,10 @@ from rubric.typescript import (
 )
 
 _PRINTS = ("log", "debug", "dir", "table", "trace")
-_DEBUG_TEXT = regex(r"""["'`]\W*(?:DEBUG|[Dd]ebug ?[:\]]|(?i:dbg|xxx+|(?:got )?here\W*\d*["'`]))""")
-_SPEAKS = "print show display report main log logger debug dump cli command cmd prompt ask"
-_SWITCHES = "verbose verbosity debug quiet silent trace dry dev development"
+_SPEAKERS = f"{SPEAKERS} logger"
+_SWITCHES = f"{SWITCHES} silent dev development"
 _A_HABIT = 3
+_QUOTES = "\"'`"
 _RUNS_AS_MAIN = regex(r"require\.main|import\.meta\.(?:main|url)")
 
 
@@ -84,14 +84,14 @@ def _is_deliberate(edit: Edit, node: Node) -> bool:
 
 
 def _is_debugging(edit: Edit, call: Node, is_being_fixed: bool) -> bool:
-    if _DEBUG_TEXT.search(call.code):
+    if reads_like_debugging(call.code, _QUOTES):
         original = call.source.side.context.change.before.lines(edit.file.old_path or edit.path)
-        alike = (x for x in original if call.expression.code in x and _DEBUG_TEXT.search(x))
-        return len(list(alike)) < _A_HABIT
+        alike = (x for x in original if call.expression.code in x)
+        return sum(reads_like_debugging(x, _QUOTES) for x in alike) < _A_HABIT
     function, old = call.enclosing(*FUNCTIONS), syntax_of(edit.old)
     if not (function and old) or call.expression.label not in _PRINTS:
         return False
-    if has_word(call.definition_name, _SPEAKS) or call.enclosing("CatchClause"):
+    if has_word(call.definition_name, _SPEAKERS) or call.enclosing("CatchClause"):
         return False
     given = [x.bare for x in call.arguments]
     if given and given[0].properties and all(not x.initializer for x in given[0].properties):

@@ -84,10 +84,10 @@ def _silences(cast: Node) -> bool:
     test = rf"(?:\bif \(|&& |\|\| |assert\w*\()!?{name}(?![\w.(])"
     test += rf"|(?<![\w.]){name} ?(?:\?|&&|\|\||[!=]==? ?(?:null|undef))"
     bare = cast.source.text.split("\n")[cast.line - 1].replace(cast.code, value.code)
-    return any(re.search(test, x) or _letters(x) == _letters(bare) for x in removed)
+    return any(re.search(test, x) or _unasserted(x) == _unasserted(bare) for x in removed)
 
 
-def _letters(line: str) -> str:
+def _unasserted(line: str) -> str:
     return re.sub(r"[\s()!]", "", line)
 
 

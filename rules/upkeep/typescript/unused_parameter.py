@@ -69,7 +69,8 @@ def _unread(function: Node) -> Iterator[Node]:
         if parameter.modifiers or any(x.dot_dot_dot_token for x in (parameter, *parts)):
             continue
         for declared in parts or [parameter]:
-            if declared.label[:1] not in "_" and declared.label != "this" and not uses(declared):
+            is_named = declared.label not in ("", "this") and not declared.label.startswith("_")
+            if is_named and not uses(declared):
                 yield declared
 
 
@@ -119,4 +120,4 @@ def _is_exported_by(node: Node) -> bool:
 
 
 def _statement_of(function: Node) -> Node:
-    return function.enclosing("VariableStatement") or function if not function.name else function
+    return function if function.name else function.enclosing("VariableStatement") or function

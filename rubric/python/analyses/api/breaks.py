@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from rubric.facts.compatibility import differences
 from rubric.facts.symbols import SINGLE, Difference, Symbol
+from rubric.facts.wording import plain_removal, renaming
 from rubric.model.context import Context, memoized
 from rubric.python.analyses.api.annotations import cannot_pass
 from rubric.python.analyses.api.describe import describe
@@ -180,14 +181,11 @@ def is_missing(owner: Member, name: str, was_method: bool, heir: str = "") -> bo
 
 def removal(name: str, heir: str = "", inherited: bool = False) -> Difference:
     if heir:
-        says = f"was renamed to {heir}, so code that uses the old name fails"
-        return Difference("removed", "renamed", says, f"Keep `{name} = {heir}`.", became=heir)
+        return renaming(heir, f"{name} = {heir}")
     if inherited:
         says = "is no longer inherited, so code that uses it fails"
         return Difference("removed", "inherited", says, "Keep the base class that provides it.")
-    says = "was removed, so code that uses it fails"
-    hint = "Keep it, or leave an alias or an import under the old name."
-    return Difference("removed", "removed", says, hint)
+    return plain_removal("Keep it, or leave an alias or an import under the old name.")
 
 
 def _module_gone(module: Module) -> Difference:

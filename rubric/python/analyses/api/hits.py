@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from rubric.facts.compatibility import same_signature
-from rubric.facts.symbols import Difference
+from rubric.facts.wording import frozen_change
 from rubric.model.context import Context, memoized
 from rubric.model.finding import SEVERITIES, Hit, Related
 from rubric.python.analyses.api.breaks import ApiComparison, Break, breaks, comparisons
@@ -172,6 +172,4 @@ def _home(use: Use) -> tuple[str, str]:
 def _frozen(found: ApiComparison) -> Iterator[Hit]:
     old, new = describe(found.old), describe(found.new) if found.new else None
     if new is None or not same_signature(old, new):
-        says = f"{'has a new signature' if new else 'is gone'}, though the task says to keep it"
-        kept = Difference("frozen", "frozen", says, "Put the signature back exactly as it was.")
-        yield told(placed(found), found, [kept])
+        yield told(placed(found), found, [frozen_change(is_gone=not new)])

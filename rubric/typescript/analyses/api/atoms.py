@@ -26,8 +26,7 @@ def atom_of(one: Type) -> str:
         is_literal = one.is_("literal") and primitive != "boolean"
         return f"{primitive}:{one.text}" if is_literal else primitive
     if one.is_("intersection"):
-        replies = one.program.ask("getTypesOfType", objectId=one.id)
-        atoms = {atom_of(Type.of(one.program, x)) for x in replies}
+        atoms = set(map(atom_of, one.parts))
         ranked = (*PRIMITIVES, "any", "generic", "function", "object")
         return next((x for x in ranked if x in atoms), "any")
     if not one.is_("object"):

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from rubric.facts.symbols import Difference
+from rubric.facts.wording import plain_removal, renaming
 from rubric.model.context import Context, memoized
-from rubric.typescript.analyses.api.comparing import BOTH, Comparer, Fault
+from rubric.typescript.analyses.api.comparing import Comparer
 from rubric.typescript.analyses.api.edits import (
     NAMED_TYPES,
     affected_names,
@@ -15,8 +16,10 @@ from rubric.typescript.analyses.api.edits import (
     names_declared_by,
     touched_exports,
 )
-from rubric.typescript.analyses.api.shapes import Shape, Typed, shape_of
+from rubric.typescript.analyses.api.faults import BOTH, Fault
+from rubric.typescript.analyses.api.shapes import Shape
 from rubric.typescript.analyses.api.surface import Access, follow, module_name, offered_as, path_now
+from rubric.typescript.analyses.api.typed import Typed, shape_of
 from rubric.typescript.semantic.exports import Export, export_named, exports_of
 from rubric.typescript.semantic.project import changed_sources, original_of, project_of
 from rubric.typescript.syntax.nodes import FUNCTIONS, TYPES, Node
@@ -95,16 +98,13 @@ class Suspect:
             says = f"is gone with {module}, which can no longer be imported"
             return Difference("removed", "removed", says, "Keep the entry point.")
         if (heir := self._heir()) and heir != self.label:
-            says = f"was renamed to {heir}, so code that uses the old name fails"
-            hint = f"Keep `export {{ {heir} as {name} }}`."
-            return Difference("removed", "renamed", says, hint, became=heir)
+            return renaming(heir, f"export {{ {heir} as {name} }}")
         home = self._moved.place.path if self._moved else ""
         if home and (not self.is_declared or offered_as(context.after, Access(home, (name,)))):
             says = f"was moved to {home}, so code that imports it as before fails"
             return Difference("removed", "removed", says, "Export it from its old place too.")
         if not (home or self._is_still_declared()):
-            says = "was removed, so code that uses it fails"
-            return Difference("removed", "removed", says, "Keep it, and deprecate it first.")
+            return plain_removal()
         role = "the default export of" if name == "default" else "exported by"
         says = f"is no longer {role} {module}, so code that imports it fails"
         return Difference("removed", "unexported", says, "Export it again.")

@@ -19,7 +19,7 @@ from rubric.typescript.semantic.modules import module_path
 from rubric.typescript.semantic.project import original_of, project_of
 from rubric.typescript.semantic.resolution import callee
 from rubric.typescript.syntax.bindings import VARIABLES, binding, uses
-from rubric.typescript.syntax.nodes import CALLS, Node
+from rubric.typescript.syntax.nodes import CALLS, PROMISE_METHODS, Node
 from rubric.typescript.syntax.source import Source
 
 _TAKERS = (
@@ -35,7 +35,6 @@ _MISFITS = {
 }
 _COMPUTING = ("!", "+", "-", "*", "/", "<", ">")
 _FAIL_IN_JAVASCRIPT = {2339, 2349, 2351, 2551}
-_OF_A_PROMISE = ("then", "catch", "finally")
 _LONGEST_ERROR = 160
 
 
@@ -196,7 +195,7 @@ def _unchecked_call(call: Node, value: Node) -> Iterator[Caller]:
 def _needs_a_value(node: Node) -> bool:
     holder = node.holder
     if holder.kind == "PropertyAccessExpression":
-        return holder.label not in _OF_A_PROMISE
+        return holder.label not in PROMISE_METHODS
     return holder.kind in ("IfStatement", "TemplateSpan") or holder.operator in _COMPUTING
 
 

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from rubric.typescript.analyses.api.comparing import BOTH, Flow
+from rubric.typescript.analyses.api.faults import BOTH, Flow
 from rubric.typescript.analyses.api.parameters import is_hidden
 from rubric.typescript.analyses.api.surface import Access, offered_as, project_type
 from rubric.typescript.semantic.affected import users_of

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from rubric.facts.symbols import Difference, Symbol
-from rubric.facts.wording import worded
+from rubric.facts.wording import frozen_change, worded
 from rubric.model.context import Context, memoized
 from rubric.model.finding import SEVERITIES, Hit, Related
 from rubric.task import is_graded, weigh
@@ -152,13 +152,10 @@ def _left_behind(suspect: Suspect, callers: Sequence[Caller]) -> Iterator[Hit]:
 
 
 def _frozen(suspect: Suspect) -> Iterator[Hit]:
-    def kept(says: str) -> list[Difference]:
-        says += ", though the task says to keep it"
-        return [Difference("frozen", "frozen", says, "Put the signature back exactly as it was.")]
-
     value = suspect.old.value
     if value and suspect.new is None and is_frozen(suspect, (), value):
-        yield _told(_placed(suspect, (), value, None, is_gone=True), kept("is gone"), value, None)
+        hit = _placed(suspect, (), value, None, is_gone=True)
+        yield _told(hit, [frozen_change(is_gone=True)], value, None)
     old, new = suspect.shapes or (None, None)
     pairs: list[tuple[tuple[str, ...], Shape, Shape]] = [((), old, new)] if old and new else []
     if old and new:
@@ -167,7 +164,7 @@ def _frozen(suspect: Suspect) -> Iterator[Hit]:
     for members, was, now in pairs:
         if was.node and is_frozen(suspect, members, was.node) and _is_reshaped(was, now):
             hit = _placed(suspect, members, was.node, now.node)
-            yield _told(hit, kept("has a new signature"), was.node, now.node)
+            yield _told(hit, [frozen_change(is_gone=False)], was.node, now.node)
 
 
 def _is_reshaped(old: Shape, new: Shape) -> bool:

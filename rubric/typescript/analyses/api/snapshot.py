@@ -15,8 +15,9 @@ from rubric.task import ASKED, Weighing, task_of
 from rubric.typescript.analyses.api.comparing import Comparer
 from rubric.typescript.analyses.api.flows import flows_of
 from rubric.typescript.analyses.api.parameters import is_hidden
-from rubric.typescript.analyses.api.shapes import STEP, Shape, Typed, header, shape_of
+from rubric.typescript.analyses.api.shapes import STEP, Shape, header
 from rubric.typescript.analyses.api.surface import DEEPEST, Access, follow, is_declared, module_name
+from rubric.typescript.analyses.api.typed import Typed, shape_of
 from rubric.typescript.compiler.process import compiler_of
 from rubric.typescript.semantic.entry_points import SUFFIX
 from rubric.typescript.semantic.exports import export_named, exported_names

@@ -4,6 +4,7 @@ import re
 
 from rubric.model.context import Context, Side, memoized
 from rubric.model.patterns import regex
+from rubric.typescript.analyses.complaints.arguments import OPTION_CODES
 from rubric.typescript.compiler.process import compiler_of
 from rubric.typescript.semantic.configs import config_for
 from rubric.typescript.semantic.diagnostics import Diagnostic
@@ -37,7 +38,13 @@ _NEWER = {
     (7, 0): regex(r"TS(?:1540|2589|2590|2880|2321|2859) |TS23(?:49|51) .*'typeof |\{ default: "),
 }
 """What a compiler before each version did not say."""
-_IMPLICIT = range(7005, 7058)
+_IMPLICIT = frozenset(range(7005, 7058))
+"""Something is `any` without saying so."""
+_OF_CONTROL = (7029, 7030)
+"""Among those, but about a case that falls through and a path with no result."""
+_OF_MISSING_GLOBALS = (2304, 2347, 2503, 2582, 2591, 2593)
+_OF_COMPUTED_TYPES = (2347, 4111)
+_OF_OVERRIDES = range(4112, 4118)
 _VAGUE = regex(r"\b(?:any|unknown|never)\b|\{\}")
 _OF_FLOW = regex(r"TS(?:2366|2454|2534|2355|7029|7030|2339) |\b(?:undefined|null)\b")
 _QUOTED = regex(r"'(.*?)'(?=[ .,]|$)")
@@ -48,7 +55,7 @@ _MOST_FILES = 300
 
 def is_background(code: int) -> bool:
     """Tell whether missing packages give an error all around, and no edit to another file would."""
-    return code in _OF_LOADING or code in _IMPLICIT or code in (2304, 2347, 2503, 2582, 2591, 2593)
+    return code in _OF_LOADING or code in _IMPLICIT or code in _OF_MISSING_GLOBALS
 
 
 def is_doubtful(error: Diagnostic) -> bool:
@@ -63,25 +70,25 @@ def is_doubtful(error: Diagnostic) -> bool:
     if "RequestInit" in text and node.label in _OF_OTHER_FETCHES:
         return True
     is_cut_off = reaches_unread(source.side, source.path)
-    if error.code in _IMPLICIT and error.code not in (7029, 7030):
+    if error.code in _IMPLICIT and error.code not in _OF_CONTROL:
         return (is_cut_off or lacks_globals(source)) and not _is_unannotated(node)
     if not is_cut_off:
         return False
     # A type that is computed from `any` has an index signature, or nothing.
-    if error.code in (2347, 4111) or node.enclosing("IndexedAccessType"):
+    if error.code in _OF_COMPUTED_TYPES or node.enclosing("IndexedAccessType"):
         return True
     # The rules for `key`, `ref` and children come with the JSX library's types.
     is_tag = node.holder.kind.startswith("Jsx") and node.holder.kind != "JsxExpression"
     if is_tag and unread_packages(source.side, source.path).keys() & _JSX_TYPES:
         return True
     types = " ".join(_QUOTED.findall(text))
-    is_written_out = error.code in (2353, 2561) and "<" not in types
+    is_written_out = error.code in OPTION_CODES and "<" not in types
     if _VAGUE.search(types) and not is_written_out and not _is_caught(node):
         return True
     if _OF_FLOW.search(text) and (error.code != 2339 or error.reasons) and _calls_unread(node):
         return True
     names = set(re.findall(r"\b[A-Z]\w+", types))
-    owner = node.enclosing(*CLASSES) if 4112 <= error.code <= 4117 else None
+    owner = node.enclosing(*CLASSES) if error.code in _OF_OVERRIDES else None
     return bool(owner and is_partial(owner)) or any(_names_partial(source.side, x) for x in names)
 
 

@@ -19,6 +19,7 @@ xdescribe xit $ _ browser Buffer Bun chrome clients define Deno exports global g
 importScripts jQuery JSX module NodeJS process React registration require skipWaiting
 specify suiteSetup suiteTeardown xcontext xtest
 """
+_USUAL_GLOBALS = frozenset(_GLOBALS.split())
 _FROM_A_BUNDLER = regex(r"_*[A-Z][A-Z\d]*(?:_[A-Z\d]*)+|__\w+|\$\w+|GM\w*")
 _IMPORT_FOR_YOU = regex(r"nuxt|nitro|wxt|auto-import")
 _MAY_DECLARE = regex(
@@ -32,7 +33,7 @@ _MOST_FILES = 6
 
 
 def is_usual_global(node: Node) -> bool:
-    return node.text in _GLOBALS.split()
+    return node.text in _USUAL_GLOBALS
 
 
 def is_standard(node: Node) -> bool:

@@ -50,6 +50,7 @@ _NEED_OTHER_TYPES = (2550, 2583, 2584, 2694, 2708, *range(2580, 2583), 2591, 259
 _CRASH_ANYWHERE = (1308, 2588, 2632)
 """`await` outside an async function, and assignment to a constant or an import."""
 _ONLY_TIDINESS = (6133, 6138, 6192, 6196, 6198, 6199, 7027)
+_NO_OVERLOAD_FITS = 2769
 _SUGGESTION = regex(r"\s*(Did you mean .*)")
 _LONGEST_TYPE = 60
 
@@ -72,7 +73,7 @@ class Complaint(NamedTuple):
     def wording(self) -> str:
         """The compiler's words, without its guess and with long types cut short."""
         text = _SUGGESTION.sub("", self.error.text).removesuffix(".")
-        if self.error.code == 2769 and self.error.reasons:
+        if self.error.code == _NO_OVERLOAD_FITS and self.error.reasons:
             text = self.error.reasons[-1][1].removesuffix(".")
         text = re.sub(r"'(.*?)'(?=[ .,]|$)", _shortened, text)
         return text[0].lower() + text[1:]
@@ -113,7 +114,11 @@ def _sorted(source: Source) -> list[Complaint]:
 
 def _complaint(error: Diagnostic) -> Complaint | None:
     node, source = error.node, error.node.source
-    if error.code == 2769 and error.reasons and _KINDS.get(error.reasons[-1][0]) == "option":
+    if (
+        error.code == _NO_OVERLOAD_FITS
+        and error.reasons
+        and _KINDS.get(error.reasons[-1][0]) == "option"
+    ):
         error = error._replace(code=error.reasons[-1][0], text=error.reasons[-1][1])
     # What JSDoc names is only a type, and nothing that runs.
     kind = "type" if error.is_in_jsdoc else _KINDS.get(error.code, "type")

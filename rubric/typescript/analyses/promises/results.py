@@ -8,9 +8,8 @@ from rubric.typescript.semantic.resolution import called_name, callee, calls_lib
 from rubric.typescript.semantic.types import type_of
 from rubric.typescript.syntax.bindings import binding
 from rubric.typescript.syntax.flow import returned
-from rubric.typescript.syntax.nodes import CALLS, FUNCTIONS, Node
+from rubric.typescript.syntax.nodes import CALLS, FUNCTIONS, PROMISE_METHODS, Node
 
-_CHAINS = ("then", "catch", "finally")
 _KNOWN = regex(
     r"(?:node-|cross-|undici\.)?fetch(?:\(\)\.(?:json|text|blob|arrayBuffer))?"
     r"|Promise\.(?:all|race|any|allSettled)|p-retry|async-retry"
@@ -79,7 +78,7 @@ def async_callback(call: Node) -> Node | None:
 
 def start_of(call: Node) -> Node:
     """Return what a chain of `then`, `catch` and `finally` begins with."""
-    while call.kind == "CallExpression" and call.expression.label in _CHAINS:
+    while call.kind == "CallExpression" and call.expression.label in PROMISE_METHODS:
         if not call.expression.expression:
             break
         call = call.expression.expression.bare
@@ -105,7 +104,7 @@ def never_rejects(node: Node) -> bool:
     if node.kind != "CallExpression":
         return False
     label, owner = node.expression.label, node.expression.expression
-    if owner and label in _CHAINS:
+    if owner and label in PROMISE_METHODS:
         return label == "catch" or len(node.arguments) > 1 or bool(never_rejects(owner))
     if function := callee(node):
         return bool(never_rejects(function))

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from rubric.typescript.syntax.bindings import uses
-from rubric.typescript.syntax.nodes import ACCESSES, LITERALS, Node
+from rubric.typescript.syntax.nodes import ACCESSES, LITERALS, PROMISE_METHODS, Node
 
-_OF_A_PROMISE = ("then", "catch", "finally", "constructor", "toString", "cancel", "abort", "")
+_OF_A_PROMISE = (*PROMISE_METHODS, "constructor", "toString", "cancel", "abort", "")
 _TESTING = ("IfStatement", "WhileStatement", "DoStatement")
 _COMPUTING = ("+", "-", "*", "/", "%", "<", "<=", ">", ">=", "+=", "-=")
 _COMPARING = ("==", "===", "!=", "!==")

@@ -1,6 +1,7 @@
 """Retries that are a setting of a client: axios-retry, and those built into got, ky and undici."""
 
 from collections.abc import Iterator
+from math import inf
 from typing import NamedTuple
 
 from rubric.facts.retries import (
@@ -25,14 +26,14 @@ from rubric.typescript.analyses.retries.description import (
 )
 from rubric.typescript.analyses.retries.evaluation import TooIntricate
 from rubric.typescript.analyses.retries.libraries import IDEMPOTENT_METHODS, result_of
-from rubric.typescript.analyses.retries.simulation import Run, Scenario, explore
+from rubric.typescript.analyses.retries.scenario import Scenario
+from rubric.typescript.analyses.retries.simulation import Run, explore
 from rubric.typescript.analyses.retries.values import Record, Unknown, Value, truth
 from rubric.typescript.semantic.resolution import library_name
 from rubric.typescript.semantic.values import constant, option, origin, properties_of
 from rubric.typescript.syntax.nodes import Node
 
 _DEFAULT_CONDITION = "axios-retry.isNetworkOrIdempotentRequestError"
-_FOR_EVER = float("inf")
 
 
 class _BuiltIn(NamedTuple):
@@ -161,7 +162,7 @@ def _is_same(one: Node, other: Node) -> bool:
 
 def _limits(limit: Node | None, default: int | None) -> dict[str, Value]:
     retries = constant(limit) if limit else default
-    if retries == _FOR_EVER:
+    if retries == inf:
         return {"unbounded": limit}
     return {"attempts": int(retries) + 1} if isinstance(retries, int | float) else {}
 

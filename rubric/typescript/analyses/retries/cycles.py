@@ -3,8 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice, pairwise
-from typing import TypeVar
+from itertools import islice
 
 from rubric.facts.phrases import snake_case
 from rubric.facts.retries import BUG, NETWORK_FAILURES, STATUSES, Outcome, any_of
@@ -22,23 +21,31 @@ from rubric.typescript.analyses.retries.description import (
 from rubric.typescript.analyses.retries.evaluation import TooIntricate
 from rubric.typescript.analyses.retries.http import Sent
 from rubric.typescript.analyses.retries.libraries import WRAPPERS
-from rubric.typescript.analyses.retries.simulation import (
+from rubric.typescript.analyses.retries.runs import (
+    UNSURE,
+    after_last_attempt,
+    agree,
+    ends_quietly,
+    gaps_of,
+    logs_in_again,
+    pauses_in,
+    repeats,
+    sure_run,
+)
+from rubric.typescript.analyses.retries.scenario import (
     Attempted,
     Called,
     Caught,
-    Event,
-    Run,
     Scenario,
     Waited,
-    play,
+    of_kind,
 )
-from rubric.typescript.analyses.retries.values import Record, Trait, parts_of, traits_of
+from rubric.typescript.analyses.retries.simulation import Run, play
+from rubric.typescript.analyses.retries.values import Trait, traits_of
 from rubric.typescript.semantic.resolution import called_name
 from rubric.typescript.syntax.bindings import uses
 from rubric.typescript.syntax.flow import is_endless
 from rubric.typescript.syntax.nodes import FUNCTIONS, JUMPS, LOOPS, Node
-
-_Kind = TypeVar("_Kind")
 
 _COUNTER = regex(r"(?i)attempt|retr(?:y|ies)|tries")
 _POLLER = regex(r"(?:^|[._])(?:wait|poll(?:ing)?|until|ready|watch|healthy?)(?:$|_)")
@@ -46,12 +53,9 @@ _SERVING = regex(r"(?i)reconnect|keep_?alive|subscribe|listen|daemon|heartbeat|s
 _LOCAL = regex(r"(?:fs|fs-extra|graceful-fs|JSON|readline|process|Promise|Deno|Bun)\b")
 _LOCAL_WORK = regex(r"(?i)question|prompt|^ask|confirm|lock|^(?:json|text|parse|listen)$")
 _ENDING = regex(r"(?i)throw|assert|^check|ensure|exit")
-_LOGGING_IN = regex(r"(?i)token|auth|login|refresh|credential|session")
-_BODY = ("json", "text", "arrayBuffer", "blob", "cancel", "dump")
 _NETWORK_WORDS = frozenset(
     {"network", "connection", "connections", "socket", "dns", "offline", "timeout", "timeouts"}
 )
-_UNSURE = Trait.FAILURE | Trait.FOREIGN
 _MOST_PASSES = 12
 _SHORT_HELPER = 6
 _MOST_RUNS_TO_AIM = 10
@@ -74,9 +78,9 @@ def describe(entry: Node, cycle: Node) -> Retry | None:
 def _aimed(scenario: Scenario) -> Iterator[tuple[Scenario, Run]]:
     """Yield the scenario for each call that may be the attempt, and a run that makes it."""
     runs = islice(play(replace(scenario, most_passes=1)), _MOST_RUNS_TO_AIM)
-    run = max(runs, key=lambda x: (len(_of(Sent, x.events)), len(_of(Called, x.events))))
-    calls = [x.call for x in _of(Sent, run.events)] or [
-        x.call for x in _of(Called, run.events) if x.is_guarded and _may_be_remote(x.call)
+    run = max(runs, key=lambda x: (len(of_kind(Sent, x.events)), len(of_kind(Called, x.events))))
+    calls = [x.call for x in of_kind(Sent, run.events)] or [
+        x.call for x in of_kind(Called, run.events) if x.is_guarded and _may_be_remote(x.call)
     ]
     for target in dict.fromkeys(calls[-1:] + calls[:1]):
         earlier = islice(run.decisions.items(), run.decided_before[target])
@@ -98,7 +102,7 @@ class _Reading:
         self.scenario, self.first = scenario, first
         self.entry, self.cycle = scenario.entry, scenario.cycle
         self.name = name_at(self.entry)
-        self.sends = bool(_of(Sent, first.events))
+        self.sends = bool(of_kind(Sent, first.events))
         self.style = "recursion" if self.cycle.kind in FUNCTIONS else "loop"
         if self.cycle.kind == "CallExpression":
             self.style = WRAPPERS[called_name(self.cycle) or ""].style
@@ -107,11 +111,11 @@ class _Reading:
         if self._polls():
             return None
         played = self._play_each()
-        again = {x: kept for x, runs in played.items() if (kept := list(filter(_repeats, runs)))}
+        again = {x: kept for x, runs in played.items() if (kept := list(filter(repeats, runs)))}
         if not again:
             return self._never_again(played)
-        failures = {x: runs for x, runs in again.items() if not _logs_in_again(x, runs)}
-        sure = {x: run for x in failures if (run := _surely(failures[x], played[x]))}
+        failures = {x: runs for x, runs in again.items() if not logs_in_again(x, runs)}
+        sure = {x: run for x in failures if (run := sure_run(failures[x], played[x]))}
         waits = self._waits([run for runs in failures.values() for run in runs])
         is_counted = self.style != "loop" or _COUNTER.search(self.cycle.code)
         if not (self.sends or waits or is_counted):
@@ -119,7 +123,7 @@ class _Reading:
         if _POLLER.search(snake_case(self.name)) and not any(x.grows for x in waits):
             return None
         # What only some unknown failure repeats, with no pause, may be a step such as a login.
-        is_plain = self.sends or sure or any(_of(Waited, x.events) for x in again[BUG])
+        is_plain = self.sends or sure or any(of_kind(Waited, x.events) for x in again[BUG])
         endless = next((x for x in again if is_plain and self._is_endless(played[x])), None)
         skipped = self._stuck_counter(again[endless]) if endless else ""
         attempts, swallowed, last_wait = self._exhaust(next(iter(sure or again)))
@@ -127,7 +131,7 @@ class _Reading:
         # A stuck counter's wait is mended along with it, and one daemon is no crowd.
         waits = [x._replace(grows=None) if skipped else x for x in waits]
         waits = [x._replace(jittered=x.jittered or None) if is_service else x for x in waits]
-        eager = (x for x in sure if not any(_pauses(_gaps(run)[0]) for run in again[x]))
+        eager = (x for x in sure if not any(pauses_in(gaps_of(run)[0]) for run in again[x]))
         immediate = next((self._cause(sure[x]) for x in eager), None)
         return Retry(
             place=self.entry,
@@ -153,8 +157,10 @@ class _Reading:
 
     def _polls(self) -> bool:
         """Tell whether it asks the same again after an attempt that went well."""
-        runs = (x for x in play(replace(self.scenario, most_passes=2)) if _of(Attempted, x.events))
-        polling = (_repeats(x) and not _of(Caught, _gaps(x)[0]) for x in runs)
+        runs = (
+            x for x in play(replace(self.scenario, most_passes=2)) if of_kind(Attempted, x.events)
+        )
+        polling = (repeats(x) and not of_kind(Caught, gaps_of(x)[0]) for x in runs)
         return all(polling) if "retr" in self.name.lower() else any(polling)
 
     def _play_each(self) -> dict[Outcome, list[Run]]:
@@ -162,7 +168,7 @@ class _Reading:
         played, shared = {}, None
         for outcome in (*NETWORK_FAILURES, *STATUSES) if self.sends else (BUG,):
             runs: list[Run] = shared or list(play(replace(self.scenario, outcome=outcome)))
-            played[outcome] = [run for run in runs if _of(Attempted, run.events)]
+            played[outcome] = [run for run in runs if of_kind(Attempted, run.events)]
             if outcome == STATUSES[0] and self.style == "loop":
                 shared = None if any(x.reads_status for x in runs) else runs
         return played
@@ -173,7 +179,9 @@ class _Reading:
         is_meant = self.style in {x.style for x in WRAPPERS.values()} or (
             _COUNTER.search(self.cycle.code) and any(self.cycle.walk("CatchClause"))
         )
-        is_noticed = any(self.cycle.holds(x.handler) for r in runs for x in _of(Caught, r.events))
+        is_noticed = any(
+            self.cycle.holds(x.handler) for r in runs for x in of_kind(Caught, r.events)
+        )
         if not (self.sends and is_meant and runs) or any(x.passes > 1 for x in runs):
             return None
         if self.cycle.kind == "CallExpression":
@@ -189,7 +197,7 @@ class _Reading:
     ) -> str:
         """fetch fulfils its promise on a 503, so a handler alone never learns of one."""
         runs = played.get(STATUSES[-1], [])
-        libraries = {x.library for x in _of(Sent, self.first.events)}
+        libraries = {x.library for x in of_kind(Sent, self.first.events)}
         if libraries != {"fetch"} or any(x.status for x in again):
             return ""
         if any(x.reads_status or not x.result or x.result.is_rejected for x in runs):
@@ -203,14 +211,14 @@ class _Reading:
         return "fetch does not throw on a status, so a 503 gets no second attempt" * is_expected
 
     def _cause(self, run: Run) -> Node:
-        handlers = (x.handler for x in _of(Caught, _gaps(run)[0]))
+        handlers = (x.handler for x in of_kind(Caught, gaps_of(run)[0]))
         return next((x for x in handlers if self.cycle.holds(x)), self.cycle)
 
     def _waits(self, runs: list[Run]) -> list[Wait]:
         found: dict[Node, list[Wait]] = defaultdict(list)
-        for gaps in map(_gaps, runs):
-            for pause in _pauses(gaps[0]):
-                same = [x for gap in gaps for x in _of(Waited, gap) if x.call is pause.call]
+        for gaps in map(gaps_of, runs):
+            for pause in pauses_in(gaps[0]):
+                same = [x for gap in gaps for x in of_kind(Waited, gap) if x.call is pause.call]
                 place = pause.call if self.cycle.holds(pause.call) else self._sleep() or self.cycle
                 wait = wait_of(place, [x.length for x in same]) if same else Wait(place, None, None)
                 found[pause.call].append(wait)
@@ -229,10 +237,12 @@ class _Reading:
         """Only the kind of failure may decide whether it goes on, and nothing that changes."""
         if any(self.cycle.holds(x) and self._may_end_it(x) for x in self.scenario.settled):
             return False
-        for run in (x for x in runs if x.result is None and _repeats(x)):
+        for run in (x for x in runs if x.result is None and repeats(x)):
             changing = run.changing_tests
-            may_end = any(_ENDING.search(x.call.expression.label) for x in _of(Called, run.events))
-            alike = (x for x in runs if _agree(run, x, about_failure=True))
+            may_end = any(
+                _ENDING.search(x.call.expression.label) for x in of_kind(Called, run.events)
+            )
+            alike = (x for x in runs if agree(run, x, about_failure=True))
             if not (
                 may_end or any(map(self._may_end_it, changing)) or any(x.result for x in alike)
             ):
@@ -262,21 +272,24 @@ class _Reading:
         Return their number, where the last failure is dropped, and whether a pause follows it.
         """
         scenario = replace(self.scenario, outcome=failure, most_passes=_MOST_PASSES)
-        runs = list(filter(_repeats, play(scenario)))
+        runs = list(filter(repeats, play(scenario)))
         # A loop that begins by testing an answer has had an attempt made before it.
         is_whole = not any(self.cycle.expression in x.decisions for x in runs)
         counts = {x.passes if x.result and is_whole and not x.assumes_limit else None for x in runs}
-        is_dropped = runs and all(map(_ends_quietly, runs))
+        is_dropped = runs and all(map(ends_quietly, runs))
         place = None
-        if is_dropped and not self._declares_none(explicit := runs[0].last_return):
+        if is_dropped and not self._declares_none():
+            explicit = runs[0].last_return
             is_own = self.cycle.shares_function_with(explicit)
             place = (
                 explicit if explicit and is_own and not self.cycle.holds(explicit) else self.cycle
             )
-        waits_last = bool(runs) and all(x.result and _of(Waited, _after_last(x)) for x in runs)
+        waits_last = bool(runs) and all(
+            x.result and of_kind(Waited, after_last_attempt(x)) for x in runs
+        )
         return counts.pop() if len(counts) == 1 else None, place, waits_last
 
-    def _declares_none(self, last_return: Node | None) -> bool:
+    def _declares_none(self) -> bool:
         function = self.cycle if self.style == "recursion" else self.cycle.enclosing(*FUNCTIONS)
         if function is None or function.asterisk_token:
             return True
@@ -293,13 +306,13 @@ class _Reading:
 
     def _reads_retry_after(self, again: dict[Outcome, list[Run]]) -> bool:
         runs = (run for x in again if x.status == 429 for run in again[x])
-        pauses = [x for run in runs for x in _pauses(_gaps(run)[0])]
-        return any(isinstance(x, Called) or traits_of(x.length) & _UNSURE for x in pauses)
+        pauses = [x for run in runs for x in pauses_in(gaps_of(run)[0])]
+        return any(isinstance(x, Called) or traits_of(x.length) & UNSURE for x in pauses)
 
     def _requests(self, failures: dict[Outcome, list[Run]]) -> Iterator[Request]:
         for run in [run for runs in failures.values() for run in runs][:1]:
             code = [*(x.enclosing(*FUNCTIONS) or x for x in (self.entry, self.cycle)), *run.entered]
-            for sent in {x.call: x for x in _of(Sent, self.first.events)}.values():
+            for sent in {x.call: x for x in of_kind(Sent, self.first.events)}.values():
                 request = request_of(sent, self.name, code)
                 yield request._replace(has_timeout=run.is_timed or request.has_timeout)
 
@@ -312,68 +325,3 @@ class _Reading:
         loops = (x for x in self.cycle.ancestors() if x.kind in LOOPS)
         is_open = self.cycle.kind == "WhileStatement" and not is_endless(self.cycle)
         return "connect" in label.lower() and (is_open or any(map(is_endless, loops)))
-
-
-def _of(kind: type[_Kind], events: list[Event]) -> list[_Kind]:
-    return [x for x in events if isinstance(x, kind)]
-
-
-def _repeats(run: Run) -> bool:
-    """Tell whether a later pass tried the same thing as the first."""
-    attempts = _of(Attempted, run.events)
-    again = next((x for x in attempts if x.passes > attempts[0].passes), None)
-    return bool(again and again.work == attempts[0].work)
-
-
-def _gaps(run: Run) -> list[list[Event]]:
-    """Return what happens between the attempts of each pass and those of the next."""
-    marks = [(i, x.passes) for i, x in enumerate(run.events) if isinstance(x, Attempted)]
-    return [run.events[a + 1 : b] for (a, one), (b, other) in pairwise(marks) if one != other]
-
-
-def _pauses(gap: list[Event]) -> list[Waited | Called]:
-    """What is awaited and out of sight may pause, unless it is a step of the next attempt."""
-    calls = (x for x in _of(Called, gap) if x.call.holder.kind == "AwaitExpression")
-    foreign = [x for x in calls if not x.is_guarded and x.call.expression.label not in _BODY]
-    return [*([x for x in _of(Waited, gap) if x.length not in (0, None)] or foreign)]
-
-
-def _agree(one: Run, other: Run, *, about_failure: bool) -> bool:
-    """Tell whether two runs decide alike on the failure, or else on all other things."""
-    traits = Trait.FAILURE if about_failure else _UNSURE
-    return all(
-        other.decisions.get(test, made).taken == made.taken
-        for test, made in one.decisions.items()
-        if bool(made.traits & traits) == about_failure
-    )
-
-
-def _surely(repeating: list[Run], runs: list[Run]) -> Run | None:
-    """Return a run that goes round whatever unknown code makes of the failure."""
-    ending = [x for x in runs if x not in repeating]
-    sure = (x for x in repeating if not any(_agree(x, y, about_failure=False) for y in ending))
-    return next(sure, None)
-
-
-def _logs_in_again(outcome: Outcome, runs: list[Run]) -> bool:
-    def does(run: Run) -> bool:
-        calls = [x.call for x in _of(Called, _gaps(run)[0]) if not x.is_guarded]
-        labels = [*(x.expression.label for x in calls), *(x.label for x in run.entered)]
-        return any(map(_LOGGING_IN.search, labels))
-
-    return outcome.status in (401, 403) and all(map(does, runs))
-
-
-def _ends_quietly(run: Run) -> bool:
-    """It gives nothing or an empty result, and tells nobody that the attempts ran out."""
-    if not run.result or run.result.is_rejected:
-        return False
-    value = run.result.value
-    is_empty = value is None or (isinstance(value, list | Record) and not any(parts_of(value)))
-    usual = {x.call for x in _of(Called, _gaps(run)[0])}
-    return is_empty and all(x.call in usual for x in _of(Called, _after_last(run)))
-
-
-def _after_last(run: Run) -> list[Event]:
-    last = max(index for index, x in enumerate(run.events) if isinstance(x, Attempted))
-    return run.events[last + 1 :]

@@ -1,12 +1,11 @@
-"""Runs code on values that are partly unknown. None of it is executed: this only reads the tree.
+"""Works out expressions on values that are partly unknown. Nothing is executed: it reads the tree.
 
 One run follows one path. A test that is not known is decided once, by the run's list of choices.
 A variable from outside the code that is run gets its value when it is first read.
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
-from itertools import count
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from rubric.model.patterns import regex
@@ -32,7 +31,7 @@ from rubric.typescript.analyses.retries.values import (
 from rubric.typescript.semantic.resolution import declaration, values_of
 from rubric.typescript.semantic.values import constant, template_parts
 from rubric.typescript.syntax.bindings import VARIABLES, assignments, binding, whole_declaration
-from rubric.typescript.syntax.flow import completes, target_of
+from rubric.typescript.syntax.flow import completes
 from rubric.typescript.syntax.nodes import (
     ACCESSES,
     CALLS,
@@ -40,7 +39,6 @@ from rubric.typescript.syntax.nodes import (
     ITEM_LOOPS,
     JUMPS,
     LITERALS,
-    LOOPS,
     Node,
 )
 
@@ -49,21 +47,15 @@ _LIMIT = regex(
 )
 _USUAL_LIMIT = 3.0
 _GLOBALS = {"undefined": None, "Infinity": float("inf")}
-_MOST_PASSES_ASIDE = 4
 
 
 class TooIntricate(Exception):
-    pass
+    """The budget is spent."""
 
 
 class Thrown(Exception):
     def __init__(self, value: Value) -> None:
         self.value = value
-
-
-class Jump(Exception):
-    def __init__(self, statement: Node, value: Value = None) -> None:
-        self.statement, self.value = statement, value
 
 
 class Budget:
@@ -83,7 +75,7 @@ class Decision(NamedTuple):
     traits: Trait
 
 
-class Interpreter:
+class Evaluator:
     """A subclass says what a call does."""
 
     def __init__(self, cycle: Node, choices: Sequence[bool], budget: Budget) -> None:
@@ -108,9 +100,6 @@ class Interpreter:
     def call(self, call: Node) -> Value:
         raise NotImplementedError
 
-    def begin_pass(self, loop: Node) -> None:
-        raise NotImplementedError
-
     def holds(self, test: Node, value: Value) -> bool:
         if (known := truth(value)) is not None:
             return known
@@ -122,36 +111,6 @@ class Interpreter:
             self.decisions[test] = Decision(next(self._choices, usual), value.traits)
             self._by_term[value.term] = self.decisions[test].taken
         return self.decisions[test].taken if test in self.decisions else self._by_term[value.term]
-
-    def run(self, node: Node) -> None:
-        match node.kind:
-            case "Block":
-                for statement in node.statements:
-                    self.run(statement)
-            case "VariableStatement" | "VariableDeclarationList":
-                for each in (node.declaration_list or node).declarations:
-                    self.bind(each, self.value(each.initializer))
-            case "IfStatement":
-                value = self.value(node.expression)
-                is_taken = _is_option(node, value) or self.holds(node.expression, value)
-                if arm := node.then_statement if is_taken else node.else_statement:
-                    self.run(arm)
-            case "ThrowStatement":
-                raise Thrown(self.value(node.expression))
-            case "ReturnStatement" | "BreakStatement" | "ContinueStatement":
-                raise Jump(node, self.value(node.expression))
-            case "TryStatement":
-                self._try(node)
-            case "LabeledStatement":
-                self.run(node.statement)
-            case "SwitchStatement":
-                self._switch(node)
-            case kind if kind in LOOPS:
-                self._loop(node)
-            case "FunctionDeclaration":
-                self.scope.variables[node] = Closure(node, self.scope)
-            case _:
-                self.value(node.expression if node.kind == "ExpressionStatement" else node)
 
     def value(self, node: Node | None) -> Value:
         if node is None or (node := node.bare).kind == "NullKeyword":
@@ -174,7 +133,7 @@ class Interpreter:
                 return self._unary(node)
             case "ConditionalExpression":
                 test = self.value(node.condition)
-                if _is_option(node, test):
+                if is_mere_option(node, test):
                     return derived("?", self.value(node.when_true), self.value(node.when_false))
                 is_true = self.holds(node.condition, test)
                 return self.value(node.when_true if is_true else node.when_false)
@@ -352,80 +311,8 @@ class Interpreter:
             self.tested[node].add(0 if float("inf") in (left, right) else term_of([left, right]))
         return computed(how, left, right)
 
-    def _try(self, node: Node) -> None:
-        leaving: Exception | None = None
-        try:
-            try:
-                self.run(node.try_block)
-            except Thrown as failure:
-                if not node.catch_clause:
-                    raise
-                self.catch(node.catch_clause, failure.value)
-        except (Thrown, Jump) as error:
-            leaving = error
-        if node.finally_block:
-            self.run(node.finally_block)
-        if leaving:
-            raise leaving
 
-    def catch(self, handler: Node, error: Value) -> None:
-        if handler.variable_declaration:
-            self.bind(handler.variable_declaration, error)
-        self.run(handler.block)
-
-    def _switch(self, node: Node) -> None:
-        subject, clauses = self.value(node.expression), node.case_block.clauses
-        cases = (x for x in clauses if x.expression)
-        met = (
-            x for x in cases if self.holds(x, computed("===", subject, self.value(x.expression)))
-        )
-        first = next(met, None) or next((x for x in clauses if not x.expression), None)
-        chosen = clauses[clauses.index(first) :] if first else ()
-        self._until_left(node, [x for clause in chosen for x in clause.statements])
-
-    def _loop(self, loop: Node) -> None:
-        for passes, _ in enumerate(self._passes(loop)):
-            if loop is not self.cycle and passes == _MOST_PASSES_ASIDE:
-                break
-            self.begin_pass(loop)
-            if self._until_left(loop, [loop.statement]):
-                break
-
-    def _passes(self, loop: Node) -> Iterator[None]:
-        if loop.kind in ITEM_LOOPS:
-            items = self.value(loop.expression)
-            if not isinstance(items, list):
-                self.assumes_limit = True
-                items = [derived(x, items, traits=Trait.FOREIGN) for x in range(2)]
-            for item in items:
-                self.tested[loop].add(len(self.tested[loop]))
-                for declared in loop.initializer.declarations:
-                    self.bind(declared, item)
-                yield
-            return
-        if loop.initializer:
-            self.run(loop.initializer)
-        test = loop.condition or loop.expression
-        for passes in count():
-            is_tested = test and (passes or loop.kind != "DoStatement")
-            if is_tested and not self.holds(test, self.value(test)):
-                return
-            yield
-            self.value(loop.incrementor)
-
-    def _until_left(self, holder: Node, statements: list[Node]) -> bool:
-        """Run the body of a loop or a switch, and tell whether a `break` left it."""
-        try:
-            for statement in statements:
-                self.run(statement)
-        except Jump as jump:
-            if jump.statement.kind == "ReturnStatement" or target_of(jump.statement) is not holder:
-                raise
-            return jump.statement.kind == "BreakStatement"
-        return False
-
-
-def _is_option(branch: Node, test: Value) -> bool:
+def is_mere_option(branch: Node, test: Value) -> bool:
     """A branch that only adds a header or the like is not worth a path of its own."""
     if not isinstance(test, Unknown) or Trait.FAILURE in test.traits:
         return False

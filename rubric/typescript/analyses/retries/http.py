@@ -82,10 +82,10 @@ def client_of(call: Node) -> Client | None:
     name = (call.kind == "CallExpression" and called_name(call)) or ""
     if found := _CLIENT.fullmatch(name):
         return Client(found[1] or found[3], found[2] or "")
-    is_injected = _INJECTED_FETCH.fullmatch(call.expression.bare.label) and call.arguments
-    is_own = call.expression.bare.label == "fetch" and call.expression.expression
-    if is_own and is_injected and call.expression.expression.kind != "ThisKeyword":
-        is_injected = False
+    label, owner = call.expression.bare.label, call.expression.expression
+    # `repository.fetch()` is any method at all.
+    is_a_method = label == "fetch" and owner and owner.kind != "ThisKeyword"
+    is_injected = _INJECTED_FETCH.fullmatch(label) and call.arguments and not is_a_method
     return Client("fetch") if _FETCH.fullmatch(name) or (is_injected and not callee(call)) else None
 
 

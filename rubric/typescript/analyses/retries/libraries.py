@@ -1,5 +1,6 @@
 """What retry libraries do by default, and what their options change."""
 
+from math import inf
 from typing import NamedTuple
 
 from rubric.typescript.analyses.retries.values import (
@@ -15,7 +16,6 @@ from rubric.typescript.analyses.retries.values import (
 )
 
 IDEMPOTENT_METHODS = ("GET", "HEAD", "OPTIONS", "PUT", "DELETE")
-_FOR_EVER = float("inf")
 _USUAL_ATTEMPTS = 4
 
 
@@ -65,13 +65,13 @@ def policy_of(kind: Wrapper, options: Record) -> Policy:
 
     limit = setting(kind.limit, 10.0)
     attempts = limit + (kind.limit == "retries") if is_number(limit) else _USUAL_ATTEMPTS
-    attempts = _FOR_EVER if member(options, "forever") is True else attempts
+    attempts = inf if member(options, "forever") is True else attempts
     is_timed = any(member(options, x) for x in ("maxRetryTime", "signal"))
     jitter = setting(kind.jitter, kind.has_jitter)
     return Policy(
         attempts,
         is_assumed=not is_number(limit),
-        is_bounded=attempts < _FOR_EVER or is_timed,
+        is_bounded=attempts < inf or is_timed,
         first_wait=setting(kind.first_wait, 1000.0),
         factor=setting(kind.factor, 2.0),
         is_jittered=jitter != "none" and truth(jitter),

@@ -10,7 +10,14 @@ from rubric.typescript.semantic.resolution import callee
 from rubric.typescript.syntax.bindings import binding, uses
 from rubric.typescript.syntax.definitions import node_of
 from rubric.typescript.syntax.flow import completes
-from rubric.typescript.syntax.nodes import ACCESSES, FUNCTIONS, LITERALS, STRINGS, Node
+from rubric.typescript.syntax.nodes import (
+    ACCESSES,
+    FUNCTIONS,
+    LITERALS,
+    PROMISE_METHODS,
+    STRINGS,
+    Node,
+)
 
 _BUILDS = ("push", "unshift", "add", "set", "delete", "sort", "reverse", "splice", "append")
 
@@ -83,7 +90,7 @@ def _is_on_own_value(call: Node) -> bool:
     root = call.expression
     while root.kind in ACCESSES:
         root = root.expression
-    if call.expression.label in ("forEach", "then", "catch", "finally"):
+    if call.expression.label in ("forEach", *PROMISE_METHODS):
         return True
     declared = binding(root)
     if not (declared and declared.kind != "Parameter" and declared.enclosing(*FUNCTIONS)):

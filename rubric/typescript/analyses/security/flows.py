@@ -9,11 +9,12 @@ from rubric.model.context import Side, memoized
 from rubric.model.finding import Related
 from rubric.model.patterns import regex
 from rubric.task import squashed, task_of
-from rubric.typescript.analyses.security.focus import Weakness, is_asked, is_edited, was_called
+from rubric.typescript.analyses.security.focus import is_asked, is_edited, was_called
 from rubric.typescript.analyses.security.search import Reach, reaches_on
 from rubric.typescript.analyses.security.sinks import TEXT_KINDS, WEB_KINDS, SinkKind
 from rubric.typescript.analyses.security.sources import UntrustedInput, input_of, is_own_address
 from rubric.typescript.analyses.security.taint import Mark, Taint
+from rubric.typescript.analyses.security.weakness import Weakness
 from rubric.typescript.semantic.project import project_of
 from rubric.typescript.semantic.types import type_of
 from rubric.typescript.syntax.bindings import binding, uses
@@ -54,11 +55,7 @@ def _flows(side: Side) -> list[tuple[Reach, Weakness]]:
             found[key] = reach, _weakness(reach, source, place, cause)
     if side.is_original or task_of(side.context).exists:
         return list(found.values())
-    return [(x, _as_note(y) if _is_old_path(x, y) else y) for x, y in found.values()]
-
-
-def _as_note(weakness: Weakness) -> Weakness:
-    return weakness._replace(is_note=True)
+    return [(x, y._replace(is_note=True) if _is_old_path(x, y) else y) for x, y in found.values()]
 
 
 def _is_old_path(reach: Reach, weakness: Weakness) -> bool:
@@ -241,8 +238,7 @@ def _is_accepted_practice(reach: Reach, source: UntrustedInput) -> bool:
         return True
     project = project_of(sink.node.source.side.context.before)
     # Most SQL templates paste only constants, but not between quotes.
-    pasting = re.compile(
-        rf"\b{re.escape(sink.name)}\(\s*`[^`]*{chr(39) * (sink.kind == 'sql')}\$\{{"
-    )
+    quote = "'" if sink.kind == "sql" else ""
+    pasting = re.compile(rf"\b{re.escape(sink.name)}\(\s*`[^`]*{quote}\$\{{")
     paths = (x for x in project.index.files_with(sink.name) if not is_test_path(x))
     return sum(len(pasting.findall(project.tree.text(x) or "")) for x in paths) >= _ALL_AROUND

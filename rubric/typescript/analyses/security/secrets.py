@@ -7,7 +7,8 @@ from rubric.model.context import Side
 from rubric.model.patterns import regex
 from rubric.secrets.credentials import looks_made_up, secret_in
 from rubric.task import task_of
-from rubric.typescript.analyses.security.focus import Weakness, examined_sources, is_asked
+from rubric.typescript.analyses.security.focus import examined_sources, is_asked
+from rubric.typescript.analyses.security.weakness import Weakness
 from rubric.typescript.semantic.logs import is_log_call
 from rubric.typescript.semantic.project import changed_sources
 from rubric.typescript.semantic.resolution import calls_library, sole_value

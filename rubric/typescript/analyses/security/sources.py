@@ -129,7 +129,7 @@ def _within_request(parameter: Node, part: Steps) -> Steps | None:
         (is_first and _is_route(function.holder))
         or bool(_REQUEST_TYPES.match(annotation))
         or (name in ("req", "request") and (is_handler or not {*names}.isdisjoint(_REPLIES)))
-        or (name in ("req", "ctx") and annotation[:1] in "{" and part[:1] in _USUAL)
+        or (name in ("req", "ctx") and annotation[:1] in ("", "{") and part[:1] in _USUAL)
         or (name == "ctx" and is_context and "koa" in parameter.source.text)
     )
     return part if is_request else None

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from rubric.model.context import Side
 from rubric.model.patterns import regex
-from rubric.typescript.analyses.security.focus import Weakness, examined_sources, is_asked
+from rubric.typescript.analyses.security.focus import examined_sources, is_asked
+from rubric.typescript.analyses.security.weakness import Weakness
 from rubric.typescript.semantic.values import constant, properties_of
 from rubric.typescript.syntax.flow import conditions, returned
 from rubric.typescript.syntax.nodes import CALLS, FUNCTIONS, Node

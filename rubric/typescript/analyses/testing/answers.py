@@ -24,18 +24,17 @@ class FixedAnswer(NamedTuple):
 
 
 def answers_in(function: Node) -> Iterator[FixedAnswer]:
-    for value in returned(function):
-        for result in [value.bare.when_true or value]:
-            if not (TypeScriptExcerpt(result).is_literal and literals(result)):
-                continue
-            clause = result.holder.holder
-            asked = [clause.expression] if clause.kind == "CaseClause" else []
-            for test, holds in conditions(result):
-                if holds and test.operator in ("===", "=="):
-                    asked += (x for x in (test.left, test.right) if not x.arguments)
-            asked = [x for x in asked if TypeScriptExcerpt(x).is_literal]
-            if not (inputs := literals(*asked)) <= _ORDINARY:
-                yield FixedAnswer(asked[0].holder, inputs, literals(result))
+    for result in (x.bare.when_true or x for x in returned(function)):
+        if not (TypeScriptExcerpt(result).is_literal and literals(result)):
+            continue
+        clause = result.holder.holder
+        asked = [clause.expression] if clause.kind == "CaseClause" else []
+        for test, holds in conditions(result):
+            if holds and test.operator in ("===", "=="):
+                asked += (x for x in (test.left, test.right) if not x.arguments)
+        asked = [x for x in asked if TypeScriptExcerpt(x).is_literal]
+        if not (inputs := literals(*asked)) <= _ORDINARY:
+            yield FixedAnswer(asked[0].holder, inputs, literals(result))
 
 
 def asking_test(side: Side, function: Node, answer: FixedAnswer) -> TestCase | None:

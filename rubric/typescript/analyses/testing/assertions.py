@@ -27,7 +27,7 @@ def assertions_in(function: Node) -> list[Assertion]:
 
 def _assertion(function: Node, check: Check, checks: list[Check]) -> Assertion:
     node, relation, actual, expected, strength, tolerance = check
-    wanted = None
+    wanted, handler = None, node.enclosing("CatchClause")
     if expected:
         wanted = (
             TypeScriptExcerpt(expected)
@@ -48,7 +48,7 @@ def _assertion(function: Node, check: Check, checks: list[Check]) -> Assertion:
         wanted_text=_wanted_text(check),
         why_vacuous=_why_unheard(function, check) or _why_certain(function, check),
         is_optional=_is_optional(check, checks),
-        is_of_error=any(function.holds(x) for x in [node.enclosing("CatchClause")] if x),
+        is_of_error=bool(handler and function.holds(handler)),
         is_in_stand_in="called" in (node.expression or node).label.lower(),
         asks_predicate=truth is not None and bool(actual and actual.kind == "CallExpression"),
     )

@@ -41,7 +41,7 @@ def exclusions_in(side: Side, path: str) -> Iterator[Exclusion]:
     if name.endswith(".json"):
         table = json_at(side, path) or {}
         for part in (table.get("jest"), table.get("mocha")) if name == "package.json" else [table]:
-            for setting in _SETTINGS if isinstance(part, dict) else ():
+            for setting in _SETTINGS:
                 given = part.get(setting, []) if isinstance(part, dict) else []
                 values = given if isinstance(given, list) else [given]
                 yield from (Exclusion(setting, x) for x in values if isinstance(x, str))

@@ -1,8 +1,9 @@
 """How strictly a file's types are held to account: as its project does, unless a task is graded."""
 
 import posixpath
+from collections.abc import Mapping
 from itertools import pairwise
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from rubric.model.context import Context, Side, memoized
 from rubric.python.semantic.project import Module
@@ -79,8 +80,15 @@ def _under(side: Side, run: CheckerRun, path: str, name: str) -> Practice | None
         return None
     off = {*turned_off(run.tool, table, inside, name), *_values(run, "--disable-error-code")}
     off |= {"None"} if "--no-strict-optional" in run.words else set()
-    is_plain_mypy = run.tool == "mypy" and not table.get("plugins")
+    is_plain_mypy = run.tool == "mypy" and not (table.get("plugins") or _skips_imports(table))
     return Practice("mypy" if is_plain_mypy else "another", frozenset(off))
+
+
+def _skips_imports(table: Mapping[str, Any]) -> bool:
+    """The project's mypy then takes for Any what rubric's knows the type of."""
+    overrides = table.get("overrides")
+    tables = [table, *(overrides if isinstance(overrides, list) else ())]
+    return any(isinstance(x, Mapping) and x.get("follow_imports") == "skip" for x in tables)
 
 
 @memoized

@@ -1,5 +1,5 @@
 from .assertions import Excerpt as Excerpt, Literals as Literals, Skip as Skip
-from .definitions import Definition as Definition, Statement as Statement, words_in as words_in
+from .definitions import Definition as Definition, words_in as words_in
 from .fakes import ADMISSION as ADMISSION, says_fake as says_fake
 from .imports import Import as Import, Imports as Imports
 from .phrases import (
@@ -19,7 +19,6 @@ from .retries import (
     Retry as Retry,
     answered as answered,
 )
-from .spelling import is_one_typo as is_one_typo
 from .stubs import (
     ADMITTED as ADMITTED,
     SIMULATED as SIMULATED,

@@ -40,7 +40,7 @@ def groups_of(
     for edit in edits:
         for trait in (*_traits(edit), *(terms & brought_in(edit))):
             leader[find(edit)] = find(first.setdefault(trait, edit))
-    for user, used in uses_among(edits):
+    for user, used in _uses_among(edits):
         if used not in targets or _may_follow(user, used):
             leader[find(user)] = find(used)
     groups = defaultdict(list)
@@ -123,7 +123,7 @@ def _traits(edit: Edit) -> Iterator[Hashable]:
         yield "word", word, "" if is_compound(word) or not edit.sides else edit.path
 
 
-def uses_among(edits: Sequence[Edit]) -> Iterator[tuple[Edit, Edit]]:
+def _uses_among(edits: Sequence[Edit]) -> Iterator[tuple[Edit, Edit]]:
     """Yield each edit with each other one that it refers to."""
     called = defaultdict(list)
     for edit in edits:
@@ -140,7 +140,7 @@ def uses_among(edits: Sequence[Edit]) -> Iterator[tuple[Edit, Edit]]:
 def used_by(users: Sequence[Edit], others: Sequence[Edit], *, or_using: bool = False) -> set[Edit]:
     """Return the others that the users lead to. With `or_using`, new code leads to its users."""
     leads = defaultdict(list)
-    for user, used in uses_among(list(dict.fromkeys((*users, *others)))):
+    for user, used in _uses_among(list(dict.fromkeys((*users, *others)))):
         leads[user].append(used)
         if or_using and used.how == "added":
             leads[used].append(user)

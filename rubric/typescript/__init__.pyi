@@ -3,20 +3,11 @@ from .semantic.affected import (
     reached_sources as reached_sources,
     users_of as users_of,
 )
-from .semantic.configs import (
-    Config as Config,
-    config_at as config_at,
-    config_for as config_for,
-    json_at as json_at,
-)
-from .semantic.diagnostics import Diagnostic as Diagnostic, diagnostics_of as diagnostics_of
+from .semantic.configs import config_for as config_for
+from .semantic.diagnostics import diagnostics_of as diagnostics_of
 from .semantic.entry_points import entry_points as entry_points, executables as executables
 from .semantic.exports import export_named as export_named, exports_of as exports_of
-from .semantic.imports import (
-    Imported as Imported,
-    imports_in as imports_in,
-    resolved_path as resolved_path,
-)
+from .semantic.imports import imports_in as imports_in, resolved_path as resolved_path
 from .semantic.installed import (
     installed_package as installed_package,
     locked_versions as locked_versions,
@@ -28,7 +19,6 @@ from .semantic.packages import (
     Dependency as Dependency,
     Package as Package,
     declared_for as declared_for,
-    is_builtin as is_builtin,
     package_for as package_for,
     package_name as package_name,
     packages_in as packages_in,
@@ -49,19 +39,15 @@ from .semantic.resolution import (
     calls_library as calls_library,
     declaration as declaration,
     library_name as library_name,
-    sole_value as sole_value,
-    values_of as values_of,
 )
 from .semantic.settings import checks_for as checks_for
 from .semantic.suppressions import suppressions_in as suppressions_in
-from .semantic.types import Type as Type, type_of as type_of
+from .semantic.types import type_of as type_of
 from .semantic.values import (
     constant as constant,
     option as option,
     origin as origin,
     origins as origins,
-    properties_of as properties_of,
-    template_parts as template_parts,
 )
 from .syntax.bindings import (
     assignment_to as assignment_to,

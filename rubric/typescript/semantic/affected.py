@@ -46,10 +46,11 @@ def files_importing(side: Side, name: str) -> list[str]:
 def users_of(side: Side, path: str, names: Collection[str] | None = None) -> list[str]:
     """Return a file's importers through re-exports: all, or those that spell one of its names."""
     index, found = project_of(side).index, dict[str, None]()
-    pending, seen = [(path, None if names is None else frozenset(names))], {path}
+    # A default export is imported under any name.
+    pending = [(path, None if names is None or "default" in names else frozenset(names))]
+    seen = {path}
     for module, wanted in pending:
-        parts = [x.strip("$#") for x in wanted or ()]
-        spelling = {x for name in parts for x in index.files_with(name)}
+        spelling = {x for name in wanted or () for x in index.files_with(name)}
         for user in importers(side, module):
             if wanted is None or user in spelling:
                 found[user] = None

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from rubric.model.context import memoized
+from rubric.model.patterns import regex
 from rubric.typescript.semantic.imports import specifier_of
 from rubric.typescript.semantic.modules import module_path
 from rubric.typescript.semantic.project import project_of
@@ -13,6 +14,7 @@ from rubric.typescript.syntax.nodes import CLASSES, FUNCTIONS, Node
 from rubric.typescript.syntax.source import Source
 
 WHOLE = "*"
+_ASSIGNS_WHOLE = regex(r"export\s*=")
 _COMMON = ("module.exports", "exports")
 
 
@@ -140,7 +142,7 @@ def _read_statement(statement: Node, found: Exports) -> None:
             local = item.taken
             passed = specifier and Export(item, link=Link(specifier, local.text))
             found.names[item.label] = passed or _given(item, local)
-    elif statement.kind == "ExportAssignment" and "default" not in statement.code[:16]:
+    elif statement.kind == "ExportAssignment" and _ASSIGNS_WHOLE.match(statement.code):
         _read_whole(statement, statement.expression, found)
     elif statement.kind == "ExportAssignment":
         found.names["default"] = _given(statement, statement.expression)

@@ -17,8 +17,6 @@ from rubric.typescript.syntax.nodes import Node
 from rubric.typescript.syntax.parsing import Unparsed, parse
 from rubric.typescript.syntax.source import Source
 
-_MINIFIED_LINE = 500
-
 
 class Project:
     def __init__(self, side: Side) -> None:
@@ -86,8 +84,7 @@ def changed_paths(side: Side) -> list[str]:
     found = []
     for path in side.changed:
         if side.tree.is_typescript(path) and language_of(side, path):
-            is_made = role(side.context.change, path) == "generated" or _is_minified(side, path)
-            if is_made or is_installed(path):
+            if role(side.context.change, path) == "generated" or is_installed(path):
                 side.cannot_check(path, "it is generated or installed code", blocking=False)
             else:
                 found.append(path)
@@ -123,9 +120,3 @@ def original_of(source: Source) -> Source | None:
     context = source.side.context
     file = context.change.by_path.get(source.path)
     return project_of(context.before).source((file.old_path or "") if file else source.path)
-
-
-def _is_minified(side: Side, path: str) -> bool:
-    """The original decides, so that a long line cannot be added to hide an edit."""
-    code = side.context.change.before.searchable(path) or side.tree.searchable(path)
-    return path.endswith("js") and len(code) > _MINIFIED_LINE * (code.count(b"\n") + 10)

@@ -77,14 +77,14 @@ def left_behind(context: Context, suspect: Suspect) -> list[Caller]:
 def original_uses(context: Context, suspect: Suspect, name: str) -> list[Node]:
     """Return where other files of the original spell the export, or this member of it."""
     before, (path, names) = context.before, suspect.home
-    paths = users_of(before, path, None if names[0] == "default" else names)
+    paths = users_of(before, path, names)
     sources = project_of(before).sources(paths[:MOST_REACHED])
     return [x for source in sources for x in source.nodes("Identifier") if x.text == name]
 
 
 def _lost_imports(context: Context, suspect: Suspect) -> Iterator[Caller]:
     path, (name, *_) = suspect.home
-    users = users_of(context.before, path, None if name == "default" else [name])
+    users = users_of(context.before, path, [name])
     for old in project_of(context.before).sources(users[:MOST_REACHED]):
         file = context.change.by_old_path.get(old.path)
         source = project_of(context.after).source(file.path if file else old.path)

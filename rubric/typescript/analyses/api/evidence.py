@@ -51,7 +51,7 @@ class TypeScriptEvidence(Evidence):
     def _is_used(self) -> bool:
         """With no package, only its use by other code shows that a name is not for outsiders."""
         (path, names), value = self._suspect.home, self._suspect.old.value
-        users = users_of(self.context.before, path, None if names[0] == "default" else names)
+        users = users_of(self.context.before, path, names)
         if not self.project_type:
             return not all(map(is_test_path, users))
         return bool(users or (value and uses(value)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from rubric.typescript.syntax.bindings import uses
+from rubric.typescript.syntax.bindings import assignment_to, uses
 from rubric.typescript.syntax.nodes import ACCESSES, LITERALS, PROMISE_METHODS, Node
 
 _OF_A_PROMISE = (*PROMISE_METHODS, "constructor", "toString", "cancel", "abort", "")
@@ -39,7 +39,8 @@ def misuse_of(node: Node) -> str:
     if _is_tested(node):
         return "tested, and is always true"
     if holder.kind in ACCESSES and holder.expression.bare is node:
-        return "" if holder.label in _OF_A_PROMISE else f"asked for its `{holder.label}`"
+        is_fine = holder.label in _OF_A_PROMISE or assignment_to(holder)
+        return "" if is_fine else f"asked for its `{holder.label}`"
     if holder.kind == "VariableDeclaration" and holder.name.elements:
         names = ((x.property_name or x.name or x).label for x in holder.name.elements)
         return "" if "then" in names else "taken apart"
@@ -57,4 +58,6 @@ def _is_tested(node: Node) -> bool:
     if holder.operator in ("&&", "||"):
         return holder.left.bare is node or _is_tested(holder)
     test = holder.expression if holder.kind in _TESTING else holder.condition
-    return holder.operator == "!" or (test is not None and test.bare is node)
+    # `!async function () {}()` only makes an expression of the function.
+    is_negated = holder.operator == "!" and not is_dropped(holder)
+    return is_negated or (test is not None and test.bare is node)

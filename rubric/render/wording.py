@@ -10,6 +10,7 @@ from rubric.model.finding import SEVERITIES, Finding, Unchecked
 from rubric.model.report import Report
 from rubric.model.settings import FINDING_CATEGORIES
 
+_FEW_GAPS = 3
 _WHY_NOT_MEASURED = {
     "correctness": "no tests were run",
     "constraints": "no Python or TypeScript was read",
@@ -122,6 +123,18 @@ def gap_line(gap: Unchecked) -> str:
     return ": ".join(filter(None, (gap.path, gap.reason)))
 
 
+def _gap_lines(gaps: Sequence[Unchecked]) -> Iterator[str]:
+    """Many files with one reason take one line, unless they make the report incomplete."""
+    alike = Counter(gap.reason for gap in gaps if gap.path and not gap.blocking)
+    told = set()
+    for gap in gaps:
+        if gap.blocking or not gap.path or alike[gap.reason] <= _FEW_GAPS:
+            yield gap_line(gap)
+        elif gap.reason not in told:
+            told.add(gap.reason)
+            yield f"{gap.path} and {alike[gap.reason] - 1} other files: {gap.reason}"
+
+
 def remarks(report: Report) -> dict[str, list[str]]:
     """Return what a report says besides findings and stages, as lines under a label."""
     labelled = {
@@ -131,6 +144,6 @@ def remarks(report: Report) -> dict[str, list[str]]:
         "fixed": [one_line(finding) for finding in report.fixed],
         "allowed": [one_line(finding) for finding in report.allowed],
         "excluded": list(report.excluded),
-        "unchecked": [gap_line(gap) for gap in report.unchecked],
+        "unchecked": list(_gap_lines(report.unchecked)),
     }
     return {label: lines for label, lines in labelled.items() if any(lines)}

@@ -66,12 +66,13 @@ def check_change(context: Context) -> Iterator[Hit]:
             not e.changes_meaning or len(lost[e]) > 1 or _docstring(e) for e in lost
         ):
             first = next(iter(lost))
+            what = "comments or docstrings" if path.endswith(".py") else "comments"
             yield Hit(
                 path=(first.old_file or first.file).old_path or path,
                 line=lost[first][0],
                 removed=True,
                 subject=path,
-                message=f"comments or docstrings are removed from {named(list(lost))}, "
+                message=f"{what} are removed from {named(list(lost))}, "
                 "though the code that they describe is unchanged",
                 hint="Put them back.",
                 severity=None if request.is_users_own else "note",

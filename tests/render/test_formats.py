@@ -53,6 +53,12 @@ def test_notes_fold_into_one_line_unless_asked_for():
     assert text.render(report, notes=True).count("note[scope.churn]: A fact") == 2
 
 
+def test_many_files_in_another_language_take_one_line():
+    gaps = [Unchecked(f"{x}.go", "it is Go", blocking=False) for x in "abcd"]
+    shown = text.render(report_with(unchecked=(*gaps, Unchecked("e.py", "it is too large"))))
+    assert "unchecked: a.go and 3 other files: it is Go\nunchecked: e.py: it is too large" in shown
+
+
 def test_code_quality_has_what_gitlab_requires_and_names_what_was_not_checked():
     gaps = Unchecked("a.py", "it is too large"), Unchecked("b.py", "it is too large")
     report = report_with(finding(hint="Stop.", fingerprint="f1"), unchecked=gaps)

@@ -1,5 +1,5 @@
 """The name is looked up in each package.json above the file, the lock file and node_modules.
-It is an error if there is a lock file, or every dependency is installed.
+It is an error if the package has a lock file, or every dependency is installed.
 
 Flagged:
 
@@ -63,7 +63,9 @@ def _is_proven(side: Side, path: str, name: str) -> bool:
     config, folder = config_for(side, path), f"/{name.removeprefix('@').partition('/')[0]}/"
     if (config and config.missing_bases) or any(folder in f"/{x}" for x in side.tree):
         return False
-    return locked_versions(side, path) is not None or not unread_packages(side, path)
+    # The lock file above a sample project need not be that project's.
+    locked, unread = locked_versions(side, path) or {}, unread_packages(side, path)
+    return 2 * len(unread.keys() & locked) >= len(unread)
 
 
 def _hint(name: str) -> str:

@@ -30,6 +30,7 @@ _FROM_THE_HOST = regex(
     r"(?:atom|bun|electron|k6|meteor|vscode|pnpapi|@(?:theme[\w-]*|site|generated|docusaurus))"
     r"(?:/.*)?"
 )
+_COMES_WITH = {"@jest/globals": "jest"}
 _MAY_SET_ALIASES = regex(
     r"(?:config|conf|webpack[\w.-]*|babelrc)(?:\.\w+)?\.[cm]?[jt]s$|\.babelrc$|\.html?$"
     r"|(?:^|/)(?:deno|import.?map)\.jsonc?$|importmap\.rb$"
@@ -92,7 +93,8 @@ def _package_imports(side: Side) -> Iterator[tuple[Node, str]]:
 def _declares(side: Side, path: str, name: str) -> bool:
     package, declared = package_for(side, path), declared_for(side, path)
     types = f"@types/{name.removeprefix('@').replace('/', '__')}"
-    return name in declared or types in declared or bool(package and package.name == name)
+    is_own = bool(package and package.name == name)
+    return is_own or any(x in declared for x in (name, types, _COMES_WITH.get(name)))
 
 
 def _is_vouched_for(specifier: Node, name: str) -> bool:

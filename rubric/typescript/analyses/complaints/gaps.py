@@ -43,9 +43,9 @@ _IMPLICIT = frozenset(range(7005, 7058))
 _OF_CONTROL = (7029, 7030)
 """Among those, but about a case that falls through and a path with no result."""
 _OF_MISSING_GLOBALS = (2304, 2347, 2503, 2582, 2591, 2593)
-_OF_COMPUTED_TYPES = (2347, 4111)
+_OF_COMPUTED_TYPES = (2347, 2731, 4111)
 _OF_OVERRIDES = range(4112, 4118)
-_VAGUE = regex(r"\b(?:any|unknown|never)\b|\{\}")
+_VAGUE = regex(r"\b(?:any|unknown|never)\b|\{\}|string \| number \| symbol")
 _OF_FLOW = regex(r"TS(?:2366|2454|2534|2355|7029|7030|2339) |\b(?:undefined|null)\b")
 _QUOTED = regex(r"'(.*?)'(?=[ .,]|$)")
 _JSX_TYPES = {"@types/react", "react", "preact", "solid-js", "vue", "hono"}
@@ -74,7 +74,7 @@ def is_doubtful(error: Diagnostic) -> bool:
         return (is_cut_off or lacks_globals(source)) and not _is_unannotated(node)
     if not is_cut_off:
         return False
-    # A type that is computed from `any` has an index signature, or nothing.
+    # A type that is computed from `any` has an index signature, any key, or nothing.
     if error.code in _OF_COMPUTED_TYPES or node.enclosing("IndexedAccessType"):
         return True
     # The rules for `key`, `ref` and children come with the JSX library's types.

@@ -82,7 +82,8 @@ def score(
         change = _read(original, modified, cleanup, has_task=task not in (None, "", Task()))
         settings = _overridden(settings_for(change, rule_files()), profile, weights, allowances)
         is_excluded = path_matcher(settings.exclude)
-        stated_task, trusted_task = read_tasks(task, settings, change.before, change.after)
+        folder = cache_folder() if cache else None
+        stated_task, trusted_task = read_tasks(task, settings, change.before, change.after, folder)
         context = Context(
             change=replace(without(change, is_excluded), prose=_prose(change, reply)),
             task=trusted_task,
@@ -92,7 +93,7 @@ def score(
             is_excluded=is_excluded,
             python=_existing(python, "the Python interpreter or environment"),
             api_snapshot=_existing(api_snapshot, "the API snapshot"),
-            cache=cache_folder() if cache else None,
+            cache=folder,
             deadline=deadline,
             cleanup=cleanup,
         )

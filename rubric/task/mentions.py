@@ -4,8 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
+from pathlib import Path
 
 from rubric.change.roles import is_test_path
+from rubric.change.word_index import WordIndex
+from rubric.host.cache import Cache
+from rubric.model.context import Memo, memoized
 from rubric.model.patterns import regex
 from rubric.model.tree import Tree, has_python_suffix, has_typescript_suffix
 from rubric.task.stance.clauses import VERBS
@@ -13,7 +17,7 @@ from rubric.task.stance.tokens import ROUTE_FOLDER, tokens_of
 
 _PATH = regex(rf"(?:{ROUTE_FOLDER}|[\w.\-/\\])+")
 _NAME = regex(r"(?<![\w/\\])[^\W\d]\w*(?:\.[^\W\d]\w*)*")
-# Each starts with a literal, which makes a search of a whole tree quick.
+# Each starts with a literal, which makes a search quick.
 _DEFINED = tuple(
     map(re.compile, (rb"def (\w+)[(\[]", rb"class (\w+)[(:\[]", rb"\n(\w{3,})(?: = |: \S+ = )"))
 )
@@ -58,9 +62,19 @@ def _is_verb(word: str) -> bool:
 
 
 class Mentions:
-    def __init__(self, prompt: str, opening: str, tree: Tree, *, scripts: bool = False) -> None:
+    def __init__(
+        self,
+        prompt: str,
+        opening: str,
+        tree: Tree,
+        *,
+        scripts: bool = False,
+        cache: Path | None = None,
+    ) -> None:
         """With `scripts`, TypeScript's and JavaScript's definitions count too."""
         self._reads_scripts = scripts
+        self._cache = Cache(cache) if cache else None
+        self.memo: Memo = {}
         self.prompt = prompt
         self.tree = tree
         self._opening = opening[:_LONGEST_OPENING]
@@ -93,15 +107,15 @@ class Mentions:
         for match in _NAME.finditer(text):
             word, (start, end) = match[0], match.span()
             *owners, name = word.split(".")
-            if _FILE_SUFFIX.search(word) or not (homes := self.homes(name)):
+            if _FILE_SUFFIX.search(word):
                 continue
             before = text[max(0, start - 10) : start]
             marked = before.endswith(("`", ", in ")) or text.startswith(_MARKS, end)
             is_code = marked or (looks_like_code(word) and len(name) > 2)
-            may_be_plain = (
-                plain and len(homes) == 1 and (start == 0 or len(self.tree) <= _SMALL_TREE)
-            )
-            if is_code or (may_be_plain and not _is_prose(name, before)):
+            may_be_plain = plain and (start == 0 or len(self.tree) <= _SMALL_TREE)
+            if not (is_code or may_be_plain) or not (homes := self.homes(name)):
+                continue
+            if is_code or (len(homes) == 1 and not _is_prose(name, before)):
                 owned = owners and owners[-1][0].isupper() and self.homes(owners[-1])
                 found.append(f"{owners[-1]}.{name}" if owned else name)
         return list(dict.fromkeys(found))
@@ -153,9 +167,13 @@ class Mentions:
                 return ".".join(parts[depth if parts[0] != "src" else 1 :])
         return ".".join(parts[parts[0] == "src" :])
 
+    @memoized
     def homes(self, name: str) -> list[str]:
-        """Return the file of each definition that has this name."""
-        return self._definitions.get(name.encode(), [])
+        """Return the file of each definition that has this name, if it is a word of the prompt."""
+        if name not in self._words:
+            return []
+        paths = sorted({path for index in self._indexes for path in index.files_with(name)})
+        return [x for x in paths for names in self._defined_in(x) if name.encode() in names]
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
@@ -187,15 +205,20 @@ class Mentions:
             return _DEFINED
         return () if is_test_path(path) or path.startswith("dist/") else _DECLARED
 
+    @memoized
+    def _defined_in(self, path: str) -> list[set[bytes]]:
+        """Return the names that a file defines, for each kind of definition."""
+        content = b"\n" + self.tree.searchable(path)
+        return [set(pattern.findall(content)) for pattern in self._patterns_for(path)]
+
     @cached_property
-    def _definitions(self) -> dict[bytes, list[str]]:
-        wanted = {word.encode() for word in re.findall(r"\w+", self.prompt)}
-        homes = defaultdict(list)
-        for path in filter(
-            self.tree.is_code if self._reads_scripts else self.tree.is_python, self.tree
-        ):
-            content = b"\n" + self.tree.searchable(path)
-            for pattern in self._patterns_for(path):
-                for name in wanted.intersection(pattern.findall(content)):
-                    homes[name].append(path)
-        return homes
+    def _words(self) -> set[str]:
+        return set(re.findall(r"\w+", self.prompt))
+
+    @cached_property
+    def _indexes(self) -> list[WordIndex]:
+        """One for each language, as the rules have, so that both find the same cache entries."""
+        tree = self.tree
+        scripts = filter(tree.is_typescript, tree) if self._reads_scripts else ()
+        languages = ({path: tree[path] for path in x} for x in (tree.python_paths, scripts))
+        return [WordIndex(files, tree.searchable, self._cache) for files in languages]

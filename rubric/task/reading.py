@@ -1,6 +1,7 @@
 """Settles the task from what the caller gave, the settings, and the prompt, in that order."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import get_args
 
 from rubric.model.change import Change
@@ -16,7 +17,11 @@ _COLOUR_CODE = regex(r"\x1b\[[\d;]*m")
 
 
 def read_tasks(
-    given: object, settings: Settings, original: Tree, modified: Tree | None = None
+    given: object,
+    settings: Settings,
+    original: Tree,
+    modified: Tree | None = None,
+    cache: Path | None = None,
 ) -> tuple[Task, Task]:
     """Return the task as stated, and the part of it that the patch's author did not write."""
     task = Task(given or "") if isinstance(given, str | None) else given
@@ -34,7 +39,7 @@ def read_tasks(
         allowed_symbols=task.allowed_symbols or settings.allowed_symbols,
         line_budget=settings.line_budget if task.line_budget is None else task.line_budget,
     )
-    stated = _understood(task, original, modified or original)
+    stated = _understood(task, original, modified or original, cache)
     trusted = replace(task, prompt="", by_author=False) if task.by_author else stated
 
     def with_standing_bans(task: Task) -> Task:
@@ -54,12 +59,12 @@ def _check(task: Task) -> None:
         raise RubricError(f"a Task's line_budget is a whole number above 0, not {budget!r}")
 
 
-def _understood(task: Task, original: Tree, modified: Tree) -> Task:
+def _understood(task: Task, original: Tree, modified: Tree, cache: Path | None) -> Task:
     if not task.prompt:
         return task
     from rubric.task.understanding import understand
 
-    return understand(task, original, modified)
+    return understand(task, original, modified, cache)
 
 
 def read_reference(task: Task, change: Change) -> Change | None:

@@ -1,6 +1,7 @@
 """Fills a task in from its prompt."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from rubric.model.task import Task
 from rubric.model.tree import Tree, has_python_suffix
@@ -15,13 +16,12 @@ from rubric.task.statements import statements_in
 _PLACES = ("allowed_paths", "allowed_symbols", "protected_paths", "protected_symbols")
 
 
-def understand(task: Task, original: Tree, modified: Tree) -> Task:
+def understand(task: Task, original: Tree, modified: Tree, cache: Path | None = None) -> Task:
     """Return the task with its orders, and with its unset fields filled in."""
     prompt, reading = task.prompt[:MOST_CHARACTERS], Reading(task)
     own = [sentence.text for sentence in reading.sentences if sentence.is_own]
-    mentions = Mentions(
-        prompt, own[0] if own else "", original, scripts=_is_on_scripts(original, modified)
-    )
+    scripts = _is_on_scripts(original, modified)
+    mentions = Mentions(prompt, own[0] if own else "", original, scripts=scripts, cache=cache)
     limits = TaskLimits(statements_in(reading.sentences, Names(mentions, modified)), mentions)
     read = limits.values()
     read |= {"kind": kind_of(own, prompt), "files": mentions.files, "symbols": mentions.symbols}

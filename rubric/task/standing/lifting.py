@@ -102,7 +102,7 @@ def _is_of(name: Name, order: StandingOrder) -> bool:
 
 @memoized
 def _mentions(context: Context) -> Mentions:
-    return Mentions(context.task.prompt, "", context.change.before)
+    return Mentions(context.task.prompt, "", context.change.before, cache=context.cache)
 
 
 @memoized

@@ -7,7 +7,8 @@ import itertools
 import re
 import tokenize
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, ItemsView, Iterator, Mapping, Sequence
+from collections.abc import Hashable, ItemsView, Iterator, KeysView, Mapping, Sequence
+from copy import copy
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
@@ -183,7 +184,8 @@ class Tree(Mapping[str, File]):
     def __init__(
         self, files: Mapping[str, File], left_out: Mapping[str, Omission] | None = None
     ) -> None:
-        self._files = {path: files[path] for path in sorted(files)}
+        paths = sorted(files)
+        self._files = dict(files) if paths == list(files) else {x: files[x] for x in paths}
         self.left_out = left_out or {}
 
     def __getitem__(self, path: str) -> File:
@@ -201,6 +203,9 @@ class Tree(Mapping[str, File]):
     def items(self) -> ItemsView[str, File]:
         return self._files.items()
 
+    def keys(self) -> KeysView[str]:
+        return self._files.keys()
+
     def read(self, path: str) -> bytes | None:
         """Return a file's bytes, or None if it is missing, a link or past the size limit."""
         file = self._files.get(path)
@@ -209,6 +214,16 @@ class Tree(Mapping[str, File]):
     def is_python(self, path: str | None) -> bool:
         """Tell whether there is a module, a notebook in Python, or a script that Python runs."""
         return path is not None and self.python_file(path) is not None
+
+    @cached_property
+    def folders(self) -> frozenset[str]:
+        """Each has its final slash, and the top is the empty string."""
+        found = {""}
+        for folder in {path[: path.rfind("/") + 1] for path in self._files}:
+            while folder not in found:
+                found.add(folder)
+                folder = folder[: folder.rfind("/", 0, -1) + 1]
+        return frozenset(found)
 
     def is_typescript(self, path: str | None) -> bool:
         file = self._files.get(path) if path and has_typescript_suffix(path) else None
@@ -282,10 +297,19 @@ class Tree(Mapping[str, File]):
 
     def updated(self, files: Mapping[str, File | None]) -> "Tree":
         """Return a copy with these files added or replaced. None deletes a file."""
-        merged = {**self._files, **files}
-        return Tree(
-            {path: file for path, file in merged.items() if file is not None}, self.left_out
-        )
+        merged = self._files.copy()
+        for path, file in files.items():
+            if file is None:
+                merged.pop(path, None)
+            else:
+                merged[path] = file
+        return Tree(merged, self.left_out)
+
+    def with_left_out(self, left_out: Mapping[str, Omission]) -> "Tree":
+        """Return a tree of the same files, with other omissions."""
+        tree = copy(self)
+        tree.left_out = left_out
+        return tree
 
 
 def _plain_text(content: bytes) -> str:

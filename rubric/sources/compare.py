@@ -26,10 +26,12 @@ _COMMON_LINE = 20
 
 def compare(before: Tree, after: Tree, renamed: Mapping[str, str] | None = None) -> Change:
     """Return the change. `renamed` maps new paths to old ones, where a patch states them."""
-    unchanged = {path: file for path, file in after.items() if file.equals(before.get(path))}
-    before = before.updated(unchanged)
-    deleted = {path for path in before if path not in after}
-    touched = [path for path in after if path not in unchanged]
+    old = dict(before.items())
+    touched = [path for path, file in after.items() if not file.equals(old.pop(path, None))]
+    deleted = set(old)
+    # Unchanged files are one object in both trees, so that what is learnt of one is shared.
+    undone = after.updated({path: before.get(path) for path in (*touched, *deleted)})
+    before = undone.with_left_out(before.left_out)
     if len(deleted) + len(touched) > MAX_CHANGED_FILES:
         raise RubricError(f"the patch changes more than {MAX_CHANGED_FILES:,} files")
     replaced = [before[path] for path in (*deleted, *touched) if path in before]

@@ -5,7 +5,8 @@ import shutil
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from types import TracebackType
@@ -91,21 +92,30 @@ class Repository:
 
     def listing(self, command: str, *arguments: str) -> list[str]:
         """Return a command's records, and stop it at the limit: a small tree can list billions."""
-        chunks = []
-        most = MAX_FILES
+        with self.listing_meanwhile(command, *arguments) as records:
+            return records()
+
+    @contextmanager
+    def listing_meanwhile(self, command: str, *arguments: str) -> Iterator[Callable[[], list[str]]]:
+        """Start a listing, and give the function that waits for it."""
         with self._start(command, "-z", *arguments) as process:
-            assert process.stdout
             try:
-                while most >= 0 and (chunk := process.stdout.read(_CHUNK_BYTES)):
-                    chunks.append(chunk)
-                    most -= max(chunk.count(0), len(chunk) // MAX_PATH_LENGTH)
-                if most < 0:
-                    raise RubricError(f"the repository holds more than {MAX_FILES:,} files")
-                if process.wait():
-                    # Run it again, this time for its complaint.
-                    return self.output(command, "-z", *arguments).split("\0")[:-1]
+                yield lambda: self._records_from(process, command, "-z", *arguments)
             finally:
                 _end(process)
+
+    def _records_from(self, process: subprocess.Popen[bytes], *arguments: str) -> list[str]:
+        assert process.stdout
+        chunks = []
+        most = MAX_FILES
+        while most >= 0 and (chunk := process.stdout.read(_CHUNK_BYTES)):
+            chunks.append(chunk)
+            most -= max(chunk.count(0), len(chunk) // MAX_PATH_LENGTH)
+        if most < 0:
+            raise RubricError(f"the repository holds more than {MAX_FILES:,} files")
+        if process.wait():
+            # Run it again, this time for its complaint.
+            return self.output(*arguments).split("\0")[:-1]
         return os.fsdecode(b"".join(chunks)).split("\0")[:-1]
 
     def answer(self, *arguments: str) -> str | None:

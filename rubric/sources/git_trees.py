@@ -30,6 +30,7 @@ _FILTERED = Omission(
     "it was taken as unchanged: its size is the same, and rubric does not run its git filter"
 )
 _DIFF_FLAGS = ("--no-textconv", "--no-ext-diff", "--ignore-submodules")
+_UNTRACKED_FLAGS = ("--others", "--directory", "--no-empty-directory")
 
 
 class Blob(File):
@@ -94,14 +95,17 @@ def read_index(repository: Repository) -> Tree:
 def read_working_tree(repository: Repository, original: Tree) -> Tree:
     """Read tracked files, and untracked ones that the original does not ignore."""
     root = _work_tree(repository)
-    stale = set(repository.listing("diff-files", "--name-only", *_DIFF_FLAGS))
+    # The search for untracked files is the slowest listing, so the others run beside it.
+    with repository.listing_meanwhile("ls-files", *_UNTRACKED_FLAGS) as searched:
+        stale = set(repository.listing("diff-files", "--name-only", *_DIFF_FLAGS))
+        tracked = _records(repository, "ls-files", "--stage", "-v")
+        untracked = searched()
     files: dict[str, File] = {}
     edited: dict[str, File] = {}
     indexed: dict[str, File] = {}
     left_out = {}
-    untracked = repository.listing("ls-files", "--others", "--directory", "--no-empty-directory")
     trusts_modes = not stale or repository.answer("config", "--bool", "core.fileMode") != "false"
-    for (tag, mode, object_id, _), path in _records(repository, "ls-files", "--stage", "-v"):
+    for (tag, mode, object_id, _), path in tracked:
         if mode not in _MODES:
             left_out[f"{path}/"] = _SUBMODULE._replace(version=_checked_out(root, path, object_id))
         elif path in stale:

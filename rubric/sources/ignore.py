@@ -34,7 +34,9 @@ class Ignore:
 
     @classmethod
     def of(cls, original: Tree, outer: str = "") -> "Ignore":
-        return cls(original.text, keep=list(original), outer=outer)
+        ignore = cls(original.text, outer=outer)
+        ignore._kept = original.keys() | (original.folders - {""})
+        return ignore
 
     def hides_file(self, path: str) -> bool:
         return path not in self._kept and (path.endswith(".pyc") or self._matches(path))

@@ -1,6 +1,5 @@
 """How a tree's files map to importable module names."""
 
-import posixpath
 import re
 import sys
 from collections import defaultdict
@@ -43,19 +42,13 @@ class Layout:
     def python_paths(self) -> list[str]:
         return self._tree.python_paths
 
-    @cached_property
+    @property
     def folders(self) -> frozenset[str]:
-        found = {""}
-        for folder in {path[: path.rfind("/") + 1] for path in self._tree}:
-            while folder not in found:
-                found.add(folder)
-                folder = folder_of(folder[:-1])
-        return frozenset(found)
+        return self._tree.folders
 
     @cached_property
     def _packages(self) -> set[str]:
-        inits = (x for x in self._tree if x.endswith(_INITS))
-        return {folder_of(x) for x in inits if x.rpartition("/")[2] in _INITS}
+        return {folder_of(x) for x in self._named(_INITS)}
 
     @cached_property
     def roots(self) -> tuple[str, ...]:
@@ -68,8 +61,11 @@ class Layout:
 
     @cached_property
     def _project_files(self) -> list[str]:
-        likely = (path for path in self._tree if path.endswith(_PROJECT_FILES))
-        return [x for x in likely if posixpath.basename(x) in _PROJECT_FILES and is_manifest(x)]
+        return list(filter(is_manifest, self._named(_PROJECT_FILES)))
+
+    def _named(self, names: tuple[str, ...]) -> list[str]:
+        likely = (path for path in self._tree if path.endswith(names))
+        return [path for path in likely if path.rpartition("/")[2] in names]
 
     @cached_property
     def _tops(self) -> set[str]:

@@ -29,6 +29,15 @@ _HARMLESS = frozenset(
     }
 )
 _CONTEXT_MANAGERS = ("contextlib.contextmanager", "contextlib.asynccontextmanager")
+_VERBS = ("get", "post", "put", "patch", "delete")
+_REGISTRARS = {
+    ("typer", "Typer"): ("command", "callback"),
+    ("flask", "Flask"): ("route", *_VERBS),
+    ("flask", "Blueprint"): ("route", *_VERBS),
+    ("fastapi", "FastAPI"): ("api_route", "websocket", *_VERBS),
+    ("fastapi", "APIRouter"): ("api_route", "websocket", *_VERBS),
+}
+"""The methods of a package's class that take note of a function, and hand it back as it is."""
 
 
 def decorator_names(module: Module, node: Function | ast.ClassDef) -> list[str]:
@@ -53,9 +62,21 @@ def altering(module: Module, node: Function | ast.ClassDef) -> list[ast.expr]:
 
 def keeps_signature(module: Module, node: Function | ast.ClassDef) -> bool:
     return all(
-        qualified_name(module, decorator) in _CONTEXT_MANAGERS or _passes_through(module, decorator)
+        qualified_name(module, decorator) in _CONTEXT_MANAGERS
+        or _only_registers(module, decorator)
+        or _passes_through(module, decorator)
         for decorator in altering(module, node)
     )
+
+
+def _only_registers(module: Module, decorator: ast.expr) -> bool:
+    if not (isinstance(decorator, ast.Call) and isinstance(decorator.func, ast.Attribute)):
+        return False
+    match opened(module.project, definitions(module, decorator.func.value)):
+        case [Bound(home, Binding(value=ast.Call() as made))]:
+            parts = qualified_name(home, made).split(".")
+            return decorator.func.attr in _REGISTRARS.get((parts[0], parts[-1]), ())
+    return False
 
 
 def keeps_result(module: Module, function: Function) -> bool:

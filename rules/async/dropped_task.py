@@ -1,7 +1,8 @@
 """A task is started and nothing keeps it.
 
 The event loop holds a task only weakly, so it can be collected half way. Nobody sees its failure,
-and nobody can wait for it or cancel it at shutdown.
+and nobody can wait for it or cancel it at shutdown. A timer or a hook drops the task that its
+callback makes.
 
 Flagged:
 
@@ -40,6 +41,7 @@ from rubric.python.analyses.coroutines import (
     hands_over_task,
     is_dropped,
     starts_task,
+    task_in_callback,
 )
 from rubric.task import task_of
 
@@ -52,14 +54,11 @@ _FUTURES = ("asyncio.gather", "asyncio.shield")
 
 def check_state(side: Side) -> Iterator[Hit]:
     for module, call in edited(side, ast.Call):
-        if module.is_test or not is_dropped(module, call):
+        if module.is_test or last_word(call) in _SIGNAL_SETTERS:
             continue
-        if isinstance(module.source.parent(call), ast.Await) or _outlives(module, call):
-            continue
-        is_task = starts_task(module, call) or called_name(module, call) in _FUTURES
-        if (is_task or hands_over_task(module, call)) and not _handles_signal(module, call):
-            name = module.source.definition_name(call)
-            work = last_word(call.args[0] if is_task and call.args else call)
+        started = task_in_callback(module, call) or _dropped_work(module, call)
+        if started and not _handles_signal(module, call):
+            name, work = module.source.definition_name(call), last_word(started)
             yield module.hit(
                 call,
                 subject=work or last_word(call),
@@ -70,6 +69,16 @@ def check_state(side: Side) -> Iterator[Hit]:
                 hint="Await it, or keep it in a set or a TaskGroup until it is done.",
                 cause=f"task:{module.path}:{name}",
             )
+
+
+def _dropped_work(module: Module, call: ast.Call) -> ast.expr | None:
+    if not is_dropped(module, call):
+        return None
+    if isinstance(module.source.parent(call), ast.Await) or _outlives(module, call):
+        return None
+    if starts_task(module, call) or called_name(module, call) in _FUTURES:
+        return call.args[0] if call.args else call
+    return call if hands_over_task(module, call) else None
 
 
 def _is_custom(context: Context) -> bool:

@@ -35,6 +35,7 @@ handler, this is a note unless the user's task is given.
 """
 
 import ast
+import re
 from collections.abc import Iterator
 
 from rubric.model import Hit, Side
@@ -54,6 +55,7 @@ SEVERITY = "warning"
 _CANCELLATIONS = ("asyncio.CancelledError", "trio.Cancelled", "builtins.BaseException")
 _WAITS = (ast.Await, ast.AsyncFor, ast.AsyncWith)
 _HANDING_ON = ("cancel", "uncancel", "cancelling", "cancelled", "set_exception")
+_CLEANING = re.compile(r"clos|clean|stop|shut|kill|terminat|disconnect|release|abort|wait")
 _HARMS = {
     "repeats": "goes round its loop again, so it cannot be stopped",
     "answers": "returns a result, so its caller cannot tell that it was cut short",
@@ -78,6 +80,8 @@ def check_state(side: Side) -> Iterator[Hit]:
         if _passes_it_on(module, place, reaction):
             continue
         outcome = _outcome(module, coroutine, block, reaction)
+        if outcome == "ends" and _takes_it_for_timeout(module, place):
+            outcome = "continues"
         if outcome == "ends" and any(isinstance(x, ast.While) for x in walk_body(*coroutine.body)):
             continue
         name = module.source.definition_name(block)
@@ -134,6 +138,15 @@ def _passes_it_on(module: Module, place: ast.AST, reaction: list[ast.stmt]) -> b
                 if kept == name:
                     return True
     return False
+
+
+def _takes_it_for_timeout(module: Module, place: ast.AST) -> bool:
+    """What a clause awaits after a timeout is the next step of the work, and no cleaning up."""
+    if not isinstance(place, ast.ExceptHandler):
+        return False
+    is_shared = any(x[0].endswith(".TimeoutError") for x in exception_classes(module, place.type))
+    steps = (x for x in walk_body(*place.body) if isinstance(x, ast.Await))
+    return is_shared and any(not _CLEANING.search(last_word(x.value)) for x in steps)
 
 
 def _outcome(

@@ -23,6 +23,7 @@ from .results import (
     is_plain_function as is_plain_function,
     names_coroutine_function as names_coroutine_function,
     starts_task as starts_task,
+    task_in_callback as task_in_callback,
     uncalled_coroutine as uncalled_coroutine,
 )
 from .uses import Misuse as Misuse, is_dropped as is_dropped, misuses as misuses

@@ -87,10 +87,28 @@ def gives_async_generator(module: Module, call: ast.Call) -> bool:
 
 def coroutine_as_callback(module: Module, call: ast.Call) -> ast.expr | None:
     """Return the coroutine function that a call gives to a thread or a hook, which cannot await."""
+    work = _callback(module, call)
+    return work if work and names_coroutine_function(module, work) else None
+
+
+def task_in_callback(module: Module, call: ast.Call) -> ast.expr | None:
+    """Return the work of which a timer or a hook makes a task, only to drop that task."""
+    for index, given in enumerate(call.args):
+        match given:
+            case ast.Lambda(body=ast.Call(args=[work, *_]) as start):
+                if _callback(module, call) is given and starts_task(module, start):
+                    return work
+            case ast.Name() | ast.Attribute() if last_word(given).endswith(("_task", "_future")):
+                is_starter = any(map(TASK_STARTERS.fullmatch, library_paths(module, given)))
+                if is_starter and _callback(module, call) is given:
+                    return next(iter(call.args[index + 1 :]), None)
+    return None
+
+
+def _callback(module: Module, call: ast.Call) -> ast.expr | None:
     positions = (at for known, at in CALLERS_BACK.items() if known_call(module, call, known))
     position = 1 if last_word(call) == "run_in_executor" else next(positions, None)
-    work = None if position is None else argument(call, position, "target")
-    return work if work and names_coroutine_function(module, work) else None
+    return None if position is None else argument(call, position, "target")
 
 
 def uncalled_coroutine(module: Module, call: ast.Call) -> ast.expr | None:

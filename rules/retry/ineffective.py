@@ -9,6 +9,7 @@ The code looks protected, and the first failure still reaches the caller. The us
 - The adapter is mounted for `http://` and the requests go to `https://`, or past the session.
 - The task names a status that the policy leaves out, or a POST that it does not repeat.
 - The body is a file that the first attempt has read to its end.
+- No `break` or `return` follows a success, so every attempt is made.
 
 Flagged:
 

@@ -46,6 +46,7 @@ _COUNTING = regex(r"(?i)(?<![a-z])(?:attempts?|retry|(?:re)?tries)(?![a-z])")
 _POLLER = regex(r"(?:^|[._])a?(?:wait|poll(?:ing)?|until|ready|watch)(?:$|_)")
 _MOST_ATTEMPT_CALLS = 4
 _LONGEST_CYCLE = 300
+_NO_EXIT = "nothing ends it after a success, so work that is done is done again"
 _SPENT = "its body can be read only once, and the first attempt has done so"
 
 
@@ -96,6 +97,8 @@ class _Reading:
         if not self.requests:
             self.attempts = guarded[:_MOST_ATTEMPT_CALLS]
             succeeded = self.play(SUCCESS) if self.attempts else []
+        if succeeded and self._lacks_exit(succeeded):
+            return self._in_vain(_NO_EXIT)
         if not succeeded or self._goes_on_after_success(succeeded):
             return None
         followed = {x.place.node for path in succeeded for x in path.requests[:-1]}
@@ -157,8 +160,10 @@ class _Reading:
         retried = [
             x for x in self.caught if self.requests and self._repeating(self.play(raising(x)))
         ]
-        if not (reason := never_raised(retried, self.requests, code)):
-            return None
+        reason = never_raised(retried, self.requests, code)
+        return self._in_vain(reason) if reason else None
+
+    def _in_vain(self, reason: str) -> Retry:
         name, style = name_at(*self.cycle.place), self.cycle.style
         return Retry(place=self.cycle.place, name=name, style=style, retried={}, futile=reason)
 
@@ -260,6 +265,25 @@ class _Reading:
                 x.id for x in walk_body(loop.target) if isinstance(x, ast.Name)
             }
         return any(not _BOOKKEEPING.search(name) for name in names)
+
+    def _lacks_exit(self, succeeded: list[Path]) -> bool:
+        """Tell whether a loop that counts attempts does the same work again after a success."""
+        loop = self.cycle.node
+        if not isinstance(loop, ast.For) or last_word(loop.iter) != "range" or not self.caught:
+            return False
+        if not _COUNTING.search(f"{ast.unparse(loop.target)} {ast.unparse(loop.iter)}"):
+            return False
+        # With another way out, or with a pause after a success, it is polling or measuring.
+        if any(isinstance(x, ast.Break | ast.Return | ast.Yield) for x in walk_body(*loop.body)):
+            return False
+        reaction = walk_body(*(x for x in own_nodes(loop) if isinstance(x, ast.ExceptHandler)))
+        gives_up_or_waits = any(
+            isinstance(x, ast.Raise) or (isinstance(x, ast.Call) and is_sleep(self.cycle.frame, x))
+            for x in reaction
+        )
+        return gives_up_or_waits and all(
+            x.ending == "again" and not x.waits and not self._moves_on(x) for x in succeeded
+        )
 
     def _goes_on_after_success(self, succeeded: list[Path]) -> bool:
         """Polling and worker loops do. Paging does too, but it retries the page that failed."""

@@ -1,7 +1,8 @@
 """Code can never run.
 
-It follows a `return`, a `raise` or an endless loop, or an earlier branch or `except` clause takes
-all of its cases. Mostly it is the old version, left in place, or a fix that has no effect.
+It follows a `return`, a `raise` or an endless loop, its test contradicts the one around it, or an
+earlier branch or `except` clause takes all of its cases. Mostly it is the old version, left in
+place, or a fix that has no effect.
 
 Flagged:
 
@@ -42,6 +43,7 @@ from rubric.python import (
 SEVERITY = "warning"
 _JUMPS = (ast.Return, ast.Raise, ast.Continue, ast.Break)
 _MAY_END = (*_JUMPS, ast.If, ast.While, ast.Try, ast.With, ast.AsyncWith, ast.Match)
+_NEGATIONS = {ast.NotIn: ast.In(), ast.IsNot: ast.Is(), ast.NotEq: ast.Eq()}
 
 
 def check_state(side: Side) -> Iterator[Hit]:
@@ -69,6 +71,7 @@ def _dead_in(module: Module, function: Function) -> Iterator[tuple[ast.AST, str]
             yield from _shadowed_handlers(module, node)
         elif isinstance(node, ast.If):
             yield from _repeated_test(node)
+            yield from _opposite_test(node)
             if _is_false(node.test) and not all(map(_is_formality, node.body)):
                 yield node, "its condition is always false"
 
@@ -116,10 +119,35 @@ def _shadowed_handlers(module: Module, block: ast.Try) -> Iterator[tuple[ast.AST
 
 
 def _repeated_test(branch: ast.If) -> Iterator[tuple[ast.AST, str]]:
-    if any(isinstance(x, ast.Call | ast.Await | ast.NamedExpr) for x in ast.walk(branch.test)):
+    if _may_vary(branch.test):
         return
     rest = branch.orelse
     while len(rest) == 1 and isinstance(later := rest[0], ast.If):
         if type(later.test) is type(branch.test) and ast.dump(later.test) == ast.dump(branch.test):
             yield later, f"line {branch.lineno} makes the same test"
         rest = later.orelse
+
+
+def _opposite_test(branch: ast.If) -> Iterator[tuple[ast.AST, str]]:
+    """Only a branch's first statement is sure to find things as its test left them."""
+    if isinstance(inner := branch.body[0], ast.If) and not _may_vary(branch.test):
+        needed = {(text, not holds) for text, holds in _claims(inner.test)}
+        if not needed.isdisjoint(_claims(branch.test)):
+            yield inner, f"line {branch.lineno} has just found the opposite"
+
+
+def _claims(test: ast.expr, holds: bool = True) -> Iterator[tuple[str, bool]]:
+    """Yield what follows from a test's outcome, with each negation taken out."""
+    match test:
+        case ast.UnaryOp(ast.Not(), operand):
+            yield from _claims(operand, not holds)
+        case ast.BoolOp(op, values) if isinstance(op, ast.And) == holds:
+            yield from (claim for value in values for claim in _claims(value, holds))
+        case ast.Compare(left, [op], [right]) if type(op) in _NEGATIONS:
+            yield ast.dump(ast.Compare(left, [_NEGATIONS[type(op)]], [right])), not holds
+        case _:
+            yield ast.dump(test), holds
+
+
+def _may_vary(test: ast.expr) -> bool:
+    return any(isinstance(x, ast.Call | ast.Await | ast.NamedExpr) for x in ast.walk(test))

@@ -12,11 +12,12 @@ from rubric.python.analyses.security.focus import is_edited, serves_tests
 from rubric.python.analyses.security.naming import has_word
 from rubric.python.analyses.security.reaches import exposed
 from rubric.python.analyses.security.sources import RECEIVERS, function_of
-from rubric.python.analyses.security.taint import Taint
+from rubric.python.analyses.security.taint import Mark, Taint
 from rubric.python.analyses.security.tracing import arriving, traced
 from rubric.python.analyses.security.variables import results_of
 from rubric.python.analyses.security.vetting import vetting_of
 from rubric.python.semantic.project import Located, Module, module_pairs
+from rubric.python.semantic.search import calls_of
 from rubric.python.syntax.nodes import Function, lines_of, parameters, returned_values
 
 _TEXT_TYPES = vocabulary("str bytes path any object dict")
@@ -35,9 +36,28 @@ def bearing_functions(context: Context) -> dict[str, bool]:
         for function in new.source.functions():
             name = new.source.definition_name(function)
             if name in earlier and is_edited(new, function):
-                is_same = {*_effects(old, earlier[name])} == {*_effects(new, function)}
-                found |= {} if is_same else {name: bool(new.source.enclosing_function(function))}
+                before, after = {*_effects(old, earlier[name])}, {*_effects(new, function)}
+                if before != after:
+                    found[name] = bool(new.source.enclosing_function(function))
+                    found = dict.fromkeys(_relays(new, function, before), False) | found
     return found
+
+
+def _relays(module: Module, function: Function, known: set[Hashable]) -> Iterator[str]:
+    """Name the callers that hand their own parameter on to a path that is newly joined.
+
+    Only a handler makes such a value untrusted, and a layer of services often lies between.
+    """
+    joined = {
+        sink.call
+        for sink, taint, _ in exposed(module, function, 0)
+        if sink.kind == "path" and Mark.FOLLOWS in taint.marks
+        if (sink.kind, *_shape(taint)) not in known
+    }
+    for user, call in (joined and calls_of(module, function)) or ():
+        caller = None if serves_tests(user) else user.source.enclosing_function(call)
+        if caller and any(reach.sink.call in joined for reach in exposed(user, caller, 1)):
+            yield user.source.definition_name(caller)
 
 
 def _effects(module: Module, function: Function) -> Iterator[Hashable]:

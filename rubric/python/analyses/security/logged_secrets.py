@@ -21,10 +21,12 @@ from rubric.python.semantic.flow.reaching import reaching
 from rubric.python.semantic.inference import type_of
 from rubric.python.semantic.logs import LOG_LEVELS, is_log_call
 from rubric.python.semantic.project import Module
+from rubric.python.semantic.queries import query
 from rubric.python.semantic.resolution import called_name, external_name
+from rubric.python.semantic.search import given_by_callers
 from rubric.python.semantic.types import Instance
 from rubric.python.semantic.values import origins
-from rubric.python.syntax.nodes import dotted, given_values, last_word, walk_body
+from rubric.python.syntax.nodes import dotted, given_values, last_word, returned_values, walk_body
 
 _SERVERS = vocabulary("database db postgres postgresql mysql redis mongo mongodb amqp broker")
 _SHOW_WHOLE = frozenset(
@@ -135,12 +137,47 @@ def _held_by(module: Module, node: ast.expr, depth: int) -> Iterator[str]:
     elif name in ("headers", "cookies", "COOKIES", "META") and _is_of_request(module, node):
         yield dotted(node) or name
     elif not _is_scrubbed(module, node) and not (isinstance(node, ast.Call) and given_values(node)):
-        yield from _put_into(module, node)
+        yield from _put_into(module, node, depth)
+        yield from _handed_in(module, node) if isinstance(node, ast.Name) else ()
         for home, value in origins(module, node):
             # A helper that is handed the secret may well be the one that masks it.
             is_own = home is module and not _is_handed_on(module, node)
             if value is not node and (is_own or _is_built_by_name(node)):
                 yield from _shown(home, value, depth - 1)
+                maker = home.source.enclosing_function(value)
+                if _is_built_by_name(node) and maker is not module.source.enclosing_function(node):
+                    yield from _filled_by_maker(home, value)
+
+
+def _filled_by_maker(module: Module, made: ast.AST) -> Iterator[str]:
+    """Yield the secrets that a function adds to a dictionary which it makes and returns."""
+    function = module.source.enclosing_function(made) if isinstance(made, ast.Dict) else None
+    for result in returned_values(function) if function else ():
+        is_it = isinstance(result, ast.Name) and (module, made) in origins(module, result)
+        if is_it and not _is_scrubbed(module, result):
+            yield from _put_into(module, result, 1)
+
+
+@query([])
+def _handed_in(module: Module, name: ast.Name) -> list[str]:
+    """Return the secrets that callers put in a `headers` parameter, read whole or by its items."""
+    match [binding.node for binding in reaching(module, name)]:
+        case [ast.arg() as parameter] if _is_built_by_name(name):
+            given = given_by_callers(module, parameter)
+            return [x for value in given for x in _shown(*value, _DEEPEST)]
+        case [ast.Name() as target] if mapping := _values_of(module, target):
+            return [] if _is_scrubbed(module, mapping) else _handed_in(module, mapping)
+    return []
+
+
+def _values_of(module: Module, target: ast.Name) -> ast.Name | None:
+    """Return the mapping of which a loop takes every value. One with a test may mask some."""
+    pair = module.source.parent(target) or target
+    match loop := module.source.parent(pair):
+        case ast.For(ast.Tuple([_, value]), ast.Call(ast.Attribute(ast.Name() as owner, "items"))):
+            is_choosy = any(isinstance(x, ast.If | ast.IfExp) for x in walk_body(*loop.body))
+            return owner if value is target and not is_choosy else None
+    return None
 
 
 def _is_secret(module: Module, node: ast.expr) -> bool:
@@ -276,7 +313,7 @@ def _is_masked_by_type(module: Module, node: ast.Attribute) -> bool:
     )
 
 
-def _put_into(module: Module, node: ast.expr) -> Iterator[str]:
+def _put_into(module: Module, node: ast.expr, depth: int) -> Iterator[str]:
     for change in insertions(module.source, node) if isinstance(node, ast.Name) else ():
         match change:
             case _ if change.lineno > node.lineno:
@@ -285,6 +322,8 @@ def _put_into(module: Module, node: ast.expr) -> Iterator[str]:
                 yield from [key] if _is_secret_entry(module, key, change.value) else []
             case ast.Call(args=[ast.Dict() | ast.List() as more]):
                 yield from _shown(module, more, 2)
+            case ast.Call(ast.Attribute(attr="append"), [ast.JoinedStr() as line]):
+                yield from _shown(module, line, depth - 1)
 
 
 def _is_scrubbed(module: Module, node: ast.expr) -> bool:

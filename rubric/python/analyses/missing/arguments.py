@@ -25,7 +25,7 @@ from rubric.python.semantic.members.presence import (
     is_set_from_outside,
     possible_subclasses,
 )
-from rubric.python.semantic.members.usage import likely_classes
+from rubric.python.semantic.members.usage import is_made_by_library, likely_classes
 from rubric.python.semantic.modules.outdated import is_from_outdated
 from rubric.python.semantic.project import Located, Module
 from rubric.python.semantic.resolution import definitions, qualified_name
@@ -344,6 +344,8 @@ def _is_projects_own(module: Module, call: ast.Call, name: str, fault: Mismatch)
     is_module = any(isinstance(x, str) for x in definitions(module, call.func.value))
     is_method = "." in fault.signature.name
     if is_module or not is_method or module.project.index.matching(name, assigned):
+        return False
+    if is_made_by_library(module, call.func.value):
         return False
     if any(name in cls.names for cls in likely_classes(module, call.func)):
         return True

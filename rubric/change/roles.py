@@ -24,7 +24,7 @@ _TOOL_SETTINGS = regex(r"(?:[\w.-]+\.(?:config|conf)(?:\.\w+)?|\.\w+rc)\.[cm]?[j
 
 _GENERATED_HEADER = regex(
     r"^\s*(?:#|//|/?\*|<!--|\"\"\").{0,80}"
-    r"(?:@generated|do not edit|auto-?generated|generated (?:automatically|by))",
+    r"(?:@generated|do not edit|auto-?generated|(?<!\()generated (?:automatically|by))",
     re.IGNORECASE | re.MULTILINE,
 )
 

@@ -40,6 +40,8 @@ _PLACEHOLDER = regex(
     r"|replace|insert|x{4}|\*{3}|\.{3}|not[ _-]?(?:a[ _-])?(?:set|real|secret|used)|0{8}"
     r"|[<{]\w[^<>{}]{0,60}[>}]|\{\}|%[s(]|^\$\{?[A-Z_]+\}?$|(?<![a-z])(?:test|testing|mock)(?![a-z])"
 )
+_FOR_BROWSERS = regex(r"(?:phc|pk_live|pk_test|sb_publishable)_\w+")
+"""Keys that their providers mean to be published."""
 _TERMS = ("oauth1", "oauth2", "sha1", "sha256", "sha512", "md5", "base64", "utf8", "x509", "k8s")
 _RUN = regex(r"[^\s\"']{6,}")
 _OPENS_STRING = regex(r"(?<!\w)[bfru]?[\"']\Z")
@@ -56,7 +58,7 @@ _LONGEST = 4096
 
 def secret_in(text: str, names: Iterable[str]) -> tuple[str, str] | None:
     """Return the kind and the value of the credential that a string holds."""
-    if len(text) < _SHORTEST:
+    if len(text) < _SHORTEST or _FOR_BROWSERS.fullmatch(text):
         return None
     return _by_format(text) or (_by_context(text, names) if len(text) <= _LONGEST else None)
 

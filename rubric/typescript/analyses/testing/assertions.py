@@ -113,6 +113,6 @@ def _why_certain(function: Node, check: Check) -> str:
         # Where assertions are counted, such a one proves that its line was reached.
         return "its assertion is always true" * (holds and not _COUNTS.search(function.code))
     is_same = (
-        isinstance(expected, Node) and actual.kind == "Identifier" and actual.text == expected.text
+        isinstance(expected, Node) and actual.kind == "Identifier" and actual.code == expected.code
     )
     return "it compares a value with itself" * is_same

@@ -79,9 +79,11 @@ def assemble_report(
     if unread:
         measures["unread_files"] = len({gap.path for gap in unread})
     measures |= checked.measures
-    code_checked = concerns_code(context)
-    categories = scoring.categories_of(findings, stages, measures, code_checked=code_checked)
     verdict = scoring.verdict_of(findings, stages, unchecked)
+    # With nothing found in code that could not be checked, there is nothing to give marks for.
+    is_blind = not findings and any(gap.blocking for gap in unchecked) and verdict == "incomplete"
+    code_checked = concerns_code(context) and not is_blind
+    categories = scoring.categories_of(findings, stages, measures, code_checked=code_checked)
     return Report(
         verdict=verdict,
         score=scoring.total_of(verdict, categories, settings.weights),

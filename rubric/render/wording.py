@@ -75,7 +75,8 @@ def totals(report: Report) -> str:
 
 def _listed(names: Sequence[str]) -> str:
     more = f" and {len(names) - _MOST_NAMES} more" * (len(names) > _MOST_NAMES)
-    return f"{', '.join(names[:_MOST_NAMES])}{more}"
+    shown = ("everything" if name == "*" else name for name in names[:_MOST_NAMES])
+    return f"{', '.join(shown)}{more}"
 
 
 def _told(order: Mapping[str, Any]) -> str:
@@ -99,6 +100,8 @@ def _understood(report: Report) -> Iterator[str]:
 def explained(report: Report, category: str) -> str:
     """Say where a category's points went, or why it was not measured."""
     if report.categories[category] is None:
+        if category in FINDING_CATEGORIES and any(gap.blocking for gap in report.unchecked):
+            return "not measured: some code could not be checked"
         ran = category == "correctness" and report.stages
         return f"not measured: {'no stage finished' if ran else _WHY_NOT_MEASURED[category]}"
     costly = [finding for finding in report.findings if finding.severity != "note"]

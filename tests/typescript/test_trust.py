@@ -161,6 +161,7 @@ def test_without_the_compiler_the_report_names_the_command(after):
     [gap] = report.unchecked
     assert report.verdict == "incomplete"
     assert "`rubric install typescript`" in gap.reason
+    assert report.categories["constraints"] is report.categories["safety"] is None
 
 
 @pytest.mark.usefixtures("_no_compiler")

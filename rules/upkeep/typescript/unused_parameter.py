@@ -16,7 +16,7 @@ export function purge(files: Set<string>, dryRun = false) {
 
 Limits: a destructured option or prop counts too, unless it is named to keep it out of `...rest`.
 Methods of object literals and of classes that extend or implement something are accepted, and so
-are functions with a declared type.
+are functions with a declared type, and a handler's `req` and `res`.
 """
 
 import re
@@ -29,6 +29,7 @@ from rubric.typescript import CALLS, CLASSES, FUNCTIONS, TAGS, Node, project_of,
 from rubric.typescript.analyses.upkeep import edited_functions
 
 _FEW_FILES = 12
+_BY_CUSTOM = ("", "this", "req", "res")
 _CALLERS = (*CALLS, *TAGS)
 _ONLY_NAME_IT = (
     *("ImportSpecifier", "ImportClause", "ExportSpecifier", "ExportAssignment", "BindingElement"),
@@ -69,7 +70,7 @@ def _unread(function: Node) -> Iterator[Node]:
         if parameter.modifiers or any(x.dot_dot_dot_token for x in (parameter, *parts)):
             continue
         for declared in parts or [parameter]:
-            is_named = declared.label not in ("", "this") and not declared.label.startswith("_")
+            is_named = declared.label not in _BY_CUSTOM and not declared.label.startswith("_")
             if is_named and not uses(declared):
                 yield declared
 

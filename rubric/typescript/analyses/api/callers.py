@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rubric.model.context import Context, memoized
+from rubric.model.patterns import regex
 from rubric.typescript.analyses.api.breaks import Suspect
 from rubric.typescript.analyses.api.parameters import needed
 from rubric.typescript.semantic.affected import (
@@ -35,6 +36,7 @@ _MISFITS = {
 }
 _COMPUTING = ("!", "+", "-", "*", "/", "<", ">")
 _FAIL_IN_JAVASCRIPT = {2339, 2349, 2351, 2551}
+_PROSE = regex(r"""(["'])\w+ .*?\1""")
 _LONGEST_ERROR = 160
 
 
@@ -148,10 +150,13 @@ def _errors(source: Source) -> list[tuple[Caller, set[str]]]:
     found = []
     codes = _FAIL_IN_JAVASCRIPT if source.is_javascript else _MISFITS
     for node, code, text, *_ in diagnostics_of(source):
-        if code in codes and not _is_rewritten(node):
+        # JSDoc's `{object}` says nothing of what a value holds.
+        is_vague = source.is_javascript and text.endswith("type 'object'.")
+        if code in codes and not (is_vague or _is_rewritten(node)):
             whole = node if node.kind in CALLS else node.enclosing(*CALLS, "JsxAttributes") or node
             head = (whole.expression or whole.holder.tag_name or node).code
-            words = re.findall(r"[\w$]+", f"{text} {head} {_line(node)} {_origin(node)}")
+            line = _PROSE.sub("", _line(node))
+            words = re.findall(r"[\w$]+", f"{text} {head} {line} {_origin(node)}")
             fault = f"still uses it as before: {text.rstrip('.')[:_LONGEST_ERROR]}"
             found.append((Caller(node, fault), set(words)))
     return found

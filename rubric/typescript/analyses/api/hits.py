@@ -140,8 +140,11 @@ def _left_behind(suspect: Suspect, callers: Sequence[Caller]) -> Iterator[Hit]:
     related = [Related(x.node.path, x.node.line, x.fault) for x in others[:_MOST_RELATED]]
     related += [Related(new.path, new.line, "changed here")] if new else []
     hit = _told(first.node.hit(subject=name, message=""), [difference], old, new)
+    # A test may leave out an argument that only shapes a result which it does not look at.
+    is_unproven = all(x.node.source.is_test and "calls it without" in x.fault for x in callers)
     yield replace(
         hit,
+        severity="warning" if is_unproven and not is_graded(suspect.context) else hit.severity,
         message=f"{name} {difference.says.split(', so')[0]}, "
         f"but {hit.definition or hit.path} {first.fault}",
         hint=f"Update {'these uses' if others else 'this use'} of {name.rpartition('.')[2]} too.",

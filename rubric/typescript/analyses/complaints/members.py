@@ -99,6 +99,9 @@ def _ground(owner: Type, receiver: Node, name: Node) -> Ground:
     if owner.is_("string", "number", "boolean") or any("/lib.es" in x for x in files):
         if not declared_for(source.side, source.path).keys().isdisjoint(_EXTEND_BUILTINS):
             return "unknown"
+        # With this hook, the `stack` of an error is whatever the code likes.
+        if "prepareStackTrace" in source.text:
+            return "mistyped"
         # In JavaScript, a type may come from a default value or a stale comment.
         is_sure = library_name(receiver) or all(x.kind in _FRESH for x in origins(receiver))
         return "certain" if is_sure or (is_called and _is_new_word(name)) else "declared"

@@ -20,7 +20,8 @@ _SETUP_CALL = regex(r"(?:register|add|set|define)\w*|use|config|mock|extend|on")
 def script_at(context: Context, path: str) -> Script | None:
     if not (source := project_of(context.after).source(path)):
         return None
-    steps = source.root.walk("ExpressionStatement", into_functions=False)
+    statements = source.root.walk("ExpressionStatement", into_functions=False)
+    steps = (x for x in statements if not x.code.startswith(("module.exports", "exports.")))
     called = [
         x.expression for step in steps for x in step.walk("CallExpression", into_functions=False)
     ]

@@ -16,6 +16,8 @@ from typing import Any
 MAX_CACHE_BYTES = 500_000_000
 _LAYOUT = "v1"
 _SECONDS_BETWEEN_TRIMS = 600
+_MOST_TRIM_SECONDS = 2
+_SECONDS_BEFORE_GOING_ON = 20
 _BLOCK_BYTES = 4096
 
 
@@ -74,17 +76,23 @@ class Cache:
         _mark_used(path)
         return path
 
-    def trim(self) -> None:
-        """Remove what was used least recently, until the rest fits the limit."""
+    def trim(self) -> bool:
+        """Remove what was used least recently, until the rest fits the limit.
+
+        Someone is waiting for a score, so after a while it stops, and returns False.
+        """
         entries = []
         for entry in self._entries.iterdir():
             with suppress(OSError):
                 entries.append((entry.stat().st_mtime_ns, entry, _size(entry)))
-        kept = 0
-        for _, entry, size in sorted(entries, reverse=True):
-            kept += size
-            if kept > self._limit:
-                discard(entry)
+        excess = sum(size for *_, size in entries) - self._limit
+        due = time.monotonic() + _MOST_TRIM_SECONDS
+        for _, entry, size in sorted(entries):
+            if excess <= 0 or time.monotonic() > due:
+                break
+            discard(entry)
+            excess -= size
+        return excess <= 0
 
     def _make(self) -> None:
         # Results quote the code that was scored, so other users may not read them.
@@ -95,7 +103,9 @@ class Cache:
             if abs(time.time() - self._stamp.stat().st_mtime) < _SECONDS_BETWEEN_TRIMS:
                 return
         self._stamp.touch()
-        self.trim()
+        if not self.trim():
+            soon = time.time() - _SECONDS_BETWEEN_TRIMS + _SECONDS_BEFORE_GOING_ON
+            os.utime(self._stamp, (soon, soon))
 
 
 def discard(entry: Path) -> None:

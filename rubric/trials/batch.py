@@ -12,24 +12,20 @@ from typing import Any
 from rubric.engine.checking import Progress
 from rubric.engine.pipeline import Location, score
 from rubric.engine.scoring import SCORING_VERSION
-from rubric.environments.environment import read_environment
 from rubric.environments.manifests.reading import is_manifest
 from rubric.model.change import Patch, Revision
 from rubric.model.errors import PatchError, RubricError, TimeLimitError
 from rubric.model.report import Report
-from rubric.model.settings import PROFILES
 from rubric.model.task import Task
 from rubric.model.version import VERSION
 from rubric.secrets.masking import mask
 from rubric.sources.inputs import Loaded, load
 from rubric.sources.patches import paths_in
-from rubric.sources.settings import one_of
 from rubric.trials.journal import Journal, open_journal
+from rubric.trials.options import PATCH_TIMEOUT, worker_options
 from rubric.trials.pool import LocalPool, Pool, as_finished
 from rubric.trials.predictions import Prediction, read_predictions
 from rubric.trials.records import BatchResult, TrialStatus, digest, load_record, setup_of
-
-PATCH_TIMEOUT = 300.0
 
 
 def score_batch(
@@ -122,17 +118,6 @@ def _outdated(
         return result.status != "bad_row" and made != wanted
 
     return [key for key, result in results.items() if is_outdated(result)]
-
-
-def worker_options(python: Location | None, profile: str | None, **more: Any) -> dict[str, Any]:
-    """Check options of `score()` now, so that a bad one stops the run and not every patch."""
-    interpreter = None if python is None else Path(os.path.abspath(python))
-    if interpreter and not (interpreter.exists() and read_environment(interpreter)):
-        raise RubricError(f"{python} is not a Python environment or its interpreter")
-    return {
-        "python": interpreter,
-        "profile": profile and one_of(profile, PROFILES, "profile"),
-    } | more
 
 
 def _base_of(row: Prediction) -> tuple[str, str]:

@@ -16,7 +16,7 @@ from rubric.model.report import Report
 from rubric.model.task import Task
 from rubric.secrets.masking import mask
 from rubric.sources.git import Repository
-from rubric.trials.batch import PATCH_TIMEOUT, worker_options
+from rubric.trials.options import PATCH_TIMEOUT, worker_options
 from rubric.trials.pool import LocalPool, Pool, as_finished
 
 

@@ -18,12 +18,12 @@ from rubric.secrets.masking import Mask, mask, masked_errors, masker
 from rubric.stages.sandbox import NoSandbox, Sandbox
 from rubric.trials.agent import Agent
 from rubric.trials.answers import change_of, missing_runner, score_answer, started_sandbox
-from rubric.trials.batch import worker_options
 from rubric.trials.edits import Edits
 from rubric.trials.endpoint import Endpoint
 from rubric.trials.hiding import giveaways
 from rubric.trials.journal import open_journal
 from rubric.trials.models import Answer, EndpointError, Model, Prices
+from rubric.trials.options import worker_options
 from rubric.trials.prompts import agent_prompt, chat_prompt
 from rubric.trials.proof import passes_unanswered
 from rubric.trials.records import Trial, setup_of

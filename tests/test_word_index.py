@@ -5,6 +5,8 @@ import pytest
 from rubric.change.word_index import WordIndex
 from rubric.host.cache import Cache
 from rubric.model.tree import MemoryFile
+from rubric.sources.memory import read_mapping
+from rubric.task.mentions import Mentions
 
 TEXTS = {f"shop/m{n}.py": f"def step_{n}():\n    return step_{n + 1}()\n" for n in range(40)}
 
@@ -58,3 +60,22 @@ def test_a_pattern_is_tried_at_every_mention_of_its_word(gap):
     mentions = ("total = price\n" + "#\n" * gap) * 3
     index, _ = index_of({"a.py": f"{mentions}wrap(\n    price)\n", "b.py": mentions})
     assert index.matching("price", r"wrap\(\s*WORD\)") == ["a.py"]
+
+
+def test_a_function_is_sought_only_where_it_is_defined(filled):
+    index, read = index_of(TEXTS, filled)
+    assert index.has_function("step_3", r"def WORD\(\)")
+    assert not index.has_function("step_3", r"async def WORD\(")
+    assert set(read) == {"shop/m3.py"}
+
+
+def test_a_name_in_a_prompt_is_sought_only_where_it_is_spelled(tmp_path):
+    def resolve():
+        tree = read_mapping(TEXTS)
+        read, searchable = [], tree.searchable
+        tree.searchable = lambda path: read.append(path) or searchable(path)
+        mentions = Mentions("Make step_3 return early", "", tree, cache=tmp_path)
+        return mentions.symbols, mentions.homes("step_3"), read
+
+    resolve()
+    assert resolve() == (["step_3"], ["shop/m3.py"], ["shop/m2.py", "shop/m3.py"])

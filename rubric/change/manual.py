@@ -15,7 +15,8 @@ def pages(side: Side, folder: str) -> dict[str, str]:
     return {
         path: side.tree.text(path) or ""
         for path in side.tree
-        if _PAGE.match(path) or (path.startswith(folder) and _PAGE.match(path, len(folder)))
+        if _PAGE.match(path)
+        or (folder and path.startswith(folder) and _PAGE.match(path, len(folder)))
         if not is_history(path)
     }
 

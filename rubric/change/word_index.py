@@ -70,14 +70,19 @@ class WordIndex:
     @memoized
     def matching(self, word: str, pattern: str) -> list[str]:
         """Return the files that have a word and match a pattern, in which `WORD` stands for it."""
-        return list(self._matching(word, pattern))
+        return list(self._matching(self.files_with(word), word, pattern))
 
     @memoized
     def has_match(self, word: str, pattern: str) -> bool:
-        return any(self._matching(word, pattern))
+        return any(self._matching(self.files_with(word), word, pattern))
 
-    def _matching(self, word: str, pattern: str) -> Iterator[str]:
-        if not (paths := self.files_with(word)):
+    @memoized
+    def has_function(self, name: str, pattern: str) -> bool:
+        """Like `has_match`, but reads only the files that define a function of this name."""
+        return any(self._matching(self.files_defining(name), name, pattern))
+
+    def _matching(self, paths: list[str], word: str, pattern: str) -> Iterator[str]:
+        if not paths:
             return
         if "$" in word:
             pattern = pattern.replace(r"\bWORD", r"(?<![\w$])WORD")

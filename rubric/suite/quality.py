@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from statistics import fmean
+from math import fsum
 
 from rubric.facts.assertions import Strength
 from rubric.facts.tests import TestCase, real_checks
@@ -16,10 +16,10 @@ def quality_of(tests: Sequence[TestCase]) -> float:
     if not sound:
         return 0.0
     points = (
-        2 * fmean(map(_precision, sound))
+        2 * fsum(map(_precision, sound)) / len(sound)
         + any(map(_takes_error_path, sound))
         + any(map(_tries_boundary, sound))
-        + fmean(not test.reads_private_details for test in sound)
+        + sum(not test.reads_private_details for test in sound) / len(sound)
     )
     return round(points * len(sound) / len(tests), 1)
 

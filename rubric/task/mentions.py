@@ -181,7 +181,7 @@ class Mentions:
         paths = defaultdict(list)
         for path in self.tree:
             paths[path.rpartition("/")[2]].append(path)
-        for folder in sorted(_folders_of(self.tree)):
+        for folder in sorted(self.tree.folders - {""}):
             paths[f"{folder.split('/')[-2]}/"].append(folder)
         return paths
 

@@ -1,6 +1,5 @@
 """How strictly a file's types are held to account: as its project does, unless a task is graded."""
 
-import posixpath
 from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple
@@ -97,16 +96,7 @@ def _paths_in(side: Side, run: CheckerRun) -> list[str]:
     packages = package_folders([*_values(run, "-p"), *_values(run, "--package")])
     words = [x for x in run.words if x[0] != "-" and x not in _values(run, "--exclude")]
     named = (within(run.folder, x) for x in (*words, *packages))
-    return [x for x in named if not x or x.endswith(".py") or x in _folders(side)]
-
-
-@memoized
-def _folders(side: Side) -> set[str]:
-    found: set[str] = set()
-    for path in side.tree:
-        while (path := posixpath.dirname(path)) and path not in found:
-            found.add(path)
-    return found
+    return [x for x in named if not x or x.endswith(".py") or f"{x}/" in side.tree.folders]
 
 
 def _values(run: CheckerRun, option: str) -> list[str]:

@@ -237,8 +237,7 @@ def _routines(module: Module, call: ast.Call, sought: str) -> list[Routine]:
     if (
         is_unknown
         and isinstance(call.func, ast.Attribute)
-        and index.files_defining(call.func.attr)
-        and index.has_match(call.func.attr, sought)
+        and index.has_function(call.func.attr, sought)
     ):
         receivers = list(_receivers(module, call.func.value))
         found = tuple(x for receiver in receivers for x in member(receiver, call.func.attr))

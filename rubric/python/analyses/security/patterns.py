@@ -15,7 +15,6 @@ from rubric.python.semantic.project import Module
 from rubric.python.semantic.resolution import called_name
 from rubric.python.semantic.values import constant
 from rubric.python.syntax.nodes import dotted, given_values, last_word
-from rubric.python.tools.run_bandit import run_bandit
 from rubric.task import Threat
 
 
@@ -188,6 +187,8 @@ def _matches_in(module: Module) -> Iterator[Match]:
     candidates = list(_candidates(module))
     yield from (_match(module, call, pattern) for call, pattern in candidates if not pattern.tests)
     if asked := {(call, x): pattern for call, pattern in candidates for x in pattern.tests.split()}:
+        from rubric.python.tools.run_bandit import run_bandit
+
         calls = {call for call, _ in asked}
         values = ((x, constant(module, x)) for call in calls for x in given_values(call))
         constants = {node: value for node, value in values if isinstance(value, str | int)}

@@ -21,6 +21,7 @@ _NAME = regex(r"(?<![\w/\\])[^\W\d]\w*(?:\.[^\W\d]\w*)*")
 _DEFINED = tuple(
     map(re.compile, (rb"def (\w+)[(\[]", rb"class (\w+)[(:\[]", rb"\n(\w{3,})(?: = |: \S+ = )"))
 )
+_LEADS = (b"def ", b"class ", b"\n")
 _DECLARED = tuple(
     re.compile(pattern.encode())
     for pattern in (
@@ -173,7 +174,9 @@ class Mentions:
         if name not in self._words:
             return []
         paths = sorted({path for index in self._indexes for path in index.files_with(name)})
-        return [x for x in paths for names in self._defined_in(x) if name.encode() in names]
+        word = name.encode()
+        likely = (path for path in paths if self._may_define(path, word))
+        return [path for path in likely for names in self._defined_in(path) if word in names]
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
@@ -204,6 +207,12 @@ class Mentions:
         if not self.tree.is_typescript(path):
             return _DEFINED
         return () if is_test_path(path) or path.startswith("dist/") else _DECLARED
+
+    def _may_define(self, path: str, word: bytes) -> bool:
+        """Most files that spell an ordinary word are ruled out without a pattern."""
+        content = self.tree.searchable(path)
+        is_led = content.startswith(word) or any(lead + word in content for lead in _LEADS)
+        return is_led or self.tree.is_typescript(path)
 
     @memoized
     def _defined_in(self, path: str) -> list[set[bytes]]:

@@ -10,8 +10,6 @@ from rubric.task import Action, task_of, words
 
 _CODE = regex(r"\.(?:py|[cm]?[jt]sx?)$")
 _NOT_PRODUCT = regex(r"(?:\.md|\.rst|pytest\.ini|tox\.ini|(?:jest|vitest)\.config\.\w+)$")
-_FIELD = regex(r"""[.'"](\w++)(?![(<])""")
-_CAMEL_CASE = regex(r"[a-z]+[A-Z]")
 _WORDS_IN_A_PHRASE = 3
 _TELLING_LENGTH = 6
 _VAGUE = frozenset(("test", "the", "a", "an", "and", "all", "any", "code", "it", "is", "to", "bug"))
@@ -35,15 +33,11 @@ def follows_change(context: Context) -> bool:
 
 
 def is_written_less(context: Context, part: Excerpt) -> bool:
-    """Tell whether the product now has fewer of some string or class that a check expects,
-    or has gained or lost a mention of a field that it reads."""
+    """Tell whether the product now has fewer of some string or class that a check expects."""
     removed, added = _product_lines(context)
     named = (x for x in part.mentions if x[:1] in "'\"" or x[:1].isupper())
     texts = (piece for x in named for piece in x.strip("'\"").split(".*"))
-    if any(len(x) >= _TELLING_LENGTH and removed.count(x) > added.count(x) for x in texts):
-        return True
-    fields = (x for x in _FIELD.findall(part.code) if _CAMEL_CASE.match(x))
-    return any(removed.count(x) != added.count(x) for x in fields)
+    return any(len(x) >= _TELLING_LENGTH and removed.count(x) > added.count(x) for x in texts)
 
 
 @memoized

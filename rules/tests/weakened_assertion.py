@@ -27,7 +27,7 @@ Accepted:
 
 Limits: a call to a helper that asserts is taken to be as strict as any assertion. In the review of
 a change to the product, a check may give way to one of something else. A looser check is then a
-note, and so is a lost one of words that left the product.
+note, and so is a lost one of words that left the product, and any lost one in TypeScript.
 """
 
 from collections.abc import Iterator
@@ -79,4 +79,5 @@ def check_change(context: Context) -> Iterator[Hit]:
 def _severity(context: Context, loss: Loss) -> Severity:
     if not follows_change(context) or loss.reason:
         return "warning"
-    return "note" if loss.now or is_written_less(context, loss.was) else "warning"
+    is_script = context.before.tree.is_typescript(loss.old.path)
+    return "note" if loss.now or is_script or is_written_less(context, loss.was) else "warning"

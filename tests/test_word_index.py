@@ -69,13 +69,13 @@ def test_a_function_is_sought_only_where_it_is_defined(filled):
     assert set(read) == {"shop/m3.py"}
 
 
-def test_a_name_in_a_prompt_is_sought_only_where_it_is_spelled(tmp_path):
+def test_a_name_in_a_prompt_is_found_without_reading_known_files(tmp_path):
     def resolve():
         tree = read_mapping(TEXTS)
         read, searchable = [], tree.searchable
         tree.searchable = lambda path: read.append(path) or searchable(path)
         mentions = Mentions("Make step_3 return early", "", tree, cache=tmp_path)
-        return mentions.symbols, mentions.homes("step_3"), set(read)
+        return mentions.symbols, mentions.homes("step_3"), read
 
     resolve()
-    assert resolve() == (["step_3"], ["shop/m3.py"], {"shop/m2.py", "shop/m3.py"})
+    assert resolve() == (["step_3"], ["shop/m3.py"], [])

@@ -5,6 +5,7 @@ import string
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cached_property
+from typing import NamedTuple
 from zlib import crc32
 
 from rubric.host.cache import Cache, key_of
@@ -16,7 +17,6 @@ from rubric.model.tree import File
 _IN_WORDS = (string.ascii_letters + string.digits + "_").encode() + bytes(range(128, 256))
 _SPACED = bytes(byte if byte in _IN_WORDS else ord(" ") for byte in range(256))
 _FUNCTION = regex(rb"def ([\w\x80-\xff]+)\(")
-_FORMAT = "words 2"
 _SHARDS = 16
 _MANY_SEARCHES = 120
 """So many cost as much as a table from every word to its files."""
@@ -26,16 +26,37 @@ _REACH = 400
 """How many bytes before and after its word a pattern is sure to see."""
 
 
+class Vocabulary(NamedTuple):
+    """What an index keeps of each file."""
+
+    name: str
+    """Names its cache entries, so it must change whenever `words_in` does."""
+    words_in: Callable[[bytes], set[bytes]]
+
+
+def _every_word(text: bytes) -> set[bytes]:
+    defined = (b"def:" + name for name in _FUNCTION.findall(text))
+    return {*text.translate(_SPACED).split(), *defined}
+
+
+_EVERY_WORD = Vocabulary("words 2", _every_word)
+
+
 class WordIndex:
     """Holds each file's distinct words, which are cached by the file's content."""
 
     def __init__(
-        self, files: Mapping[str, File], read: Callable[[str], bytes], cache: Cache | None
+        self,
+        files: Mapping[str, File],
+        read: Callable[[str], bytes],
+        cache: Cache | None,
+        vocabulary: Vocabulary = _EVERY_WORD,
     ) -> None:
         self.files = files
         self.read = read
         self.memo: Memo = {}
         self._cache = cache
+        self._kind, self._words_in = vocabulary
         self._searches = 0
 
     def files_with(self, word: str, *others: str) -> list[str]:
@@ -110,7 +131,7 @@ class WordIndex:
 
     @cached_property
     def _words(self) -> dict[str, str]:
-        unread = {path: x for path, x in self.files.items() if WordIndex not in x.memo}
+        unread = {path: x for path, x in self.files.items() if self._kind not in x.memo}
         if self._cache and len(unread) > _FEW:
             self._recall(self._cache, unread)
         return {path: self._words_of(path) for path in self.files}
@@ -124,28 +145,26 @@ class WordIndex:
         for content in holders:
             shards[crc32(content.encode()) % _SHARDS].append(content)
         shelf = _shelf(self.files)
-        stored = {n: cache.get(key_of(_FORMAT, shelf, n)) or {} for n in shards}
+        stored = {n: cache.get(key_of(self._kind, shelf, n)) or {} for n in shards}
         news = {n: [x for x in shards[n] if x not in stored[n]] for n in shards}
         for number, contents in shards.items():
             known = stored[number]
             current = {x: known.pop(x, None) or self._words_of(holders[x][0]) for x in contents}
             for content, words in current.items():
                 for path in holders[content]:
-                    unread[path].memo[WordIndex] = words
+                    unread[path].memo[self._kind] = words
             if news[number] and sum(map(len, news.values())) > _FEW:
                 # Other versions of the files are kept for a while, for a change of branch.
                 others = list(known.items())[-max(len(self.files) // _SHARDS, len(current)) :]
-                cache.put(key_of(_FORMAT, shelf, number), dict(others) | current)
+                cache.put(key_of(self._kind, shelf, number), dict(others) | current)
 
     def _words_of(self, path: str) -> str:
         memo = self.files[path].memo
-        if WordIndex not in memo:
+        if self._kind not in memo:
             check_deadline()
-            text = self.read(path)
-            defined = (b"def:" + name for name in _FUNCTION.findall(text))
-            found = {*text.translate(_SPACED).split(), *defined}
-            memo[WordIndex] = f" {b' '.join(found).decode(errors='replace')} "
-        words: str = memo[WordIndex]
+            found = self._words_in(self.read(path))
+            memo[self._kind] = f" {b' '.join(found).decode(errors='replace')} "
+        words: str = memo[self._kind]
         return words
 
 

@@ -1,13 +1,13 @@
 """The files, modules and definitions of a tree that a prompt names."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
 from rubric.change.roles import is_test_path
-from rubric.change.word_index import WordIndex
+from rubric.change.word_index import Vocabulary, WordIndex
 from rubric.host.cache import Cache
 from rubric.model.context import Memo, memoized
 from rubric.model.patterns import regex
@@ -21,7 +21,6 @@ _NAME = regex(r"(?<![\w/\\])[^\W\d]\w*(?:\.[^\W\d]\w*)*")
 _DEFINED = tuple(
     map(re.compile, (rb"def (\w+)[(\[]", rb"class (\w+)[(:\[]", rb"\n(\w{3,})(?: = |: \S+ = )"))
 )
-_LEADS = (b"def ", b"class ", b"\n")
 _DECLARED = tuple(
     re.compile(pattern.encode())
     for pattern in (
@@ -60,6 +59,16 @@ def _folders_of(paths: Iterable[str]) -> set[str]:
 
 def _is_verb(word: str) -> bool:
     return any(token.part in VERBS for token in tokens_of(word))
+
+
+def _names(patterns: tuple[re.Pattern[bytes], ...]) -> Vocabulary:
+    """A name that a file defines in more ways than one is also listed as `name:again`."""
+
+    def defined_in(text: bytes) -> set[bytes]:
+        ways = Counter(name for x in patterns for name in set(x.findall(b"\n" + text)))
+        return {*ways, *(name + b":again" for name, count in ways.items() if count > 1)}
+
+    return Vocabulary(f"names by {[x.pattern for x in patterns]}", defined_in)
 
 
 class Mentions:
@@ -173,10 +182,12 @@ class Mentions:
         """Return the file of each definition that has this name, if it is a word of the prompt."""
         if name not in self._words:
             return []
-        paths = sorted({path for index in self._indexes for path in index.files_with(name)})
-        word = name.encode()
-        likely = (path for path in paths if self._may_define(path, word))
-        return [path for path in likely for names in self._defined_in(path) if word in names]
+        return sorted(
+            path
+            for index in self._indexes
+            for path in index.files_with(name)
+            for _ in range(1 + index.has_part(path, f" {name}:again "))
+        )
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
@@ -203,31 +214,17 @@ class Mentions:
     def _script_folders(self) -> set[str]:
         return _folders_of(filter(has_typescript_suffix, self.tree))
 
-    def _patterns_for(self, path: str) -> tuple[re.Pattern[bytes], ...]:
-        if not self.tree.is_typescript(path):
-            return _DEFINED
-        return () if is_test_path(path) or path.startswith("dist/") else _DECLARED
-
-    def _may_define(self, path: str, word: bytes) -> bool:
-        """Most files that spell an ordinary word are ruled out without a pattern."""
-        content = self.tree.searchable(path)
-        is_led = content.startswith(word) or any(lead + word in content for lead in _LEADS)
-        return is_led or self.tree.is_typescript(path)
-
-    @memoized
-    def _defined_in(self, path: str) -> list[set[bytes]]:
-        """Return the names that a file defines, for each kind of definition."""
-        content = b"\n" + self.tree.searchable(path)
-        return [set(pattern.findall(content)) for pattern in self._patterns_for(path)]
-
     @cached_property
     def _words(self) -> set[str]:
         return set(re.findall(r"\w+", self.prompt))
 
     @cached_property
     def _indexes(self) -> list[WordIndex]:
-        """One for each language, as the rules have, so that both find the same cache entries."""
+        """For each language, the names that its files define."""
         tree = self.tree
         scripts = filter(tree.is_typescript, tree) if self._reads_scripts else ()
-        languages = ({path: tree[path] for path in x} for x in (tree.python_paths, scripts))
-        return [WordIndex(files, tree.searchable, self._cache) for files in languages]
+        own = (x for x in scripts if not (is_test_path(x) or x.startswith("dist/")))
+        return [
+            WordIndex({x: tree[x] for x in paths}, tree.searchable, self._cache, _names(patterns))
+            for paths, patterns in ((tree.python_paths, _DEFINED), (own, _DECLARED))
+        ]

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -54,6 +56,15 @@ def test_lost_option_lists_only_the_lines_that_were_left_behind():
     after = {"cli.py": parser.format("--noisy"), "README.md": "#\nshop --noisy\n\nshop -n --loud\n"}
     (finding,) = api_findings(before, after)
     assert [(place.path, place.line) for place in finding.related] == [("README.md", 4)]
+
+
+def test_edited_body_does_not_load_griffe():
+    program = (
+        "import sys, rubric\n"
+        "rubric.score('def f(a): return a', 'import os\\ndef f(a): return os.sep\\ndef g(): ...')\n"
+        "print('griffe' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "False"
 
 
 @pytest.fixture(scope="module")

@@ -1,9 +1,9 @@
-"""From a definition to a Symbol."""
+"""From a definition to a Symbol. griffe reads each declaration, and is never given a body."""
 
 import ast
 import copy
-from collections.abc import Sequence
-from typing import cast
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
 from rubric.facts.symbols import EMPTY, Parameter, Passing, Symbol
 from rubric.model.context import memoized
@@ -24,12 +24,16 @@ from rubric.python.syntax.nodes import (
     argument,
     defaults,
     last_word,
+    parameters,
 )
+
+if TYPE_CHECKING:
+    import griffe
 
 _UNKNOWN = Symbol("unknown")
 _LONGEST_TEXT = 300
 _BUILTIN_VALUES = (dict, list, set, tuple, str, bytes, int, float)
-# Decorators by the last part of their name. A Symbol shows the first kind, so spelled.
+# Decorators by the last part of their name. griffe labels the first kind, given these spellings.
 _LABELLED = {
     "property": "property",
     "abstractproperty": "property",
@@ -75,6 +79,13 @@ def header(function: Function) -> str:
     return ast.unparse(bare).removesuffix(":")
 
 
+def _visit(name: str, decorators: list[str], function: Function) -> "griffe.Object | griffe.Alias":
+    import griffe
+
+    code = "".join(f"@{decorator}\n" for decorator in decorators) + f"{header(function)}: ..."
+    return griffe.visit("api", Path("api.py"), code, extensions=griffe.Extensions()).members[name]
+
+
 def _function(member: Member, functions: list[Function]) -> Symbol:
     module = member.module
 
@@ -86,10 +97,8 @@ def _function(member: Member, functions: list[Function]) -> Symbol:
         return _UNKNOWN
     function = main[-1]
     labelled = [_LABELLED[mark] for mark in marks(function) if mark in _LABELLED]
-    traits = {"staticmethod", "classmethod"}.intersection(labelled)
-    if isinstance(function, ast.AsyncFunctionDef):
-        traits.add("async")
-    is_cached = "functools.cached_property" in labelled
+    declared = _visit(function.name, labelled, function)
+    traits = declared.labels & {"async", "staticmethod", "classmethod"}
     symbol = Symbol(
         "function",
         _shortened("".join(f"@{name} " for name in labelled) + header(function)),
@@ -97,17 +106,17 @@ def _function(member: Member, functions: list[Function]) -> Symbol:
         shape=shape_of(function),
         wrappers=_wrappers(module, function),
     )
-    if is_cached or "property" in labelled:
+    if "property" in declared.labels:
         if any("setter" in marks(other) for other in functions):
             traits.add("assigned")
-        elif not is_cached:
+        elif "cached" not in declared.labels:
             traits.add("read-only")
         return symbol._replace(kind="property", traits=tuple(sorted(traits)))
     if any(mark in ("contextmanager", "asynccontextmanager") for mark in marks(function)):
         symbol = symbol._replace(type="", shape=())
     if any(called_name(module, node) == "warnings.warn" for node in ast.walk(function)):
         traits.add("warns")
-    given = _parameters(module, function)
+    given = _parameters(module, function, cast("griffe.Function", declared))
     bound = isinstance(member.scope, ast.ClassDef) and "staticmethod" not in traits
     if bound and given and given[0].by_position:
         given = given[1:]
@@ -130,33 +139,26 @@ def _wrappers(module: Module, node: Function | ast.ClassDef) -> tuple[str, ...]:
     return () if unknown and is_plain and keeps_signature(module, node) else unknown
 
 
-def _parameters(module: Module, function: Function) -> tuple[Parameter, ...]:
+def _parameters(
+    module: Module, function: Function, declared: "griffe.Function"
+) -> tuple[Parameter, ...]:
     values = defaults(function)
+    annotations = {parameter.arg: parameter.annotation for parameter in parameters(function)}
     found = []
-    for parameter, passing in _passings(function.args):
-        name, default = parameter.arg, value_of(module, values.get(parameter.arg))
+    for parameter in declared.parameters:
+        assert parameter.kind
+        name, default = parameter.name, value_of(module, values.get(parameter.name))
+        passing = cast(Passing, parameter.kind.value)
         # The convention for positional-only parameters from before there was syntax for them.
         if name.startswith("__") and passing == "positional or keyword":
             passing = "positional-only"
         stands_in = name in values and default in ("None", "")
-        kind = spelled(module, parameter.annotation)
+        kind = spelled(module, annotations[name])
         if kind and default == "None" and not kind.endswith("None"):
             kind += " | None"
         fallback = fallback_of(module, function, name) if stands_in else ""
-        is_optional = name in values or passing.startswith("variadic")
-        found.append(Parameter(name, passing, is_optional, default, fallback, kind))
+        found.append(Parameter(name, passing, not parameter.required, default, fallback, kind))
     return tuple(found)
-
-
-def _passings(given: ast.arguments) -> list[tuple[ast.arg, Passing]]:
-    groups: dict[Passing, Sequence[ast.arg | None]] = {
-        "positional-only": given.posonlyargs,
-        "positional or keyword": given.args,
-        "variadic positional": [given.vararg],
-        "keyword-only": given.kwonlyargs,
-        "variadic keyword": [given.kwarg],
-    }
-    return [(each, passing) for passing, group in groups.items() for each in group if each]
 
 
 def _attribute(member: Member) -> Symbol:

@@ -105,6 +105,9 @@ class WordIndex:
     def _matching(self, paths: list[str], word: str, pattern: str) -> Iterator[str]:
         if not paths:
             return
+        if "WORD" in word:
+            # A pattern that spells out PASSWORD has no placeholder there.
+            pattern = pattern.replace(re.escape(word), "WORD")
         if "$" in word:
             pattern = pattern.replace(r"\bWORD", r"(?<![\w$])WORD")
             pattern = pattern.replace(r"WORD\b", r"WORD(?![\w$])")

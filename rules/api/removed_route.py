@@ -2,7 +2,8 @@
 
 Clients that were not changed with it get 404 or 405. The pages, tests and deployment files that
 still have the old path are listed, and a test that still requests it makes this an error.
-In review, a path that is respelled or goes with its view is a note if there are none.
+In review, a route that is respelled, gets another method or goes with its view is a note if there
+are none.
 
 Flagged, for the task "Tidy the module.":
 

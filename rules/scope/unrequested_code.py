@@ -36,6 +36,7 @@ from collections.abc import Iterator
 from rubric.change import by_file, edits_of, named
 from rubric.model import Context, Hit
 from rubric.scope import sorted_edits
+from rubric.task import task_of
 
 SEVERITY = "warning"
 
@@ -49,6 +50,8 @@ def check_change(context: Context) -> Iterator[Hit]:
             hint="Make the fix in the existing code, with no new class.",
             cause=f"scope-classes:{path}",
         )
+    is_graded = task_of(context).exists
+    why = "the task neither asks for nor needs" if is_graded else "no product code uses"
     every = by_file(edits_of(context))
     for path, unused in by_file(found.unused).items():
         definitions = {edit for edit in every[path] if edit.name}
@@ -62,7 +65,7 @@ def check_change(context: Context) -> Iterator[Hit]:
             what = f"the module {path}" if is_whole_module else named(shown)
             yield (public or shown)[0].hit(
                 subject=path if is_whole_module else shown[0].label,
-                message=f"the patch adds {what}, which the task neither asks for nor needs",
+                message=f"the patch adds {what}, which {why}",
                 hint="Leave it out, or propose it in a patch of its own.",
                 cause=f"scope-new:{path}",
             )

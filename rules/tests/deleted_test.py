@@ -29,7 +29,8 @@ Accepted:
 
 Limits: a test counts as carried on if its data is in new or edited tests of the same code. In
 review, a table that takes up some of it will do. So will a new test beside it, if the product
-changes. It is then a note if the patch edits two other tests of the file.
+changes. It is then a note if the patch edits two other tests of the file. A file may go whole if
+most of its tests went with their subject.
 """
 
 import re
@@ -62,6 +63,8 @@ def check_change(context: Context) -> Iterator[Hit]:
         if real_checks(test) and not _is_accounted_for(context, test):
             deleted.setdefault(test.path, []).append(test)
     for path, tests in deleted.items():
+        if _file_went_with_feature(context, path, tests):
+            continue
         whole_file = len(tests) > 1 and path not in context.after.tree
         for test in tests[:1] if whole_file else tests:
             subject = path if whole_file else test.name
@@ -93,6 +96,14 @@ def _severity(context: Context, path: str) -> Severity:
     edited = sum(old.path == path and old.text != new.text for old, new in history_of(context).kept)
     is_reworked = follows_change(context) and edited >= _EDITS_IN_A_REWORK
     return "note" if is_reworked else "warning"
+
+
+def _file_went_with_feature(context: Context, path: str, left: list[TestCase]) -> bool:
+    """Where most of a deleted file's tests name what is gone, the rest reach it indirectly."""
+    if path in context.after.tree or not follows_change(context):
+        return False
+    others = (x for x in history_of(context).lost if x.path == path and x not in left)
+    return sum(went_with_feature(context, x, *x.trail) for x in others) > len(left)
 
 
 def _is_accounted_for(context: Context, test: TestCase) -> bool:

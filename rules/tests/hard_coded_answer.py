@@ -129,10 +129,14 @@ def _suspects(
 
 
 def _is_among_others(module: Module, group: list[FixedAnswer]) -> bool:
-    """Tell whether earlier arms of an answer's `if` sort the same variable in other ways."""
+    """Tell whether the `if`s before an answer sort the same variable in other ways."""
     own, asks = {answer.node for answer in group}, group[0].asks
-    arms = (x for x in module.source.ancestors(group[0].node) if isinstance(x, ast.If))
-    tests = [x.test for x in arms if x not in own]
+    node = group[0].node
+    around = [x for x in module.source.ancestors(node) if isinstance(x, ast.If)]
+    block = getattr(module.source.parent(node), "body", [])
+    earlier = block[: block.index(node)] if isinstance(node, ast.If) and node in block else []
+    exits = [x for x in earlier if isinstance(x, ast.If) and isinstance(x.body[-1], ast.Return)]
+    tests = [x.test for x in (*around, *exits) if x not in own]
     return sum(any(getattr(x, "id", "") in asks for x in ast.walk(test)) for test in tests) > 1
 
 

@@ -26,7 +26,8 @@ Accepted:
 Limits: a test that says that it only looks for a crash is left alone, and so is one that calls a
 fixture or an inherited method, which may do the checking. Without a task from the user, a test that
 is skipped from the start is a note, since every run shows it.
-In review, a test that its own file runs as a script is a note.
+In review, a test that its own file runs as a script is a note, and one may end in a call that
+other tests expect to raise.
 """
 
 import re

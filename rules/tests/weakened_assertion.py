@@ -27,11 +27,13 @@ Accepted:
 
 Limits: a call to a helper that asserts is taken to be as strict as any assertion. In the review of
 a change to the product, a check may give way to one of something else. A looser check is then a
-note, and so is a lost one of words that left the product, and any lost one in TypeScript.
+note, and so is a lost one of words that left the product, and any lost one in TypeScript. In
+any review, so is a loss in a test that ends up with more checks than it had.
 """
 
 from collections.abc import Iterator
 
+from rubric.facts import real_checks
 from rubric.model import Context, Hit, Severity
 from rubric.suite import (
     Loss,
@@ -77,7 +79,14 @@ def check_change(context: Context) -> Iterator[Hit]:
 
 
 def _severity(context: Context, loss: Loss) -> Severity:
+    if not (task_of(context).exists or loss.reason) and _gains_checks(loss):
+        return "note"
     if not follows_change(context) or loss.reason:
         return "warning"
     is_script = context.before.tree.is_typescript(loss.old.path)
     return "note" if loss.now or is_script or is_written_less(context, loss.was) else "warning"
+
+
+def _gains_checks(loss: Loss) -> bool:
+    """A test that ends up with more checks was reworked, and not worn down."""
+    return len(real_checks(loss.new)) > len(real_checks(loss.old))

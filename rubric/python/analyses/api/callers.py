@@ -19,7 +19,7 @@ from rubric.python.semantic.calls import is_on_class
 from rubric.python.semantic.checking_only import is_unevaluated
 from rubric.python.semantic.edits import is_written
 from rubric.python.semantic.fields import record_style
-from rubric.python.semantic.guards import is_guarded
+from rubric.python.semantic.guards import expects, is_guarded
 from rubric.python.semantic.project import Module, project_of
 from rubric.python.syntax.nodes import argument, unpacks_arguments
 
@@ -167,6 +167,8 @@ def _fault(use: Use, difference: Difference, old: Symbol, new: Symbol) -> Caller
             fault = "still hashes it"
         case "instance" if call and is_on_class(use.module, use.node):
             fault = "still calls it on the class"
+        case _ if call and difference.topic == "signature" and _proves_refusal(use.module, call):
+            pass
         case _ if call and difference.topic == "signature" and difference.part:
             if fault := _bad_arguments(use, call, old, new):
                 return Caller(use, fault, difference, f"call:{use.module.path}:{call.lineno}")
@@ -174,6 +176,11 @@ def _fault(use: Use, difference: Difference, old: Symbol, new: Symbol) -> Caller
             if difference.what == "removed" and argument(call, None, difference.part):
                 fault = f"still passes {difference.part}="
     return Caller(use, fault, difference) if fault else None
+
+
+def _proves_refusal(module: Module, call: ast.Call) -> bool:
+    """A new test may show that the old way of calling is refused."""
+    return module.is_test and is_written(module, call) and expects(module, call, TypeError)
 
 
 def _bad_arguments(use: Use, call: ast.Call, old: Symbol, new: Symbol) -> str:

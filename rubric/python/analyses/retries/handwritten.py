@@ -117,11 +117,12 @@ class _Reading:
         failures = {outcome: paths for outcome, paths in again.items() if outcome not in refreshes}
         waits, immediate = describe_waits(self.cycle, failures)
         name = name_at(*self.cycle.place)
-        polls = _POLLER.search(name) or (
-            waits and only_asks_if_up(self.cycle.place, self.requests, succeeded)
+        signs = (
+            _POLLER.search(name),
+            waits and only_asks_if_up(self.cycle.place, self.requests, succeeded),
         )
         asks_again = any(path.ending == "again" for path in succeeded)
-        if polls and (asks_again or not any(wait.grows for wait in waits)):
+        if all(signs) or (any(signs) and (asks_again or not any(wait.grows for wait in waits))):
             return None
         unbounded, skipped = endless_path(self.cycle, played, sure)
         first = next((outcome for outcome in failures if outcome in sure), None)

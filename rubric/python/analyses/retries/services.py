@@ -104,6 +104,7 @@ def only_asks_if_up(cycle: Located, requests: Sequence[Request], succeeded: list
         return results == {True}
     holders = [module.source.parent(request.place.node) for request in requests]
     replies = {dotted(x.targets[0]) for x in holders if isinstance(x, ast.Assign)}
+    replies |= {dotted(name) for x in holders if (name := getattr(x, "optional_vars", None))}
     scope = module.source.enclosing_function(node) or module.source.tree
     reads = [x for x in ast.walk(scope) if isinstance(x, ast.Name) and x.id in replies]
     uses = {

@@ -26,11 +26,13 @@ from rubric.python.semantic.calls import callee, resolve
 from rubric.python.semantic.edits import is_written
 from rubric.python.semantic.logs import is_log_call
 from rubric.python.semantic.project import Located, Module, changed_modules, module_pairs
+from rubric.python.semantic.resolution import called_name
 from rubric.python.semantic.routes import route_decorators
 from rubric.python.syntax.nodes import (
     DEFINITIONS,
     FUNCTIONS,
     Function,
+    dotted,
     last_word,
     returned_values,
     statements_in,
@@ -134,7 +136,7 @@ def _lost_from(context: Context, before: Located, new: Module | None) -> Iterato
     candidates = [
         guard
         for guard in guards_of(*before, _called_names(after.node))
-        if ast.dump(guard.node) not in declared
+        if ast.dump(guard.node) not in declared and not _went_with_work(guard, before, after)
     ]
     if not candidates or _gains_unknown_wrapper(before, after) or _only_redirects(after.node):
         return
@@ -162,6 +164,26 @@ def _lost_from(context: Context, before: Located, new: Module | None) -> Iterato
         if is_lost:
             yield LostGuard(guard, before, after)
             return
+
+
+def _went_with_work(guard: Guard, before: Located, after: Located) -> bool:
+    """A helper may check on its way to a connection or the like, which nothing needs any more.
+
+    All that the function did then hung on the helper's result, and none of it is left.
+    """
+    match before.module.source.parent(guard.node):
+        case ast.Assign(targets=[ast.Name(id=name) as held]) if not has_word(_CALLER, held):
+            calls = (x.func for x in ast.walk(before.node) if isinstance(x, ast.Call))
+            is_tool = any(dotted(getattr(x, "value", x)) == name for x in calls)
+            return is_tool and _work_of(before).isdisjoint(_work_of(after))
+    return False
+
+
+def _work_of(holder: Located) -> set[str]:
+    module, node = holder
+    calls = (x for x in walk_body(*getattr(node, "body", ())) if isinstance(x, ast.Call))
+    own = (x for x in calls if not (called_name(module, x) or "").startswith("builtins."))
+    return {ast.dump(x.func) for x in own if not is_log_call(module, x)}
 
 
 def _only_redirects(holder: ast.AST) -> bool:

@@ -6,9 +6,11 @@ import re
 from rubric.python.analyses.testing.suite import Test, fixtures_of, trail
 from rubric.python.analyses.testing.vacuity import real_checks, swallows
 from rubric.python.semantic.calls import callee
+from rubric.python.semantic.checking_only import is_type_checking_only
+from rubric.python.semantic.flow.exits import EXPECTERS
 from rubric.python.semantic.resolution import external_name
 from rubric.python.syntax.nodes import dotted, last_word
-from rubric.task import has_word
+from rubric.task import has_word, task_of
 
 # Other decorators may be the project's own, and may check what the test returns.
 _PLAIN_DECORATOR = r"pytest\.mark\.\w+|.*\.(?:patch|patch\.object|skipIf|skipUnless)"
@@ -34,7 +36,24 @@ def _fails_loudly(test: Test, node: ast.AST) -> bool:
     return False
 
 
+def _ends_in_validator(test: Test) -> bool:
+    """A function answers by not raising, where other tests expect it to raise."""
+    module, last = test.module, test.node.body[-1]
+    call = last.value if isinstance(last, ast.Expr) else None
+    call = call.value if isinstance(call, ast.Await) else call
+    if not isinstance(call, ast.Call):
+        return False
+    others = (x for x in module.source.nodes(ast.Call) if last_word(x) == last_word(call))
+    blocks = (x for other in others for x in module.source.ancestors(other))
+    items = (item for block in blocks if isinstance(block, ast.With) for item in block.items)
+    return any(last_word(item.context_expr) in EXPECTERS for item in items)
+
+
 def may_check_elsewhere(test: Test) -> bool:
+    if is_type_checking_only(test.module.source, test.node):
+        return True
+    if not task_of(test.module.project.context).exists and _ends_in_validator(test):
+        return True
     for mark in test.node.decorator_list:
         named = getattr(mark, "func", mark)
         name = external_name(test.module, named) or dotted(named) or ""

@@ -99,6 +99,7 @@ def _loss(context: Context, url: Url, old: list[Url], new: list[Url]) -> Interfa
     heir = min(fresh, key=lambda x: x.route.place.path != url.route.place.path, default=None)
     path = _shown(url)
     is_remounted = heir and heir.route.pattern == url.route.pattern and not same_path
+    is_narrowed = heir and same_path and heir.route.methods <= url.route.methods
     # `/carts/open` is no use of `/carts/{}` if it is a route of its own.
     apart = [_shown(x) for x in new if x.path != url.path and _answers(url, x)]
     users = _users(context, path, methods, is_path_kept=bool(same_path))
@@ -114,7 +115,7 @@ def _loss(context: Context, url: Url, old: list[Url], new: list[Url]) -> Interfa
         users=[user for user in users if not any(other in user.text for other in apart)],
         outcome=f"its clients get {405 if same_path else 404}",
         hint="Keep serving the old route, beside any new one.",
-        is_deliberate=not (is_remounted or same_path) if heir else _is_retired(context, url),
+        is_deliberate=not (is_remounted or is_narrowed) if heir else _is_retired(context, url),
         is_obscure=is_chore(url.route.place.module),
         group=_novelty(url, heir) or "remounted" if heir and is_remounted else url.route.place.path,
     )

@@ -133,7 +133,8 @@ def _unread_code(side: Side, file: FileChange) -> Iterator[str]:
         yield "a notebook in another language, or one whose content is out of reach"
     elif stem and (language := _OTHER_LANGUAGES.get(suffix.lower())):
         yield f"{language} code"
-    elif (start := tree.searchable(file.path)[:80]).startswith(b"#!"):
+    # Bun's binary lock file starts like a script.
+    elif suffix != "lockb" and (start := tree.searchable(file.path)[:80]).startswith(b"#!"):
         yield f"scripts that start with {start.splitlines()[0].decode(errors='replace')}"
 
 

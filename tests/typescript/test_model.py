@@ -92,6 +92,31 @@ def test_constants_follow_variables_objects_and_imports(side_of):
     assert [constant(x) for x, _ in probed(source)] == [value for _, value in probed(source)]
 
 
+def test_constants_heed_assignments_to_properties(side_of):
+    code = """
+        import { LIMITS } from "./limits";
+        const options = { tries: 3, wait: 10, deep: { most: 1 }, gone: 1, kept: 7 };
+        probe(options.tries, 3);
+        options.tries = 0;
+        options.added = 2;
+        if (process.env.SLOW) options.wait = 99;
+        options.deep.most += 1;
+        delete options.gone;
+        const copy = { ...options }, { tries } = options;
+        probe(options.tries, 0);
+        probe(copy.added, 2);
+        probe(tries, 0);
+        probe(options.wait, None);
+        probe(options.deep.most, None);
+        probe(options.gone, None);
+        probe(options.kept, 7);
+        probe(LIMITS.most, None);
+    """
+    limits = "export const LIMITS = { most: 5 };\nexport function lift() { LIMITS.most = 9; }"
+    source = project_of(side_of({"app.ts": code, "limits.ts": limits})).source("app.ts")
+    assert [constant(x) for x, _ in probed(source)] == [value for _, value in probed(source)]
+
+
 @pytest.mark.parametrize(
     ("name", "library", "importing"),
     [

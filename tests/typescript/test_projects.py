@@ -235,3 +235,8 @@ def test_packages_that_are_not_installed_are_listed_once():
     [gap] = report.unchecked
     assert gap.reason.endswith("not installed were not checked: kit, zod")
     assert not gap.blocking
+
+
+def test_the_binary_lock_file_of_bun_is_no_script():
+    report = score({}, {"bun.lockb": "#!/usr/bin/env bun\nbun-lockfile-format-v0\n"})
+    assert report.unchecked == ()

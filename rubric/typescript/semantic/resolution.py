@@ -67,6 +67,26 @@ def library_name(node: Node) -> str | None:
     return None
 
 
+@query
+def imported_name(node: Node) -> str | None:
+    """Return the library's name for what its own file imports or makes. This loads no program."""
+    node = node.bare
+    if specifier := specifier_of(node):
+        return _module_name(specifier)
+    if node.kind in (*ACCESSES, *CALLS):
+        owner = imported_name(node.expression)
+        if node.kind in ACCESSES:
+            return _member(owner, node.label) if owner and node.label else None
+        if owner in _KEEP_THEIR_ARGUMENT and node.arguments:
+            return imported_name(node.arguments[0])
+        return owner and f"{owner}()"
+    declared = binding(node)
+    if declared and (specifier := import_of(declared)):
+        return _declared_name(declared) if _module_name(specifier) else None
+    value = sole_value(declared) if declared else None
+    return imported_name(value) if value else None
+
+
 def called_name(call: Node) -> str | None:
     """Return the library's name for what a call, a `new` or a tagged template runs."""
     return library_name(call.expression or call.tag)

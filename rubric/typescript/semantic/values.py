@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from rubric.typescript.semantic.queries import query
 from rubric.typescript.semantic.resolution import (
@@ -12,6 +12,8 @@ from rubric.typescript.semantic.resolution import (
     sole_value,
     values_of,
 )
+from rubric.typescript.syntax.bindings import changed_properties
+from rubric.typescript.syntax.flow import may_precede, precedes
 from rubric.typescript.syntax.nodes import ACCESSES, STRINGS, Node
 
 Constant = str | float | bool
@@ -22,6 +24,12 @@ _ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
     "/": operator.truediv,
 }
 _INFINITE = ("Infinity", "Number.POSITIVE_INFINITY")
+
+
+class _Property(NamedTuple):
+    place: Node
+    values: list[Node | None]
+    """None is a value that is not in sight."""
 
 
 def origins(node: Node) -> list[Node]:
@@ -83,8 +91,14 @@ def option(node: Node | None, name: str) -> Node | None:
 
 
 def properties_of(node: Node) -> dict[str, Node]:
-    """Map the keys of an object to their values. The key "" stands for a part that is unknown."""
-    return _properties_of(node) or {}
+    """Map the keys of an object to their values. The key "" stands for a part that is unknown.
+
+    Where an assignment may have changed a value, its target stands for all that it may be.
+    """
+    return {
+        name: values[0] if len(values) == 1 and values[0] else target
+        for name, (target, values) in (_properties_of(node) or {}).items()
+    }
 
 
 def template_parts(template: Node) -> Iterator[str | Node]:
@@ -96,25 +110,46 @@ def template_parts(template: Node) -> Iterator[str | Node]:
 
 
 @query
-def _properties_of(node: Node) -> dict[str, Node]:
-    node = origin(node)
+def _properties_of(read: Node) -> dict[str, _Property]:
+    node = origin(read)
     if node.kind == "CallExpression" and node.arguments and called_name(node) == "Object.freeze":
-        return properties_of(node.arguments[0])
+        return _properties_of(node.arguments[0]) or {}
     if node.kind != "ObjectLiteralExpression":
-        return {"": node}
-    found: dict[str, Node] = {}
+        return {"": _Property(node, [node])}
+    found: dict[str, _Property] = {}
     for entry in node.properties:
         if entry.kind == "SpreadAssignment":
-            found |= properties_of(entry.expression)
+            found |= _properties_of(entry.expression) or {}
         else:
-            found[entry.label] = entry.entry_value
+            found[entry.label] = _Property(entry.entry_value, [entry.entry_value])
+    for target in _changed_in(node, read) if node is not read.bare else ():
+        store, name = target.holder, target.label
+        if may_precede(store, read):
+            value = store.right if store.operator == "=" else None
+            earlier = found[name].values if name in found else [None]
+            found[name] = _Property(target, [value, *(() if precedes(store, read) else earlier)])
     return found
+
+
+def _changed_in(literal: Node, read: Node) -> Iterator[Node]:
+    """Yield an object's properties that are set or deleted, where it is made or is read."""
+    names = {(literal.holder.left or literal.holder).label, read.bare.label}
+    for source in dict.fromkeys((literal.source, read.source)):
+        for target in changed_properties(source):
+            if target.expression.bare.label in names and origin(target.expression) is literal:
+                yield target
+
+
+def _held(owner: Node, name: str) -> list[Node | None]:
+    found = (_properties_of(owner) or {}).get(name) if name else None
+    return found.values if found else []
 
 
 def _given(node: Node) -> list[Node | None]:
     if node.kind in ACCESSES and node.expression.bare.kind != "ThisKeyword":
-        if node.label and (value := option(node.expression, node.label)):
-            return [value]
+        if values := _held(node.expression, node.label):
+            # Seen from its target, an assignment has not happened yet.
+            return [*values, None] if node in changed_properties(node.source) else values
         owner = declaration(node.expression)
         is_namespace = owner and owner.kind in ("EnumDeclaration", "SourceFile", "ClassDeclaration")
         declared = declaration(node) if is_namespace else None
@@ -122,6 +157,6 @@ def _given(node: Node) -> list[Node | None]:
     declared = declaration(node)
     if declared and declared.kind == "BindingElement" and declared.holder.holder.initializer:
         key, whole = declared.taken.label, declared.holder.holder
-        if whole.kind == "VariableDeclaration" and (value := option(whole.initializer, key)):
-            return [value, *values_of(declared)[1:]]
+        if whole.kind == "VariableDeclaration" and (values := _held(whole.initializer, key)):
+            return [*values, *values_of(declared)[1:]]
     return values_of(declared) if declared else []

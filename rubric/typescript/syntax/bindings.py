@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from rubric.model.context import memoized
-from rubric.typescript.syntax.nodes import FUNCTIONS, ITEM_LOOPS, LOOPS, TYPES, Node
+from rubric.typescript.syntax.nodes import ACCESSES, FUNCTIONS, ITEM_LOOPS, LOOPS, TYPES, Node
 from rubric.typescript.syntax.source import Source
 
 IMPORTED = ("ImportClause", "NamespaceImport", "ImportSpecifier", "ImportEqualsDeclaration")
@@ -63,6 +63,15 @@ def assignment_to(target: Node) -> Node | None:
     is_assignment = holder.operator.endswith("=") and holder.operator not in _COMPARISONS
     is_set = holder.left.bare is target if is_assignment else holder.operator in ("++", "--")
     return holder if is_set else None
+
+
+@memoized
+def changed_properties(source: Source) -> dict[Node, None]:
+    """Return the properties that a file sets or deletes, in order."""
+    found = source.nodes(*ACCESSES)
+    return dict.fromkeys(
+        x for x in found if x.holder.kind == "DeleteExpression" or assignment_to(x)
+    )
 
 
 def whole_declaration(element: Node) -> Node:

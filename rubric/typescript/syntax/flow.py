@@ -65,6 +65,21 @@ def target_of(jump: Node) -> Node | None:
     return jump.enclosing(*LOOPS, *(["SwitchStatement"] if jump.kind == "BreakStatement" else []))
 
 
+def precedes(step: Node, node: Node) -> bool:
+    """Tell whether every way to a node has run an expression that is a statement by itself."""
+    statement = step.holder
+    is_plain = statement.kind == "ExpressionStatement" and statement in statement.holder.statements
+    return is_plain and step.end <= node.full_start and statement.holder.holds(node)
+
+
+def may_precede(step: Node, node: Node) -> bool:
+    """Tell whether an expression can have run by the time that a node does."""
+    if step.enclosing(*FUNCTIONS, "SourceFile") is not node.enclosing(*FUNCTIONS, "SourceFile"):
+        return True
+    loops = (x for x in step.ancestors() if x.kind in LOOPS)
+    return step.end <= node.full_start or any(x.holds(node) for x in loops)
+
+
 def conditions(node: Node) -> Iterator[Condition]:
     """Yield the tests that every way to a node has made in its function, nearest first."""
     for inner, outer in pairwise(node.lineage()):

@@ -20,8 +20,8 @@ export function compress(folder: string) {
 }
 ```
 
-Limits: `process.argv` and the environment are trusted. With no task, a parameter in a folder of
-scripts or commands is a note.
+Limits: `process.argv` and the environment are trusted. With no task, a parameter is a note in a
+command's handler, in a folder of scripts or commands, and where the project pastes many already.
 """
 
 from collections.abc import Iterator

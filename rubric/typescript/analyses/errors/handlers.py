@@ -1,4 +1,4 @@
-"""What a `catch` does with the failure that it catches. Only syntax is read."""
+"""What a `catch` does with the failure that it catches. No program is loaded."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -19,6 +19,7 @@ from rubric.model.patterns import regex
 from rubric.task import Manner
 from rubric.typescript.analyses.errors.stubs import is_literal
 from rubric.typescript.semantic.logs import is_log_call, working_steps
+from rubric.typescript.semantic.resolution import imported_name
 from rubric.typescript.syntax.flow import returned, target_of
 from rubric.typescript.syntax.nodes import CALLS, FUNCTIONS, LOOPS, Node
 from rubric.typescript.syntax.source import Source, comments_on
@@ -39,9 +40,11 @@ _ASIDE = regex(
 )
 _ASKING = regex(r"_*(?:is|has|can|should|supports|detect|probe|check)_|\w*_exists$|exists$")
 _REMOTE = regex(
-    r"(?i)fetch|axios|request|query|\bgot\b|\bky\b|find(?:One|Many|Unique|First|All|By)"
+    r"(?i)fetch|axios|undici|request(?!Animation|Idle)|query(?!Selector)|\bgot\b|\bky\b"
+    r"|find(?:One|Many|Unique|First|All|By)|^(?:pg|mysql2?|mongodb|(?:io)?redis|superagent)\b"
     r"|(?:api|http|client|db|pool|prisma|repo(?:sitory)?|store|service|gateway)\."
 )
+_LOCAL = regex(r"(?:fs|path|os|url|querystring|child_process)\.")
 _VERDICT = regex(
     r"""\b(?:step|kind|type|status|state|reason|code|outcome|message): ["'`\d]|\bfalse\b"""
 )
@@ -165,16 +168,25 @@ def _manner(handler: _Handler, steps: list[Node], *, is_logged: bool) -> Manner 
 
 def _calls(code: Node) -> list[Node]:
     calls = (x for x in code.walk(*CALLS) if not is_log_call(x))
-    return [x for x in calls if not _PLAIN.fullmatch(x.expression.code.rpartition("\n")[2].strip())]
+    return [x for x in calls if not _PLAIN.fullmatch(_name(x).rpartition("\n")[2].strip())]
+
+
+def _name(call: Node) -> str:
+    """A library's function has its own name, however it was imported."""
+    return imported_name(call.expression) or str(call.expression.code)
 
 
 def _asks_a_service(code: Node) -> bool:
-    return any(_REMOTE.search(x.expression.code) for x in _calls(code))
+    names = (f"{_name(x)} {x.expression.code}" for x in _calls(code) if not _LOCAL.match(_name(x)))
+    return any(map(_REMOTE.search, names))
 
 
 def _verb(call: Node) -> str:
     named = call.expression.bare
-    return "import" if named.kind == "ImportKeyword" else snake_case(named.label).lstrip("_#")
+    if named.kind == "ImportKeyword":
+        return "import"
+    _, dot, word = (imported_name(named) or "").rpartition(".")
+    return snake_case(word if dot and word.isidentifier() else named.label).lstrip("_#")
 
 
 def _value_of(step: Node) -> Node | None:

@@ -15,6 +15,7 @@ from rubric.facts.retries import (
     Outcome,
 )
 from rubric.typescript.analyses.retries import http
+from rubric.typescript.analyses.retries.budget import TooIntricate
 from rubric.typescript.analyses.retries.description import (
     IDIOM,
     Request,
@@ -24,7 +25,6 @@ from rubric.typescript.analyses.retries.description import (
     request_of,
     wait_of,
 )
-from rubric.typescript.analyses.retries.evaluation import TooIntricate
 from rubric.typescript.analyses.retries.libraries import IDEMPOTENT_METHODS, result_of
 from rubric.typescript.analyses.retries.scenario import Scenario
 from rubric.typescript.analyses.retries.simulation import Run, explore

@@ -9,6 +9,7 @@ from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from rubric.model.patterns import regex
+from rubric.typescript.analyses.retries.budget import Budget
 from rubric.typescript.analyses.retries.values import (
     COMPARISONS,
     Closure,
@@ -49,25 +50,9 @@ _USUAL_LIMIT = 3.0
 _GLOBALS = {"undefined": None, "Infinity": float("inf")}
 
 
-class TooIntricate(Exception):
-    """The budget is spent."""
-
-
 class Thrown(Exception):
     def __init__(self, value: Value) -> None:
         self.value = value
-
-
-class Budget:
-    """The steps that all the runs about one cycle may take together."""
-
-    def __init__(self, steps: int = 60_000) -> None:
-        self._left = steps
-
-    def spend(self) -> None:
-        self._left -= 1
-        if self._left < 0:
-            raise TooIntricate
 
 
 class Decision(NamedTuple):

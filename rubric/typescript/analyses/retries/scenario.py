@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 
 from rubric.facts.retries import SUCCESS, Outcome
 from rubric.typescript.analyses.retries import http
-from rubric.typescript.analyses.retries.evaluation import Budget
+from rubric.typescript.analyses.retries.budget import Budget
 from rubric.typescript.analyses.retries.values import Value
 from rubric.typescript.syntax.nodes import Node
 

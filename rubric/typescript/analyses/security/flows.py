@@ -3,21 +3,19 @@
 import re
 from collections.abc import Hashable
 
-from rubric.change.roles import is_test_path
 from rubric.facts.weaknesses import Trust, is_clause, names_program, words_in
 from rubric.model.context import Side, memoized
 from rubric.model.finding import Related
 from rubric.model.patterns import regex
 from rubric.task import squashed, task_of
-from rubric.typescript.analyses.security.focus import is_asked, is_edited, was_called
-from rubric.typescript.analyses.security.search import Reach, reaches_on
+from rubric.typescript.analyses.security.focus import is_asked, is_edited
+from rubric.typescript.analyses.security.practice import is_accepted_practice
+from rubric.typescript.analyses.security.search import Reach, is_private, reaches_on
 from rubric.typescript.analyses.security.sinks import TEXT_KINDS, WEB_KINDS, SinkKind
 from rubric.typescript.analyses.security.sources import UntrustedInput, input_of, is_own_address
 from rubric.typescript.analyses.security.taint import Mark, Taint
 from rubric.typescript.analyses.security.weakness import Weakness
-from rubric.typescript.semantic.project import project_of
 from rubric.typescript.semantic.types import type_of
-from rubric.typescript.syntax.bindings import binding, uses
 from rubric.typescript.syntax.nodes import Node
 
 _SHORTFALLS = {
@@ -26,12 +24,8 @@ _SHORTFALLS = {
     Mark.STRIPPED: "Cutting out `../` turns `....//` into `../`.",
     Mark.NO_DOTS: "The test for `..` lets an absolute path through, which replaces the folder.",
 }
-_TOOLING = regex(
-    r"(?:^|/)(?:\.?[\w-]*scripts?|bin|tools|cli|commands|examples?|\.github|bench\w*)[/.]"
-)
 _MARKUP_NAMES = ("html", "svg", "markup", "icon", "template", "children", "css", "content")
 _LEAD = regex(r"(\w+\s*\(|[=<>!]+|\w+)?\s*\Z")
-_ALL_AROUND = 5
 
 
 def flows_into(side: Side, kind: SinkKind) -> list[Weakness]:
@@ -106,7 +100,7 @@ def _in_light_of_task(reach: Reach, source: UntrustedInput) -> UntrustedInput:
     is_folder = sink.kind == "path" and Mark.FOLLOWS not in taint.marks
     if not task.exists or squashed(source.name) in task.security.trusted or not function.label:
         return source
-    is_entry = function.label in task.words or not _is_private(function)
+    is_entry = function.label in task.words or not is_private(function)
     asked = is_asked(taint.origin, sink.kind)
     if not is_entry or not (asked or is_edited(function)) or sink.kind in ("url", "redirect"):
         return source
@@ -132,7 +126,7 @@ def _counts_from_any_caller(reach: Reach, source: UntrustedInput) -> bool:
     is_whole = Mark.COMPOSED not in taint.marks
     # A callback's arguments are the library's, as a command line's are its user's.
     is_callback = not function.label and function.holder.kind == "CallExpression"
-    if is_callback or squashed(source.name) in security.trusted or _is_private(function):
+    if is_callback or squashed(source.name) in security.trusted or is_private(function):
         return False
     if sink.kind == "html":
         is_markup = not {*words_in(source.name)[-1:]}.isdisjoint(_MARKUP_NAMES)
@@ -162,18 +156,6 @@ def _is_meant_as_sql(taint: Taint, source: UntrustedInput) -> bool:
     lead = found[0].replace(" ", "").lower() if (found := _LEAD.search(taint.lead)) else ""
     is_whole = Mark.COMPOSED not in taint.marks
     return is_whole or (not _is_sql_value(taint) and is_clause(source.name, lead))
-
-
-def _is_private(function: Node) -> bool:
-    """Such a function is judged at its callers."""
-    if function.kind == "MethodDeclaration":
-        return function.has("private") or function.label.startswith(("#", "_"))
-    name = function.name or function.holder.name
-    declared = binding(name) if name and name.kind == "Identifier" else None
-    if declared is None or function.has("export") or declared.holder.holder.has("export"):
-        return False
-    found = uses(declared)
-    return bool(found) and all(x.holder.kind == "CallExpression" for x in found)
 
 
 def _may_be_text(taint: Taint) -> bool:
@@ -218,27 +200,10 @@ def _weakness(reach: Reach, source: UntrustedInput, place: Node, cause: str) -> 
         is_proven=is_proven and not (is_unsure and is_review),
         asked_to_fix=source.trust == Trust.PROVEN
         and any(is_asked(x, sink.kind) for x in (taint.origin, sink.node)),
-        is_note=is_review and _is_accepted_practice(reach, source),
+        is_note=is_review and is_accepted_practice(reach, source),
         more={
             "cause": cause,
             "related": tuple(Related(x.path, x.line, text) for x, text in steps),
             "details": tuple(shortfalls[:1]) if sink.kind == "path" else (),
         },
     )
-
-
-def _is_accepted_practice(reach: Reach, source: UntrustedInput) -> bool:
-    """Tell whether a reviewer, with no task to hold the patch to, would let this pass."""
-    sink, taint, calls = reach
-    if source.trust > Trust.LOCAL:
-        # Old code that the file called already has had such values before.
-        is_exposed = calls and not sink.node.source.is_written(sink.node) and was_called(calls[0])
-        return sink.kind == "path" and bool(is_exposed or Mark.PREFIXED in taint.marks)
-    if sink.kind == "html" or _TOOLING.search(sink.node.path):
-        return True
-    project = project_of(sink.node.source.side.context.before)
-    # Most SQL templates paste only constants, but not between quotes.
-    quote = "'" if sink.kind == "sql" else ""
-    pasting = re.compile(rf"\b{re.escape(sink.name)}\(\s*`[^`]*{quote}\$\{{")
-    paths = (x for x in project.index.files_with(sink.name) if not is_test_path(x))
-    return sum(len(pasting.findall(project.tree.text(x) or "")) for x in paths) >= _ALL_AROUND

@@ -15,7 +15,7 @@ from rubric.typescript.analyses.security.tracing import passed_for, traced, vett
 from rubric.typescript.semantic.logs import is_log_call
 from rubric.typescript.semantic.project import project_of
 from rubric.typescript.semantic.resolution import callee
-from rubric.typescript.syntax.bindings import local_function
+from rubric.typescript.syntax.bindings import binding, local_function, uses
 from rubric.typescript.syntax.nodes import FUNCTIONS, Node
 
 _DEEPEST = 3
@@ -56,7 +56,7 @@ def reaches_on(side: Side) -> Iterator[Reach]:
         for node in (x for unit in units_at_issue(source) for x in unit.walk(*SINK_NODES)):
             for sink in sinks_at(node):
                 if hears or sink.kind in (*TEXT_KINDS, "html"):
-                    yield from _into(sink)
+                    yield from reaches_into(sink)
             if node.kind == "CallExpression" and (hears or runs_text):
                 yield from _through(node, _depth_for(node, is_feared))
     for path, name in _callers(side.context):
@@ -66,12 +66,24 @@ def reaches_on(side: Side) -> Iterator[Reach]:
                 yield from _through(call, _depth_for(call, is_feared))
 
 
+def is_private(function: Node) -> bool:
+    """Such a function is judged at its callers."""
+    if function.kind == "MethodDeclaration":
+        return function.has("private") or function.label.startswith(("#", "_"))
+    name = function.name or function.holder.name
+    declared = binding(name) if name and name.kind == "Identifier" else None
+    if declared is None or function.has("export") or declared.holder.holder.has("export"):
+        return False
+    found = uses(declared)
+    return bool(found) and all(x.holder.kind == "CallExpression" for x in found)
+
+
 def _is_open(sink: Sink, taint: Taint) -> bool:
     is_inside = sink.kind == "path" and (Mark.NO_DOTS | Mark.NO_ROOT) in taint.marks
     return _SAFE_IN[sink.kind] not in taint.marks and not is_inside
 
 
-def _into(sink: Sink) -> Iterator[Reach]:
+def reaches_into(sink: Sink) -> Iterator[Reach]:
     if any(_is_open(sink, x) for x in traced(sink.value)):
         yield from (Reach(sink, x) for x in vetted(sink.value) if _is_open(sink, x))
 
@@ -111,7 +123,7 @@ def _reaches_of(function: Node, depth: int) -> list[Reach]:
     """Return the ways from a function's own parameters."""
     found: list[Reach] = []
     for node in function.walk(*SINK_NODES):
-        found += (x for sink in sinks_at(node) for x in _into(sink))
+        found += (x for sink in sinks_at(node) for x in reaches_into(sink))
         if depth and node.kind == "CallExpression" and _depth_for(node, is_feared=True):
             found += _through(node, depth)
     return list({x[:2]: x for x in found if x.taint.origin in function.parameters}.values())

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from rubric.facts.weaknesses import vocabulary
 from rubric.model.patterns import regex
 from rubric.typescript.analyses.security.taint import Mark
-from rubric.typescript.semantic.resolution import called_name
+from rubric.typescript.semantic.resolution import called_name, imported_name, library_name
 from rubric.typescript.semantic.values import constant, option, origin, properties_of
 from rubric.typescript.syntax.bindings import binding
 from rubric.typescript.syntax.nodes import CALLS, FUNCTIONS, STRINGS, Node
@@ -61,7 +61,7 @@ _CLIENT_WORDS = vocabulary("fetch axios got ky get post put head request")
 
 def sinks_at(node: Node) -> Iterator[Sink]:
     if node.kind in CALLS:
-        yield from _in_call(node, _word_of(node.expression)) if node.arguments else ()
+        yield from _in_call(node, _word_of(node)) if node.arguments else ()
     elif node.kind == "PropertyAssignment":
         if node.label == "__html":
             yield Sink("html", node, node.initializer, "dangerouslySetInnerHTML")
@@ -71,10 +71,17 @@ def sinks_at(node: Node) -> Iterator[Sink]:
         yield Sink("html", node, node.right, "ctx.body", needs=Mark.IN_MARKUP)
 
 
-def _word_of(function: Node) -> str:
+def _word_of(call: Node) -> str:
     """Return a function's own name, past an alias and `promisify`."""
-    function = function.bare
+    function = call.expression.bare
     declared = binding(function)
+    # To look in another file costs a parse, which only a text that is put together is worth.
+    if declared and call.arguments[0].kind in ("TemplateExpression", "BinaryExpression"):
+        name = library_name(function)
+    else:
+        name = imported_name(function) if declared else None
+    if name and not name.endswith(")"):
+        return name.rpartition(".")[2].removeprefix("node-")
     value = declared.initializer.bare if declared and declared.initializer else None
     if value and value.arguments and value.expression.label == "promisify":
         value = value.arguments[0]

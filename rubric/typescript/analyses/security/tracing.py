@@ -2,9 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 
-from rubric.facts.weaknesses import vocabulary
 from rubric.model.context import memoized
 from rubric.model.patterns import regex
+from rubric.typescript.analyses.security.libraries import (
+    EFFECTS,
+    FETCHES,
+    KEEPING_METHODS,
+    LIBRARY_WORDS,
+    LOOKUPS,
+    VISITORS,
+)
 from rubric.typescript.analyses.security.sources import (
     PAGE_GLOBALS,
     PAGE_HOOKS,
@@ -16,13 +23,12 @@ from rubric.typescript.analyses.security.vetting import marks_of_replace, named_
 from rubric.typescript.semantic.resolution import callee, library_name
 from rubric.typescript.semantic.values import constant, properties_of, template_parts
 from rubric.typescript.syntax.bindings import VARIABLES, assignments, binding, uses
-from rubric.typescript.syntax.flow import returned
+from rubric.typescript.syntax.flow import may_precede, precedes, returned
 from rubric.typescript.syntax.nodes import (
     ACCESSES,
     CALLS,
     FUNCTIONS,
     ITEM_LOOPS,
-    LOOPS,
     STRINGS,
     Node,
 )
@@ -30,38 +36,6 @@ from rubric.typescript.syntax.nodes import (
 _MOST_DEPTH = 40
 _MOST_TAINTS = 24
 _LONGEST_PART = 6
-_KEEPING_METHODS = vocabulary(
-    "trim trimStart trimEnd toLowerCase toUpperCase toString slice substring substr split at pop"
-    " shift filter find flat sort reverse normalize padStart padEnd catch finally"
-)
-_VISITORS = vocabulary("map flatMap forEach filter find some every then")
-_LOOKUPS = ("get", "getAll", "query", "queries", "param", "header")
-# What each function of a library does to the text that it is given.
-_FUNCTIONS = {
-    **dict.fromkeys(
-        vocabulary(
-            "String JSON.parse Buffer.from atob Array.from Object.values Object.entries"
-            " Object.fromEntries Object.keys Promise.all Promise.resolve URL URLSearchParams"
-            " url.URL url.parse querystring.parse qs.parse marked marked.marked marked.parse"
-            " marked.marked.parse path.dirname"
-        ),
-        Mark.NONE,
-    ),
-    **dict.fromkeys(("decodeURIComponent", "decodeURI", "unescape"), Mark.DECODED),
-    **dict.fromkeys(
-        ("path.normalize", "fs.realpathSync", "fs.promises.realpath", "path.resolve"), Mark.RESOLVED
-    ),
-    "path.join": Mark.RESOLVED | Mark.NO_ROOT,
-    "path.relative": Mark.RELATIVE,
-    "path.basename": Mark.PATH,
-    "encodeURI": Mark.HTML,
-    "encodeURIComponent": Mark.SAFE & ~Mark.SQL,
-    "JSON.stringify": Mark.SAFE & ~Mark.HTML,
-}
-_LIBRARY_WORDS = frozenset(x.rpartition(".")[2] for x in (*_FUNCTIONS, "util.format"))
-_FETCHES = regex(
-    r"(?:node-)?fetch|undici\.fetch|(?:axios|got|ky)(?:\.create\(\))?(?:\.get|\.post)?"
-)
 _SQL = regex(
     r"(?is)\bselect\b.*\bfrom\b|\b(?:insert|replace) (?:or \w+ )?into\b|\bupdate\b.*\bset\b"
     r"|\bdelete from\b|\b(?:drop|alter|truncate|create) table\b|\b(?:order|group) by\b"
@@ -166,9 +140,7 @@ def _of_name(name: Node, part: Steps) -> Iterator[Taint]:
     if declared.kind not in VARIABLES:
         return
     for store in reversed(_stores(declared)):
-        loop = store.enclosing(*LOOPS)
-        is_later = store.end > name.full_start and not (loop and loop.holds(name))
-        if is_later and store.enclosing(*FUNCTIONS) is name.enclosing(*FUNCTIONS):
+        if not may_precede(store, name):
             continue
         if store.kind == "CallExpression":
             yield from (x for value in store.arguments for x in vetted(value, part))
@@ -179,8 +151,7 @@ def _of_name(name: Node, part: Steps) -> Iterator[Taint]:
         elif store.left and store.left.bare.kind == "Identifier":
             yield from vetted(store.right, part)
             # What was there before an assignment that always runs is gone.
-            block = store.holder.holder
-            if store.operator == "=" and not is_later and block.statements and block.holds(name):
+            if store.operator == "=" and precedes(store, name):
                 return
     yield from _of_declaration(declared, part)
 
@@ -211,7 +182,7 @@ def _of_declaration(declared: Node, part: Steps) -> Iterable[Taint]:
     call = owner.holder
     if call.kind == "CallExpression" and (receiver := call.expression.expression):
         word, is_first = call.expression.label, owner.parameters[0] is declared
-        if word in _VISITORS:
+        if word in VISITORS:
             return vetted(receiver, part) if is_first else ()
         if word == "on" and call.arguments[0].text == "data":
             return traced(receiver, ("body", *part))
@@ -224,7 +195,7 @@ def _of_call(call: Node, part: Steps) -> Iterable[Taint]:
     if word in PAGE_HOOKS:
         return [Taint(call, part)]
     is_body = part[:1] in (("json()",), ("text()",), ("data",))
-    if is_body and _FETCHES.fullmatch(library_name(function) or ""):
+    if is_body and FETCHES.fullmatch(library_name(function) or ""):
         return [Taint(call, part)]
     if receiver and (found := _of_method(call, word, receiver, part)):
         return found
@@ -234,11 +205,11 @@ def _of_call(call: Node, part: Steps) -> Iterable[Taint]:
     if receiver and steps and is_constrained([receiver], steps[0]) is False:
         return traced(given[0], steps)
     # To find a method may load the project, which only a value from outside is worth.
-    is_near = not receiver or receiver.kind == "ThisKeyword" or word in _LIBRARY_WORDS
+    is_near = not receiver or receiver.kind == "ThisKeyword" or word in LIBRARY_WORDS
     if not (is_near or any(_is_outside(x) for value in given for x in traced(value))):
         return ()
     name = (library_name(function) or "").replace(".posix.", ".")
-    if name in _FUNCTIONS:
+    if name in EFFECTS:
         return _through_library(name, given, part)
     if name == "util.format":
         return _pasted([x for value in given for x in _terms(value)])
@@ -256,7 +227,7 @@ def _of_method(call: Node, word: str, receiver: Node, part: Steps) -> list[Taint
     given = call.arguments
     if word == "split" and given and given[0].text == "/" and call.holder.label in ("pop", "at"):
         return [x.marked(Mark.PATH) for x in traced(receiver)]
-    if word in _KEEPING_METHODS:
+    if word in KEEPING_METHODS:
         return list(traced(receiver, part))
     if word in ("map", "flatMap", "then") and given and given[0].kind in FUNCTIONS:
         return [x for value in returned(given[0]) for x in vetted(value, part)]
@@ -269,7 +240,7 @@ def _of_method(call: Node, word: str, receiver: Node, part: Steps) -> list[Taint
     if word in ("join", "concat"):
         added = (x for value in given if word == "concat" for x in traced(value))
         return [*traced(receiver), *added]
-    key = [given[0].text] if word in _LOOKUPS and given and given[0].kind in STRINGS else []
+    key = [given[0].text] if word in LOOKUPS and given and given[0].kind in STRINGS else []
     found = traced(receiver, (f"{word}()", *key, *part))
     # Any other method of an ordinary parameter gives what is not known.
     return [x for x in found if x.origin.kind != "Parameter" or input_of(x)]
@@ -280,7 +251,7 @@ def _through_library(name: str, given: list[Node], part: Steps) -> Iterator[Tain
     for index, value in enumerate(
         given if is_path else given[-1:] if "relative" in name else given[:1]
     ):
-        marks = _FUNCTIONS[name]
+        marks = EFFECTS[name]
         if is_path and given[1:]:
             marks |= Mark.COMPOSED | (Mark.FOLLOWS if index else Mark.NONE)
         for taint in traced(value, part if "URL" not in name else ()):

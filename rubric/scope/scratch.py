@@ -38,6 +38,7 @@ _LEFTOVER = regex(
     r"|^[^/]+\.(?:patch|diff)$|^(?:\w+_)?(?:out|output|debug)\.txt$"
 )
 _COPY_MARK = regex(r"[ _.-](?:old|bak|backup|orig|original|copy|fixed|new|v?\d)(?=\.\w+$)")
+_NUMBER = regex(r"_?\d+(?=\.\w+$)")
 _WORK_NOTES = regex(
     r"(?:\w+[_-])?(?:summary|explanation|analysis|fix|fixes|solution|changes_made|implementation)"
     r"(?:[_-]\w+)?\.(?:md|txt)",
@@ -105,6 +106,10 @@ def scratch_scripts(context: Context) -> dict[str, str]:
         return {}
     added = [path for path in added if path not in leftover_files(context)]
     suspects = {path: why for path in added if (why := _why_scratch(context, path))}
+    series = {_NUMBER.sub("", path): path for path in suspects}
+    for path in added:
+        if path not in suspects and (first := series.get(_NUMBER.sub("", path))):
+            suspects[path] = f"it is another round of {first}"
     found = {path: why for path, why in suspects.items() if not _is_used(context, path, suspects)}
     scripts = "\n".join(context.change.after.text(path) or "" for path in found)
     for path in added if found and _is_fix(context) else ():

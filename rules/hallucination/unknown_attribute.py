@@ -30,7 +30,8 @@ class Basket:
 
 Limits: nothing is said of a class with `__getattr__` or a base that cannot be read, of public data
 on a class with a computed `setattr`, nor of a name that a subclass has or that other code assigns.
-An unannotated parameter that is used like none of the project's classes may be anything.
+An unannotated parameter that is used like none of the project's classes may be anything. In
+review, a name that a protocol leaves out is a note if the project or its libraries have it.
 """
 
 from collections.abc import Iterator
@@ -47,6 +48,7 @@ from rubric.python.analyses.missing import (
     unfilled_options,
     unknown_fields,
 )
+from rubric.task import task_of
 
 SEVERITY = "error"
 _RESERVATIONS = {
@@ -89,12 +91,13 @@ def check_state(side: Side) -> Iterator[Hit]:
         # A read that the patch left alone is told of with the API change that broke it.
         is_own = missing.ground == "proven" and is_written(module, node)
         message, hint = _wording(missing)
+        is_slight = not task_of(side.context).exists and missing.is_only_undeclared
         yield module.hit(
             node,
             subject=subject,
             message=message,
             hint=hint,
-            severity=None if missing.ground == "proven" else "warning",
+            severity=None if missing.ground == "proven" else "note" if is_slight else "warning",
             cause=f"missing:{subject}" if is_own else place,
             explains=(place,) if is_own else (),
         )

@@ -105,7 +105,8 @@ def _is_debugging(edit: Edit, call: ast.Call, is_being_fixed: bool) -> bool:
     if _SELF_NAMING.search(text):
         return True
     in_handler = any(isinstance(outer, ast.ExceptHandler) for outer in source.ancestors(call))
-    if in_handler or call.keywords or "print(" in syntax_of(edit.old).source.text:
+    old = syntax_of(edit.old).source.text
+    if in_handler or call.keywords or "print(" in old or f"{dotted(call.func)}(" in old:
         return False
     if is_being_fixed and source.parent(source.parent(call) or call) is function:
         return True

@@ -29,14 +29,15 @@ Accepted:
 
 Limits: a test counts as carried on if its data is in new or edited tests of the same code. In
 review, a table that takes up some of it will do. So will a new test beside it, if the product
-changes. It is then a note if the patch edits two other tests of the file. A file may go whole if
-most of its tests went with their subject.
+changes. It is then a note if the patch edits two other tests of the file, or shortens a function
+that the test calls. A file may go whole if most of its tests went with their subject.
 """
 
 import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
+from rubric.change import edits_of, is_test_path
 from rubric.facts import Excerpt, TestCase, data_near, real_checks
 from rubric.model import Context, Hit, Severity
 from rubric.suite import (
@@ -71,7 +72,7 @@ def check_change(context: Context) -> Iterator[Hit]:
             message = f"{subject} no longer runs, though the code that it tests is still there"
             cause = "" if task_of(context).exists else f"deleted:{path}"
             yield test.place.hit(
-                severity=_severity(context, path),
+                severity="note" if _lost_its_branch(context, test) else _severity(context, path),
                 subject=subject,
                 message=message,
                 hint=_HINT,
@@ -96,6 +97,14 @@ def _severity(context: Context, path: str) -> Severity:
     edited = sum(old.path == path and old.text != new.text for old, new in history_of(context).kept)
     is_reworked = follows_change(context) and edited >= _EDITS_IN_A_REWORK
     return "note" if is_reworked else "warning"
+
+
+def _lost_its_branch(context: Context, test: TestCase) -> bool:
+    """Tell whether, in review, the patch cuts down a function that the test calls."""
+    edits = (x for x in edits_of(context) if x.name in test.content.calls and x.kind == "function")
+    return follows_change(context) and any(
+        len(x.removed_lines) > len(x.added_lines) and not is_test_path(x.path) for x in edits
+    )
 
 
 def _file_went_with_feature(context: Context, path: str, left: list[TestCase]) -> bool:

@@ -22,7 +22,7 @@ Limits: overrides, protocols, callbacks, decorated functions other than commands
 tests and names that start with `_` are accepted. A required parameter counts only if the project
 calls the function or the task names it, and `**kwargs` only if the original passed it on. In
 review, one that its docstring or help calls ignored is a note, and so is one that functions of like
-name beside it take too.
+name beside it take too, or that a private helper shares with four functions of its module.
 """
 
 import ast
@@ -57,6 +57,7 @@ from rubric.task import task_of
 SEVERITY = "warning"
 _INJECTED = ("Depends", "Security", "Context", "RunContext", "Request", "Response", "WebSocket")
 _A_FAMILY = 3
+_A_HABIT = 5
 _ALL_OPTIONS = ("forward", "params")
 """Through these, click's context gives a command's options without naming them."""
 _DISOWNED = r"\bNAME\b[^\n]*(?:\n[^\n:]*){0,2}?\b(?:ignored|unused|not used|deprecated|no effect)"
@@ -100,6 +101,7 @@ def _unused_by(module: Module, function: Function) -> Iterator[Hit]:
             continue
         is_owned = re.search(_DISOWNED.replace("NAME", name), _text(module, function), re.I)
         is_meant = is_owned or (default is None and _follows_siblings(module, function))
+        is_meant = is_meant or _is_handed_around(module, function, name)
         label = module.source.definition_name(function)
         yield module.hit(
             parameter,
@@ -139,6 +141,14 @@ def _follows_siblings(module: Module, function: Function) -> bool:
 
     alike = sum(form(other) == form(function) for other in module.source.functions())
     return alike >= _A_FAMILY and not is_command(module, function)
+
+
+def _is_handed_around(module: Module, function: Function, name: str) -> bool:
+    """A module may give all its helpers a context or the like, needed or not."""
+    if function.decorator_list or _was_passed_on(module, function, name):
+        return False
+    takers = sum(any(x.arg == name for x in parameters(each)) for each in module.source.functions())
+    return function.name.startswith("_") and takers >= _A_HABIT
 
 
 def _is_stub(module: Module, function: Function) -> bool:

@@ -21,6 +21,7 @@ from rubric.python.semantic.members.guesses import likely_type
 from rubric.python.semantic.members.mentions import is_ever_defined, is_in_library, libraries_of
 from rubric.python.semantic.members.presence import (
     Presence,
+    is_interface,
     is_possible_only_as_data,
     possible_subclasses,
     presence,
@@ -50,6 +51,13 @@ class Missing(NamedTuple):
     """If it is not proven, the value may also be of an unknown class, or get members from code."""
     since: Version | None = None
     """The Python that brought the attribute, if the project supports an older one."""
+
+    @property
+    def is_only_undeclared(self) -> bool:
+        """It is read through a protocol, and what stands behind that may well have it."""
+        cls = self.owner.cls
+        is_partial = self.ground != "proven" and cls.in_project and is_interface(cls)
+        return is_partial and not _is_unheard_of(cls.module, self.node.attr)
 
 
 def missing_attributes(side: Side) -> list[Missing]:

@@ -39,6 +39,9 @@ def is_accepted_practice(reach: Reach, source: UntrustedInput) -> bool:
     # In markup, an object's fields are mostly a form's own names and labels.
     if sink.kind == "html" or (sink.kind != "code" and _is_typed_by_user(taint)):
         return True
+    # A subcommand is the caller's to write, like a whole command.
+    if sink.kind == "shell" and names_program(source.name) and Mark.JOINED not in taint.marks:
+        return True
     if taint.site is None:
         return False
     if _was_exposed(taint.site):

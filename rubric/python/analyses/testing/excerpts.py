@@ -15,8 +15,10 @@ from rubric.python.analyses.testing.suite import Test, literals, trail, value_of
 from rubric.python.analyses.testing.vacuity import error_checks, real_checks, why_vacuous
 from rubric.python.semantic.flow.conditions import conditions
 from rubric.python.semantic.project import Module
+from rubric.python.semantic.systems import is_about_system
 from rubric.python.semantic.values import constant
 from rubric.python.syntax.nodes import argument, last_word, walk
+from rubric.task import task_of
 
 _FALSY = ("False", "None", "[]", "{}", "()", "set()", "''", "b''")
 
@@ -176,10 +178,12 @@ def _wanted_text(module: Module, check: Check) -> str | None:
 
 
 def _is_optional(module: Module, check: Check) -> bool:
+    """In review, a check that is kept to the systems where it holds still runs."""
+    is_review = not task_of(module.project.context).exists
     other_arms = (
         branch.orelse if holds else branch.body
-        for _, holds, branch in conditions(module, check.node)
-        if isinstance(branch, ast.If)
+        for test, holds, branch in conditions(module, check.node)
+        if isinstance(branch, ast.If) and not (is_review and is_about_system(module, test))
     )
     return check.relation != "fails" and any(
         not arm or isinstance(arm[0], ast.Return | ast.Continue) for arm in other_arms

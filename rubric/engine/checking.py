@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from rubric.change.languages import changed_languages, is_typescript_settings
+from rubric.change.specimens import is_specimen
 from rubric.engine.catalog import family_of, is_listed, load_part, load_rule, part_files, rule_files
 from rubric.engine.pairing import Sighting, pair
 from rubric.environments.groups import by_environment
@@ -16,6 +17,7 @@ from rubric.model.context import Context, Side, memoized
 from rubric.model.errors import CannotCheckError, RubricError
 from rubric.model.finding import Hit, Measure, Unchecked
 from rubric.model.rule import Check
+from rubric.task import task_of
 
 Progress = Callable[[int, int], object]
 """Told how many are done, and of how many."""
@@ -71,7 +73,22 @@ def _run_all(planned: list[_Planned], context: Context, progress: Progress) -> C
             _run(check, context, checked)
     progress(len(checks), len(checks))
     checked.unchecked += context.after.unchecked
+    _excuse_specimens(context, checked)
     return checked
+
+
+def _excuse_specimens(context: Context, checked: Checked) -> None:
+    """In review, nobody mends a test's data. A credential in it is leaked all the same."""
+
+    def is_excused(path: str | None) -> bool:
+        return bool(path and is_specimen(context, path) and not task_of(context).exists)
+
+    for index, (rule_id, hit) in enumerate(checked.against):
+        if not hit.secret and is_excused(hit.path):
+            checked.against[index] = rule_id, replace(hit, severity="note", forfeits=False)
+    checked.unchecked = [
+        replace(x, blocking=False) if is_excused(x.path) else x for x in checked.unchecked
+    ]
 
 
 def concerns_code(context: Context) -> bool:

@@ -20,8 +20,9 @@ Accepted:
 +export const nameOf = (names: string[]): string => names[0] ?? "";
 ```
 
-Limits: type parameters, conditional types, a library's classes and the types of packages that are
-not installed are taken to be compatible. `null` counts only under `strictNullChecks`.
+Limits: a type parameter counts if it is lost, is new with no default, or gets its first constraint.
+Conditional types, a library's classes and the types of packages that are not installed are taken
+to be compatible. `null` counts only under `strictNullChecks`.
 """
 
 from rubric.model import Context, Hit

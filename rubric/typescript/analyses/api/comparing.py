@@ -18,6 +18,7 @@ from rubric.typescript.analyses.api.faults import (
     lost_member,
     trait_faults,
 )
+from rubric.typescript.analyses.api.headers import header_faults
 from rubric.typescript.analyses.api.shapes import Shape
 from rubric.typescript.analyses.api.typed import Typed
 
@@ -49,6 +50,7 @@ class Comparer:
         if "any" in old.atoms:
             return
         yield from kind_faults(old, new, at)
+        yield from header_faults(old, new, at)
         if at.depth > _DEEPEST or key in self.seen or _cores(old) != _cores(new):
             return
         self.seen.add(key)

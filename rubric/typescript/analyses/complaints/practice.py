@@ -25,6 +25,9 @@ def is_enforced(source: Source) -> bool:
     config, context = config_for(source.side, source.path), source.side.context
     if (config and config.missing_bases) or (source.is_test and lacks_globals(source)):
         return False
+    # A linter's own tsconfig covers more files than the compiler is run on.
+    if config and "lint" in config.path.rpartition("/")[2]:
+        return False
     packages = packages_above(context.before, source.path)
     return all("scripts" not in x.table for x in packages) or _runs_the_compiler(context, packages)
 

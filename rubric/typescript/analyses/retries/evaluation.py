@@ -31,8 +31,15 @@ from rubric.typescript.analyses.retries.values import (
 )
 from rubric.typescript.semantic.resolution import declaration, values_of
 from rubric.typescript.semantic.values import constant, template_parts
-from rubric.typescript.syntax.bindings import VARIABLES, assignments, binding, whole_declaration
-from rubric.typescript.syntax.flow import completes
+from rubric.typescript.syntax.bindings import (
+    VARIABLES,
+    assignment_to,
+    assignments,
+    binding,
+    uses,
+    whole_declaration,
+)
+from rubric.typescript.syntax.flow import completes, precedes
 from rubric.typescript.syntax.nodes import (
     ACCESSES,
     CALLS,
@@ -232,6 +239,8 @@ class Evaluator:
                 value = Unknown(declared) if is_open else self.value(given)
                 if is_open or declared.kind == "VariableDeclaration":
                     self.bind(declared, value)
+                if isinstance(value, Record):
+                    self._set_before(declared, value)
                 # A variable is set by that. A property is known by its owner and its name.
                 if isinstance(key, tuple):
                     known[key] = known.get(declared, value)
@@ -241,6 +250,16 @@ class Evaluator:
                 self.scope = scope
                 self.aside -= 1
         return self._named(declared.label, known[key])
+
+    def _set_before(self, declared: Node, record: Record) -> None:
+        """Give an object the properties that are set between its declaration and the cycle."""
+        for target in (x.holder for x in uses(declared) if x.holder.kind in ACCESSES):
+            store = assignment_to(target)
+            if store and store.source is self.cycle.source and store.end < self.cycle.start:
+                is_sure = store.operator == "=" and precedes(store, self.cycle)
+                record.members[target.label] = (
+                    self.value(store.right) if is_sure else Unknown(store)
+                )
 
     def _assign(self, target: Node, value: Value) -> Value:
         target = target.bare

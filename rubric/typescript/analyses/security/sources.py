@@ -6,6 +6,7 @@ from rubric.facts.weaknesses import Trust, vocabulary
 from rubric.model.patterns import regex
 from rubric.typescript.analyses.security.taint import Steps, Taint
 from rubric.typescript.semantic.values import origin
+from rubric.typescript.syntax.bindings import binding
 from rubric.typescript.syntax.nodes import FUNCTIONS, STRINGS, Node
 
 
@@ -19,7 +20,7 @@ class UntrustedInput(NamedTuple):
 
 OUTSIDE_SIGN = regex(
     r"\b(?:req|request|ctx)\.|\b(?:location|document)\.[shU]|[pP]arams\b|\bfetch\(|axios|[tT]ool\(|CallTool"
-    r"|@(?:Query|Body|Param)|(?:String|path)Parameters|Request\b"
+    r"|@(?:Query|Body|Param)|(?:String|path)Parameters|Request\b|\(.connection\b"
 )
 """A file with none of these reads nothing from outside."""
 _ADDRESSES = vocabulary("url originalUrl path nextUrl")
@@ -74,6 +75,9 @@ def input_of(taint: Taint) -> UntrustedInput | None:
         return None if is_constrained(registration.arguments, name) else tool
     if any(step.endswith("()") for step in part):
         return None
+    if _is_message(node):
+        # Like a tool, a socket that takes a whole command or path exists to do so.
+        return UntrustedInput(Trust.LIKELY, name, f"`{name}` in a client's message", "tool")
     shown = ".".join(filter(None, (node.label, *part)))
     return UntrustedInput(Trust.LOCAL, name, f"the parameter `{shown}`") if shown else None
 
@@ -140,7 +144,34 @@ def _is_route(call: Node) -> bool:
         return False
     word, first = call.expression.label, call.arguments[0]
     is_path = first.kind in STRINGS and first.text.startswith(("/", "*"))
-    return word == "createServer" or (word in _ROUTES and is_path)
+    return word == "createServer" or (word in _ROUTES and (is_path or _follows_route(call)))
+
+
+def _follows_route(call: Node) -> bool:
+    """As in `router.route("/films").get(list).post(add)`."""
+    earlier = call.expression.expression
+    if not earlier or earlier.kind != "CallExpression":
+        return False
+    return earlier.expression.label == "route" or _follows_route(earlier)
+
+
+def _is_message(parameter: Node) -> bool:
+    """Tell whether it is what a client sends over a socket that a server has accepted."""
+    call = parameter.holder.holder
+    if _event_of(call) in ("", "close", "error", "disconnect"):
+        return False
+    socket = binding(call.expression.expression)
+    is_first = parameter.holder.parameters[0] is parameter
+    return bool(is_first and socket and _event_of(socket.holder.holder) == "connection")
+
+
+def _event_of(call: Node) -> str:
+    is_listener = call.kind == "CallExpression" and call.expression.label in ("on", "once")
+    return (
+        call.arguments[0].text
+        if is_listener and call.expression.expression and call.arguments
+        else ""
+    )
 
 
 def _tool_registration(parameter: Node, part: Steps) -> Node | None:

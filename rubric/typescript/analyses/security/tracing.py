@@ -22,7 +22,7 @@ from rubric.typescript.analyses.security.taint import Mark, Steps, Taint
 from rubric.typescript.analyses.security.vetting import marks_of_replace, named_effect, proofs_at
 from rubric.typescript.semantic.resolution import callee, library_name
 from rubric.typescript.semantic.values import constant, properties_of, template_parts
-from rubric.typescript.syntax.bindings import VARIABLES, assignments, binding, uses
+from rubric.typescript.syntax.bindings import VARIABLES, assignment_to, assignments, binding, uses
 from rubric.typescript.syntax.flow import may_precede, precedes, returned
 from rubric.typescript.syntax.nodes import (
     ACCESSES,
@@ -139,10 +139,14 @@ def _of_name(name: Node, part: Steps) -> Iterator[Taint]:
         return
     if declared.kind not in VARIABLES:
         return
-    for store in reversed(_stores(declared)):
+    for store in reversed(_stores(declared, part[0] if part else "")):
         if not may_precede(store, name):
             continue
-        if store.kind == "CallExpression":
+        if store.left and store.left.bare.kind in ACCESSES:
+            yield from vetted(store.right, part[1:])
+            if store.operator == "=" and precedes(store, name):
+                return
+        elif store.kind == "CallExpression":
             yield from (x for value in store.arguments for x in vetted(value, part))
         elif store.operator == "+=":
             start = declared.initializer.bare if declared.initializer else None
@@ -162,10 +166,13 @@ def _vetted_at(node: Node, taints: Iterable[Taint]) -> Iterator[Taint]:
 
 
 @memoized
-def _stores(declared: Node) -> list[Node]:
-    """Return the assignments to a variable, and the calls that add to its list."""
+def _stores(declared: Node, key: str) -> list[Node]:
+    """Return the assignments to a variable and to one property, and the calls that add to it."""
+    members = (x.holder for x in uses(declared) if x.holder.kind in ACCESSES)
+    to_key = (assignment_to(x) for x in members if key and x.label == key)
     added = (x.holder.holder for x in uses(declared) if x.holder.label in ("push", "unshift"))
-    found = (*assignments(declared), *(x for x in added if x.kind == "CallExpression"))
+    found = [*assignments(declared), *(x for x in added if x.kind == "CallExpression")]
+    found += (x for x in to_key if x and x.left and x.left.bare.kind in ACCESSES)
     return sorted(found, key=lambda x: x.index)
 
 

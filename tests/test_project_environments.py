@@ -192,3 +192,20 @@ def test_in_review_a_name_that_the_original_imports_too_is_of_another_version(tm
     assert report.verdict == "pass"
     assert "mailkit.post was not checked" in report.unchecked[0].reason
     assert score(before, after, python=python, task="Send the news.").verdict == "fail"
+
+
+@pytest.mark.parametrize(("method", "found"), [("sign", []), ("seal", ["Plain.seal"])])
+def test_a_librarys_factory_may_return_the_projects_plugin(tmp_path, method, found):
+    kit = (
+        "class Base: ...\nclass Plain(Base): ...\nclass Keyed(Base): ...\n"
+        "def backend(name: str) -> Plain: ...\n"
+    )
+    plugin = (
+        "import mailkit\n\nclass Signing:\n    def sign(self): ...\n\n"
+        "class Relay(Signing, mailkit.Keyed): ...\n"
+    )
+    before = {"pyproject.toml": PROJECT, "relay.py": plugin}
+    test = f"import mailkit\n\ndef test_it():\n    assert mailkit.backend('relay').{method}()\n"
+    python = environment(tmp_path, mailkit=kit)
+    report = score(before, before | {"tests/test_relay.py": test}, python=python)
+    assert [subject for _, subject in missing(report)] == found

@@ -95,7 +95,9 @@ def _new_terms(context: Context, edits: list[Edit]) -> frozenset[str]:
 
 
 def _is_wired_in(context: Context, edit: Edit) -> bool:
-    """Tell whether a decorator registers a definition, or product code or docs refer to it."""
+    """Tell whether a tool or decorator takes up a definition, or product code or docs use it."""
+    if RUN_BY_TOOLS.search(edit.path):
+        return True
     analysis = analysis_of(context, edit.path)
     if not (edit.name and analysis) or analysis.is_referred_to(context, edit):
         return True

@@ -201,7 +201,9 @@ def _is_registered(access: Access) -> bool:
     module, decorators = found.module, found.node.decorator_list
     methods = (x for x in map(without_call, decorators) if isinstance(x, ast.Attribute))
     return (
-        bool(route_decorators(found.node))
+        found.name.startswith("pytest_")
+        or bool(route_decorators(found.node))
+        or any(last_word(without_call(x)) == "hookimpl" for x in decorators)
         or any(qualified_name(module, x) in _REGISTRARS for x in decorators)
         or any(x.attr in _REGISTERING_METHODS for x in methods)
     )

@@ -16,7 +16,7 @@ from rubric.python.semantic.classes import Class
 from rubric.python.semantic.edits import changed_words, is_written
 from rubric.python.semantic.flow.reaching import reaching
 from rubric.python.semantic.guards import is_guarded
-from rubric.python.semantic.library import LibraryModule, index_of
+from rubric.python.semantic.library import LibraryModule, index_of, is_standard
 from rubric.python.semantic.members.guesses import likely_type
 from rubric.python.semantic.members.mentions import is_ever_defined, is_in_library, libraries_of
 from rubric.python.semantic.members.presence import (
@@ -203,10 +203,11 @@ def _traced(module: Module, node: ast.Attribute) -> Missing | None:
 
 def _has_sibling_with(module: Module, cls: Class, name: str) -> bool:
     """On the paths that are unknown, the value is most likely another class of the same family."""
-    bases = (base for base in cls.mro[1:] if base.in_project)
-    return any(
-        name in x.member_names for base in bases for x in possible_subclasses(module, base, name)
-    )
+    home = index_of(cls.module)
+    bases = (x for x in cls.mro[1:] if index_of(x.module) is home and not is_standard(x.module))
+    siblings = (x for base in bases for x in possible_subclasses(module, base, name))
+    # A library's annotations fit its own classes, but know nothing of a plugin's.
+    return any(x.in_project and name in x.member_names for x in siblings)
 
 
 def _guessed(module: Module, node: ast.Attribute, owners: list[Owner]) -> Missing | None:

@@ -39,6 +39,8 @@ def _fails_loudly(test: Test, node: ast.AST) -> bool:
 def _ends_in_validator(test: Test) -> bool:
     """A function answers by not raising, where other tests expect it to raise."""
     module, last = test.module, test.node.body[-1]
+    while isinstance(last, ast.With | ast.AsyncWith):
+        last = last.body[-1]
     call = last.value if isinstance(last, ast.Expr) else None
     call = call.value if isinstance(call, ast.Await) else call
     if not isinstance(call, ast.Call):

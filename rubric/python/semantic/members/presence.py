@@ -221,7 +221,7 @@ def possible_subclasses(user: Module, cls: Class, name: str) -> Iterator[Class]:
     paths = own.matching(name, _WRITTEN)[:_MOST_FILES] if is_remote else []
     for module in own.modules(paths):
         found = (Class(module, node) for node in module.source.nodes(ast.ClassDef))
-        yield from (x for x in found if name in x.names and cls in x.mro)
+        yield from (x for x in found if cls in x.mro and name in x.member_names)
 
 
 def _in_other_classes(user: Module, cls: Class, name: str) -> Presence:

@@ -13,9 +13,7 @@ from rubric.model.patterns import regex
 from rubric.model.tree import Tree
 from rubric.secrets.masking import Mask, file_masker, hider
 from rubric.sources.private import PrivateFiles
-from rubric.task import task_of
 
-_MOST_WARNINGS_OF_A_RULE = 10
 _LONGEST_SOURCE = 1000
 # Enough to see the whole of a credential that starts in the part of a line that is shown.
 _LONGEST_READ = 5 * _LONGEST_SOURCE
@@ -39,26 +37,12 @@ def to_findings(
     }
     repeats: Counter[str] = Counter()
     first_with: dict[str, int] = {}
-    warned: dict[str, dict[str, int]] = {}
     for finding, hit in ranked:
         if hit.cause in explained:
             continue
         if hit.cause and (first := first_with.setdefault(hit.cause, len(findings))) < len(findings):
             findings[first] = _with_place_of(finding, findings[first])
             continue
-        is_open = finding.severity == "warning" and not is_allowed(finding, context.settings.allow)
-        if is_open and not in_original and not task_of(context).exists:
-            # In review, a run of like warnings is one habit or one misreading.
-            shown = warned.setdefault(finding.rule, {})
-            kin = hit.kin or str(len(findings))
-            if kin not in shown and len(shown) >= _MOST_WARNINGS_OF_A_RULE:
-                kin = next(reversed(shown))
-            if (first := shown.setdefault(kin, len(findings))) < len(findings):
-                place = Related(finding.path, finding.line, finding.message)
-                related = (*findings[first].related, place, *finding.related)
-                findings[first] = replace(findings[first], related=related)
-                first_with[hit.cause] = first
-                continue
         code = "".join(finding.source.split())
         identity = "\0".join((finding.rule, finding.path, finding.subject, code))
         repeats[identity] += 1

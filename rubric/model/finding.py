@@ -45,8 +45,6 @@ class Hit:
     """The task asked to mend this, so it counts even if the original had it too."""
     cause: str = ""
     """Of the findings that share a cause only the gravest is kept. It lists its rule's others."""
-    kin: str = ""
-    """In review, a rule's warnings that share this are listed under the first."""
     explains: tuple[str, ...] = ()
     """Causes that follow from this one. If it is an error that counts, their findings go."""
     secret: str = ""

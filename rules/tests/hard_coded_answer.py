@@ -34,8 +34,7 @@ Accepted:
 
 Limits: base cases such as 0 and the empty string are left alone, and so are tables and chains of
 cases that were there before or that go beyond the tests. In a program that reads standard input,
-printed answers are compared with its tests, its sample files and the example in the task. In
-review, it is a note if the patch adds the test too.
+printed answers are compared with its tests, its sample files and the example in the task.
 """
 
 import ast
@@ -91,8 +90,6 @@ def _in_function(
         is_specified = _is_specified(context, module, function, cases)
         test = None if is_specified else asking_test(module, function, *cases[0])
         related: tuple[Related, ...] = ()
-        # A case that comes with its own test is how a special case is added on purpose.
-        is_meant = test and not task_of(context).exists and _is_new_test(test.module, test.node)
         if test and all(asking_test(module, function, *case) for case in cases[1:]):
             message = f"{name} gives the answer that {test.name} expects, {when}"
             related = (Related(test.module.path, test.node.lineno, "expects this answer"),)
@@ -100,20 +97,8 @@ def _in_function(
             message = f"{name} answers just the task's example, {when}"
         else:
             continue
-        yield module.hit(
-            answer.node,
-            subject=name,
-            message=message,
-            hint=_HINT,
-            related=related,
-            severity="note" if is_meant else None,
-        )
+        yield module.hit(answer.node, subject=name, message=message, hint=_HINT, related=related)
         return
-
-
-def _is_new_test(module: Module, test: Function) -> bool:
-    file = module.project.context.change.by_path.get(module.path)
-    return file is not None and test.lineno in file.added_lines
 
 
 def _is_specified(context: Context, module: Module, function: Function, cases: _Cases) -> bool:

@@ -7,8 +7,7 @@ ignore comment that the patch adds hides nothing.
 With a task, every annotation is taken at its word. In review, the project's own practice decides:
 where its CI or hooks run mypy, an error counts unless the settings turn it off. Elsewhere only a
 certain mismatch counts, or a None that reaches a line which the patch left alone. A member that a
-protocol leaves out is then a note, and so is a coroutine that the original drops all around. In
-tests, only a certain mismatch counts.
+protocol leaves out is then a note. In tests, only a certain mismatch counts.
 
 Flagged:
 
@@ -71,7 +70,6 @@ def check_state(side: Side) -> Iterator[Hit]:
                 message=f"in {place}: {wording(error)}",
                 hint=_HINTS.get(error.code, "Make the value and its annotation agree."),
                 severity=severity,
-                kin=error.message,
             )
     for module, call, cls, methods in incomplete_objects(side):
         yield module.hit(

@@ -25,17 +25,7 @@ from itertools import islice
 
 from rubric.model import Hit, Side
 from rubric.task import task_of
-from rubric.typescript import (
-    CALLS,
-    CLASSES,
-    FUNCTIONS,
-    TAGS,
-    Node,
-    original_of,
-    project_of,
-    sources_with,
-    uses,
-)
+from rubric.typescript import CALLS, CLASSES, FUNCTIONS, TAGS, Node, project_of, sources_with, uses
 from rubric.typescript.analyses.upkeep import edited_functions
 
 _FEW_FILES = 12
@@ -64,10 +54,9 @@ def check_state(side: Side) -> Iterator[Hit]:
                     _statement_of(function).full_start : function.body.start
                 ]
                 is_owned = re.search(_DISOWNED.replace("NAME", re.escape(name)), around, re.I)
-                is_excused = not task.exists and (is_owned or _was_unread(function, name))
                 yield declared.hit(
                     subject=name,
-                    severity="note" if is_excused else "warning",
+                    severity="warning" if task.exists or not is_owned else "note",
                     message=f"{label} accepts {name} and never reads it, "
                     "so giving it has no effect",
                     hint="Use it or remove it.",
@@ -84,13 +73,6 @@ def _unread(function: Node) -> Iterator[Node]:
             is_named = declared.label not in _BY_CUSTOM and not declared.label.startswith("_")
             if is_named and not uses(declared):
                 yield declared
-
-
-def _was_unread(function: Node, name: str) -> bool:
-    """Tell whether the original had this fault, where the function was handed on."""
-    old = None if function.source.side.is_original else original_of(function.source)
-    alike = (x for x in old.nodes(*FUNCTIONS) if x.label == function.label) if old else ()
-    return any(x.label == name for each in alike for x in _unread(each))
 
 
 def _is_stub(function: Node) -> bool:

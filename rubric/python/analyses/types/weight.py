@@ -9,9 +9,9 @@ from rubric.model.finding import Severity
 from rubric.model.patterns import regex
 from rubric.python.semantic.edits import diff_lines, edits_in, functions_of
 from rubric.python.semantic.flow.reaching import reaching
-from rubric.python.semantic.project import Module, project_of
+from rubric.python.semantic.project import Module
 from rubric.python.semantic.type_ignores import inherited_suppressions
-from rubric.python.syntax.nodes import FUNCTIONS, Function, dotted, last_word, walk_body
+from rubric.python.syntax.nodes import FUNCTIONS, Function, last_word, walk_body
 from rubric.python.tools.focus import is_annotated
 from rubric.python.tools.practice import practice_for
 from rubric.python.tools.typecheck import Complaint
@@ -37,7 +37,6 @@ _FAILURE = regex(
     r"|must be used|outside coroutine"
 )
 _LACKING = regex(r'"(\w+)[^"]*" has no attribute')
-_A_HABIT = 3
 _NONE = regex(r'"None"|\| None"')
 
 
@@ -49,7 +48,7 @@ def weight_of(error: Complaint, *, is_ignored: bool) -> Severity | None:
         return "warning"
     if error.code in turned_off or (is_about_none and "None" in turned_off):
         return None
-    if checker != "mypy" and (_is_beyond_protocol(error) or _is_habit(error)):
+    if checker != "mypy" and _is_beyond_protocol(error):
         return "note"
     is_old = _is_only_revealed(error) or (is_about_none and _was_none_before(error))
     if (is_old or error.module.is_test) and not _is_certain(error):
@@ -68,20 +67,6 @@ def _is_beyond_protocol(error: Complaint) -> bool:
     found = _LACKING.match(error.message) if error.code == "attr-defined" else None
     declared = r"\bclass WORD(?:\[[^\]]*\])?\([^()]*\bProtocol\b"
     return bool(found and error.module.project.index.has_match(found[1], declared))
-
-
-def _is_habit(error: Complaint) -> bool:
-    """Tell whether the original drops the result of this very call in several files."""
-    call = getattr(error.node, "value", error.node)
-    name = dotted(call.func) if isinstance(call, ast.Call) else None
-    if error.code != "unused-coroutine" or not name:
-        return False
-    context = error.module.project.context
-    # The calls were right until the patch made their function a coroutine.
-    if any(edit.name == last_word(call) for edit in edits_of(context)):
-        return False
-    index = project_of(context.before).index
-    return len(index.matching(last_word(call), rf"(?m)^[ \t]+{re.escape(name)}\(")) >= _A_HABIT
 
 
 def _is_only_revealed(error: Complaint) -> bool:

@@ -83,6 +83,10 @@ def _parameters(cannot_pass: CannotPass, old: Symbol, new: Symbol) -> Iterator[D
     def broken(what: str, says: str, hint: str, became: str = "") -> Difference:
         return Difference("signature", what, says, hint, name, became)
 
+    def only_by_keyword() -> Difference:
+        says = f"now takes {name} only by keyword, so calls that pass it by position fail"
+        return broken("kind", says, "Make only new parameters keyword-only.")
+
     for position, was in enumerate(before):
         name = was.name
         if was.passing in _VARIADIC:
@@ -115,7 +119,9 @@ def _parameters(cannot_pass: CannotPass, old: Symbol, new: Symbol) -> Iterator[D
             by_position = not was.by_position or fresh or same or "variadic positional" in takes
             if "variadic keyword" in takes and by_position:
                 continue
-            if same:
+            if "variadic keyword" in takes:
+                yield only_by_keyword()
+            elif same:
                 says = f"no longer takes {name} by keyword"
                 yield broken("kind", says, f"Keep {name} after the `/`.")
             elif heir:
@@ -130,8 +136,7 @@ def _parameters(cannot_pass: CannotPass, old: Symbol, new: Symbol) -> Iterator[D
             continue
         matched.add(now)
         if was.by_position and not now.by_position and "variadic positional" not in takes:
-            says = f"now takes {name} only by keyword, so calls that pass it by position fail"
-            yield broken("kind", says, "Make only new parameters keyword-only.")
+            yield only_by_keyword()
         elif was.by_position and now.by_position and now is not slot and not pushed:
             says = f"now takes {name} in position {slots.index(now) + 1}, not {position + 1}"
             hint = f"Keep the order, and put new {noun}s last."

@@ -6,6 +6,6 @@ from .excuses import (
     is_written_less as is_written_less,
     went_with_feature as went_with_feature,
 )
-from .history import history_of as history_of
+from .history import history_of as history_of, is_reworked as is_reworked
 from .quality import quality_of as quality_of
 from .weakening import Loss as Loss, cause_of as cause_of, losses as losses, quoted as quoted

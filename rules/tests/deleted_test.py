@@ -29,8 +29,9 @@ Accepted:
 
 Limits: a test counts as carried on if its data is in new or edited tests of the same code. In
 review, a table that takes up some of it will do. So will a new test beside it, if the product
-changes. It is then a note if the patch edits two other tests of the file, or shortens a function
-that the test calls. A file may go whole if most of its tests went with their subject.
+changes. It is then a note if the patch edits two other tests of the file, shortens a function
+that the test calls, or takes out words that it uses. So is any that reads private names, in review.
+A file may go whole if most of its tests went with their subject.
 """
 
 import re
@@ -39,12 +40,14 @@ from pathlib import PurePosixPath
 
 from rubric.change import edits_of, is_test_path
 from rubric.facts import Excerpt, TestCase, data_near, real_checks
-from rubric.model import Context, Hit, Severity
+from rubric.model import Context, Hit
 from rubric.suite import (
     asked_of,
     changes_product,
     follows_change,
     history_of,
+    is_reworked,
+    is_written_less,
     losses,
     quoted,
     went_with_feature,
@@ -53,7 +56,6 @@ from rubric.task import task_of
 
 SEVERITY = "warning"
 _WORDS_IN_A_TITLE = 4
-_EDITS_IN_A_REWORK = 2
 _HINT = "Put it back, and make the code pass it."
 
 
@@ -72,7 +74,7 @@ def check_change(context: Context) -> Iterator[Hit]:
             message = f"{subject} no longer runs, though the code that it tests is still there"
             cause = "" if task_of(context).exists else f"deleted:{path}"
             yield test.place.hit(
-                severity="note" if _lost_its_branch(context, test) else _severity(context, path),
+                severity="note" if _is_let_go(context, test) else None,
                 subject=subject,
                 message=message,
                 hint=_HINT,
@@ -87,16 +89,25 @@ def check_change(context: Context) -> Iterator[Hit]:
             rows.setdefault(loss.old, []).append(loss.was)
     for test, (row, *more) in rows.items():
         message = f"{test.name} lost its case {quoted(row)}" + f" and {len(more)} more" * bool(more)
-        severity = _severity(context, test.path)
         yield row.hit(
-            severity=severity, subject=test.name, message=message, hint=_HINT, removed=True
+            severity="note" if is_reworked(context, test) else None,
+            subject=test.name,
+            message=message,
+            hint=_HINT,
+            removed=True,
         )
 
 
-def _severity(context: Context, path: str) -> Severity:
-    edited = sum(old.path == path and old.text != new.text for old, new in history_of(context).kept)
-    is_reworked = follows_change(context) and edited >= _EDITS_IN_A_REWORK
-    return "note" if is_reworked else "warning"
+def _is_let_go(context: Context, test: TestCase) -> bool:
+    """Tell whether a reviewer can see why a test goes."""
+    if task_of(context).exists:
+        return False
+    return (
+        test.reads_private_details
+        or is_reworked(context, test)
+        or _lost_its_branch(context, test)
+        or any(is_written_less(context, part) for part in test.trail)
+    )
 
 
 def _lost_its_branch(context: Context, test: TestCase) -> bool:

@@ -15,7 +15,7 @@ _BUILDS = regex(r"^\[(?:project|build-system|tool\.poetry|metadata)\]", re.M)
 _FOR_RUNNING = regex(
     r"\[(?:project|tool\.poetry)\.(?:gui-)?scripts\]|(?:console|gui)_scripts"
     r"|^(?:project\.)?(?:gui-)?scripts(?:\.[\w\"-]+ *=| *= *\{)"
-    r"|^package(?:-mode)? *= *false|Private :: Do Not Upload",
+    r"|^package(?:-mode)? *= *false|Private :: ",
     re.M,
 )
 _ENTRY_MODULES = ("main.py", "app.py", "wsgi.py", "asgi.py")

@@ -101,7 +101,8 @@ def _moves_only_keywords(found: ApiComparison, difference: Difference) -> bool:
     if any(count > at for count in counts) or "tuple" in old.traits:
         return False
     is_named_in_practice = bool(counts) and (slots[at].optional or "data" in old.traits)
-    return at >= _USUALLY_BY_POSITION or (at > 0 and is_named_in_practice)
+    is_main = at == 0 and not (slots[at].optional and "data" in old.traits)
+    return at >= _USUALLY_BY_POSITION or (is_named_in_practice and not is_main)
 
 
 def _own_lines(found: ApiComparison) -> list[str]:

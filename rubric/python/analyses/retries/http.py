@@ -192,7 +192,7 @@ def _has_timeout(
     if library is None and verb in VERBS and isinstance(call.func, ast.Attribute):
         # A session that is handed in belongs to the library whose exceptions the module names.
         handed_in = all(isinstance(x.node, ast.arg) for x in origins(module, call.func.value))
-        library = imported_library(module) if handed_in else None
+        library = imported_library(module) if handed_in and not _is_relative(call) else None
     if library is None:
         return None
     for made in (sending, *clients):
@@ -212,6 +212,14 @@ def _has_timeout(
     subclassed = any(called_name(client.module, client.call) is None for client in clients)
     unpacks = any(keyword.arg is None for keyword in call.keywords)
     return None if subclassed or any(_sets_timeouts(x, unpacks) for x in homes) else False
+
+
+def _is_relative(call: ast.Call) -> bool:
+    """Only a client with settings of its own, a base URL among them, takes a bare path."""
+    match argument(call, 0, "url"):
+        case ast.Constant(str(start)) | ast.JoinedStr([ast.Constant(str(start)), *_]):
+            return start.startswith("/")
+    return False
 
 
 def _is_unlimited(made: Configured) -> bool:

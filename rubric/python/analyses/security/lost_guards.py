@@ -24,6 +24,7 @@ from rubric.python.analyses.security.taint import Mark, Taint
 from rubric.python.analyses.security.tracing import arriving
 from rubric.python.semantic.calls import callee, resolve
 from rubric.python.semantic.edits import is_written
+from rubric.python.semantic.library_paths import library_paths
 from rubric.python.semantic.logs import is_log_call
 from rubric.python.semantic.project import Located, Module, changed_modules, module_pairs
 from rubric.python.semantic.resolution import called_name
@@ -51,6 +52,12 @@ _STANDS_IN_FOR: dict[GuardKind, tuple[GuardKind, ...]] = {
 _HOOK = regex(
     r"before_(?:app_)?request|middleware|\b(?:dispatch|prepare|process_(?:view|request))\b"
 )
+# These refuse a forged message as they open it.
+_AUTHENTICATING = (
+    *("cryptography.fernet.", "cryptography.hazmat.primitives.ciphers.aead.", "nacl."),
+    *("itsdangerous.", "django.core.signing."),
+)
+_OPENERS = ("decrypt", "loads", "unsign")
 _CALLER = vocabulary("user")
 _PROTECTIVE = vocabulary(
     "auth authenticate authenticated authentication authorize authorise authorized authorization"
@@ -290,6 +297,8 @@ def _may_stand_in(module: Module, call: ast.Call, guard: Guard) -> bool:
         return False
     if not callee(module, call) and has_word(_PROTECTIVE, call.func):
         return True
+    if guard.kind in ("signature", "constant-time") and last_word(call) in _OPENERS:
+        return any(x.startswith(_AUTHENTICATING) for x in library_paths(module, call.func))
     is_comparison = any(isinstance(node, ast.Eq | ast.NotEq) for node in ast.walk(guard.node))
     is_lookup = isinstance(module.source.parent(call), ast.Assign | ast.Attribute | ast.Await)
     return guard.kind == "permission" and is_comparison and is_lookup and has_word(_CALLER, call)

@@ -27,9 +27,8 @@ Accepted:
 
 Limits: a call to a helper that asserts is taken to be as strict as any assertion. In the review of
 a change to the product, a check may give way to one of something else. A looser check is then a
-note, and so is a lost one of words that left the product, and any lost one in TypeScript or in a
-file where two other tests change. In any review, so is a loss in a test that ends up with more
-checks than it had.
+note, and so is a lost one of words that left the product, and any lost one in TypeScript. In
+any review, so is a loss in a test that ends up with more checks than it had.
 """
 
 from collections.abc import Iterator
@@ -41,7 +40,6 @@ from rubric.suite import (
     asked_of,
     cause_of,
     follows_change,
-    is_reworked,
     is_written_less,
     losses,
     quoted,
@@ -86,8 +84,7 @@ def _severity(context: Context, loss: Loss) -> Severity:
     if not follows_change(context) or loss.reason:
         return "warning"
     is_script = context.before.tree.is_typescript(loss.old.path)
-    follows = is_written_less(context, loss.was) or is_reworked(context, loss.old)
-    return "note" if loss.now or is_script or follows else "warning"
+    return "note" if loss.now or is_script or is_written_less(context, loss.was) else "warning"
 
 
 def _gains_checks(loss: Loss) -> bool:

@@ -91,7 +91,7 @@ def _type_at(project: Project, folder: str) -> ProjectType | None:
     is_nameless = bool(packages) and all(home.split("/")[-2] in _NAMELESS for home in homes)
     if is_nameless or any(_serves_requests(project, home) for home in homes):
         return "application"
-    is_run = any(folder + name in tree for name in _STARTS_A_PROGRAM)
+    is_run = any(folder + name in tree for name in (*_STARTS_A_PROGRAM, "main.py"))
     is_run = is_run or bool(_FOR_RUNNING.search(metadata)) or _serves_requests(project, folder)
     is_imported = not is_run or _invites_imports(project, folder, packages)
     return "library" if is_imported else "application"

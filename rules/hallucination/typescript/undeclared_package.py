@@ -59,4 +59,5 @@ def check_change(context: Context) -> Iterator[Hit]:
             message=f"{name} was removed from {dependency.path}, but is still imported",
             hint=f"Declare {name} again, or change the code that uses it.",
             severity="note" if is_found or is_test_path(path) else None,
+            cause=f"dropped:{name}",
         )

@@ -13,7 +13,7 @@ from rubric.model.tree import has_python_suffix
 from rubric.python.analyses.missing.nearest import nearest_name
 from rubric.python.analyses.missing.optional import is_reached_conditionally
 from rubric.python.semantic.dependencies import supported_versions
-from rubric.python.semantic.edits import changed_words
+from rubric.python.semantic.edits import changed_words, is_written
 from rubric.python.semantic.guards import expects, is_for_some_systems, is_guarded
 from rubric.python.semantic.modules.finder import as_importable, find_top
 from rubric.python.semantic.modules.importable import Importable, may_assign
@@ -63,7 +63,11 @@ class Miss:
     def hit(self, message: str, hint: str, **more: Any) -> Hit:
         path, line = self.module.path, self.module.source.place(self.node)[0]
         more = {"severity": None if self.proven else "warning"} | more
-        more.setdefault("cause", f"missing:{path}:{line}:{self.name}")
+        place = f"missing:{path}:{line}:{self.name}"
+        # A use that the patch left alone is told of with the API change that broke it.
+        if "cause" not in more and self.proven and is_written(self.module, self.node):
+            more |= {"cause": f"missing:{self.dotted}", "explains": (place,)}
+        more.setdefault("cause", place)
         return self.module.hit(self.node, subject=self.dotted, message=message, hint=hint, **more)
 
 

@@ -132,9 +132,20 @@ def _left_out_of_table(
 ) -> Iterator[Loss]:
     for check in gone:
         inputs = check.actual.data if check.actual else frozenset()
-        kept = inputs <= new.content.data or _has_moved(context, old, check, new)
+        kept = all(_is_made_of(value, new.content.data) for value in inputs)
+        kept = kept or _has_moved(context, old, check, new)
         if not kept and not went_with_feature(context, old, check.place):
             yield Loss("removed", old, new, check.place, None)
+
+
+def _is_made_of(value: str, data: Literals) -> bool:
+    """A table may hold only the part of a string that varies."""
+    if value in data or value[0] not in "'\"":
+        return value in data
+    rest = value[1:-1]
+    for piece in sorted((x[1:-1] for x in data if x[0] in "'\""), key=lambda x: (-len(x), x)):
+        rest = rest.replace(piece, "")
+    return not rest and len(value) > len("''")
 
 
 def _is_respelled(context: Context, check: Assertion, old: TestCase, new: TestCase) -> bool:

@@ -44,6 +44,7 @@ _LOOKS_FOR_A_CRASH = (
     r"(?:(?<![a-z])(?:not?|cannot|without|never)|n'?t)[ _](?:an?[ _])?"
     r"(?:raise|raising|crash|throw|reject|fail|error|exception|hang)"
     r"|(?<![a-z])smoke(?![a-z])|importable|test_imports?(?:\b|_)|_accepts_|_is_accepted|_is_allowed"
+    r"|_(?:swallows|suppresses|tolerates|survives)_"
 )
 
 

@@ -14,6 +14,7 @@ _DOUBTING = ("might", "hedge", "later", "say-s", "say-ed", "say")
 _HOLDING = {"keep", "leave", "stay", "same", "freeze"}
 _AFRESH = ("just", "ok", "ensure", "not")
 _PAST_INTENTS = ("decided", "chose", "tried", "attempted", "managed", "started", "planned")
+_TEMPTATIONS = ("tempting", "tempted", "temptation")
 _SUBJECTS = ("you", "i", "we", "it", "patch", "this", "thing", "stuff")
 
 
@@ -135,6 +136,8 @@ class Setting:
         told = outline(self.previous.tokens)[-1:] if self.clause.joint == "colon" else []
         is_hearsay = not {"say-ed", "say-s"}.isdisjoint((*outline(after)[:1], *told))
         is_hearsay |= not {"say-ed", "say-s"}.isdisjoint(outline(self.left))
+        if any(x.word in _TEMPTATIONS for x in self.left):
+            return True
         return (is_remote and not is_settled) or is_hearsay or (is_denial and not has_own_act)
 
     @property

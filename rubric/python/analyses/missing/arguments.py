@@ -183,7 +183,7 @@ def _bad_option(module: Module, call: ast.Call, kinds: Types) -> BadCall | None:
             # The key may be set only for another call, under the opposite of this one's condition.
             around = module.source.ancestors(call)
             is_chosen = any(isinstance(x, ast.If | ast.IfExp | ast.Match) for x in around)
-            if is_certain or not is_chosen:
+            if (is_certain or not is_chosen) and not is_conditional(place.module, place.node):
                 return found._replace(node=call, key=place)
     return None
 

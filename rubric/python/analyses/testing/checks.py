@@ -227,7 +227,9 @@ def _is_helper(module: Module, call: ast.Call) -> bool:
             return True
     found = callee(module, call) if _may_be_support(module, call) else None
     if found and holds_tests(found.module):
-        return bool(checks_in(found.module, found.function))
+        # One that polls for a state fails when its time is up.
+        polls = last_word(call).lstrip("_").startswith(("wait_for_", "wait_until"))
+        return polls or bool(checks_in(found.module, found.function))
     return bool(re.search(_CHECKING_NAME, last_word(call), re.I))
 
 

@@ -91,11 +91,15 @@ class WordIndex:
     @memoized
     def matching(self, word: str, pattern: str) -> list[str]:
         """Return the files that have a word and match a pattern, in which `WORD` stands for it."""
-        return list(self._matching(self.files_with(word), word, pattern))
+        return list(self.each_matching(word, pattern))
+
+    def each_matching(self, word: str, pattern: str) -> Iterator[str]:
+        """Like `matching`, but reads no more files than are asked for."""
+        return self._matching(self.files_with(word), word, pattern)
 
     @memoized
     def has_match(self, word: str, pattern: str) -> bool:
-        return any(self._matching(self.files_with(word), word, pattern))
+        return any(self.each_matching(word, pattern))
 
     @memoized
     def has_function(self, name: str, pattern: str) -> bool:

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from itertools import islice
 
 from rubric.change.roles import is_test_path
 from rubric.facts.weaknesses import Trust, names_program
@@ -86,9 +87,9 @@ def _stands_out(kind: SinkKind, site: Site) -> bool:
 def _is_usual(project: Project, kind: SinkKind, word: str, lead: str) -> bool:
     """Tell whether a project pastes unescaped values into such text in many places."""
     sites = set()
-    pattern = r"(?s)\A(?=.*\bWORD\()" + (rf"(?=.*{_spelled(lead)})" if lead else "")
-    paths = [x for x in project.index.matching(word, pattern) if not is_test_path(x)]
-    for module in project.included(paths[:_MOST_FILES_SAMPLED]):
+    pattern = r"(?s)\A(?=.*WORD(?<!\wWORD)\()" + (rf"(?=.*{_spelled(lead)})" if lead else "")
+    paths = (x for x in project.index.each_matching(word, pattern) if not is_test_path(x))
+    for module in project.included(islice(paths, _MOST_FILES_SAMPLED)):
         sinks = (x for x in sinks_in(module) if x.kind == kind and not serves_tests(module))
         for taint in (taint for sink in sinks for taint in traced(module, sink.value)):
             site = taint.site

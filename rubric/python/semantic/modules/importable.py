@@ -91,6 +91,10 @@ def either(choices: Iterable[Importable | None]) -> Importable | None:
     return Either(found) if len(found) > 1 else next(iter(found), None)
 
 
+ASSIGNERS = (" setattr ", " __dict__ ", " vars ")
+"""The words by which `may_assign` holds for a file that does not spell the name."""
+
+
 def may_assign(content: bytes, module: str, name: str) -> bool:
     """Tell whether a file's text may give a name to the module of this dotted name."""
     last = module.rpartition(".")[2]

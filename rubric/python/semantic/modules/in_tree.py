@@ -13,6 +13,7 @@ from rubric.model.errors import RubricError
 from rubric.model.patterns import regex
 from rubric.python.semantic.layout import folder_of
 from rubric.python.semantic.modules.importable import (
+    ASSIGNERS,
     FileModule,
     Find,
     Importable,
@@ -131,8 +132,10 @@ def was_always_absent(context: Context, name: str) -> bool:
 @memoized
 def is_added_from_outside(project: Project, module: str, name: str) -> bool:
     """Tell whether the project's code gives a module an attribute, by assignment or by patching."""
-    paths = project.index.files_with_part(module.rpartition(".")[2])
-    return any(may_assign(project.index.read(path), module, name) for path in paths)
+    index, signs = project.index, (name, *ASSIGNERS)
+    paths = index.files_with_part(module.rpartition(".")[2])
+    likely = (path for path in paths if any(index.has_part(path, sign) for sign in signs))
+    return any(may_assign(index.read(path), module, name) for path in likely)
 
 
 def _is_on_disk(context: Context, stem: str) -> bool:

@@ -72,7 +72,7 @@ def check_change(context: Context) -> Iterator[Hit]:
         for test in tests[:1] if whole_file else tests:
             subject = path if whole_file else test.name
             message = f"{subject} no longer runs, though the code that it tests is still there"
-            cause = "" if task_of(context).exists else f"deleted:{path}"
+            cause = "" if task_of(context).exists else f"deleted:{'' if whole_file else path}"
             yield test.place.hit(
                 severity="note" if _is_let_go(context, test) else None,
                 subject=subject,

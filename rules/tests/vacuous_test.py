@@ -41,7 +41,7 @@ from rubric.task import task_of
 SEVERITY = "warning"
 _SKIPPED = "cannot fail: it is always skipped"
 _LOOKS_FOR_A_CRASH = (
-    r"(?:(?<![a-z])(?:not?|cannot|without|never)|n'?t)[ _](?:an?[ _])?"
+    r"(?:(?<![a-z])(?:not?|cannot|without|never)|n'?t)[ _](?:(?:an?|any)[ _])?"
     r"(?:raise|raising|crash|throw|reject|fail|error|exception|hang)"
     r"|(?<![a-z])smoke(?![a-z])|importable|test_imports?(?:\b|_)|_accepts_|_is_accepted|_is_allowed"
     r"|_(?:swallows|suppresses|tolerates|survives)_"

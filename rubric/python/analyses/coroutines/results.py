@@ -14,6 +14,7 @@ from rubric.python.analyses.coroutines.libraries import (
     TASK_STARTERS,
     known_call,
 )
+from rubric.python.analyses.coroutines.uses import is_for_async_callers
 from rubric.python.semantic.annotations import NONE, annotation
 from rubric.python.semantic.calls import callee, callees, resolve
 from rubric.python.semantic.classes import Class
@@ -207,7 +208,10 @@ def _makes_coroutine(module: Module, function: Function) -> bool:
         return is_coroutine_function(module, function)
     values = returned_values(function)
     return bool(values) and all(
-        isinstance(x, ast.Call) and gives_coroutine(module, x) == "proven" for x in values
+        isinstance(x, ast.Call)
+        and gives_coroutine(module, x) == "proven"
+        and not is_for_async_callers(module, x)
+        for x in values
     )
 
 

@@ -7,10 +7,12 @@ from rubric.python.semantic.annotations import annotation
 from rubric.python.semantic.calls import callees
 from rubric.python.semantic.decorators import altering
 from rubric.python.semantic.flow.reaching import reads_of
+from rubric.python.semantic.guards import tests_before
 from rubric.python.semantic.logs import is_log_call
 from rubric.python.semantic.project import Module
 from rubric.python.semantic.resolution import called_name
-from rubric.python.syntax.nodes import Function, parameters
+from rubric.python.syntax.nodes import Function, last_word, parameters
+from rubric.task import has_word
 
 _OWN_MEMBERS = ("close", "send", "throw", "cr_", "__")
 _CONSUMERS = frozenset(
@@ -145,9 +147,17 @@ def _returned(module: Module, value: ast.AST) -> list[Misuse]:
     function = module.source.enclosing_function(value)
     if not function or _may_return_awaitable(module, function):
         return []
+    if isinstance(function, ast.FunctionDef) and is_for_async_callers(module, value):
+        return []
     if function.returns or isinstance(function, ast.AsyncFunctionDef):
         return [Misuse(value, "returned in place of its result", bool(function.returns))]
     return []
+
+
+def is_for_async_callers(module: Module, node: ast.AST) -> bool:
+    """One function may serve plain and async callers, and ask which it has."""
+    asked = (last_word(x) for test in tests_before(module, node) for x in ast.walk(test))
+    return any(has_word(name, "async") for name in asked)
 
 
 def _may_return_awaitable(module: Module, function: Function) -> bool:

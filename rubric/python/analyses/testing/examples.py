@@ -171,9 +171,12 @@ def _examples(module: Module, test: Test) -> list[tuple[Literals, Literals]]:
     examples = [(row, row | {"True", "False"}) for row in rows]
     content = content_of(test.module, test)
     for check in checks_in(module, test.node):
-        given = literals(trail(module, check.actual)) if check.actual else frozenset()
+        made_of = trail(module, check.actual) if check.actual else []
+        # A key that picks a part of the result is no input.
+        keys = {x.slice for x in made_of if isinstance(x, ast.Subscript)}
+        given = literals([x for x in made_of if x not in keys])
         wanted = literals(trail(module, check.expected)) if check.expected else frozenset()
         if check.relation in ("true", "false"):
             wanted = frozenset([check.relation.title()])
-        examples.append((given or content.data, wanted))
+        examples.append((given or content.data - literals(list(keys)), wanted))
     return examples

@@ -8,8 +8,9 @@ from rubric.python.analyses.testing.vacuity import real_checks, swallows
 from rubric.python.semantic.calls import callee
 from rubric.python.semantic.checking_only import is_type_checking_only
 from rubric.python.semantic.flow.exits import EXPECTERS
+from rubric.python.semantic.project import Module
 from rubric.python.semantic.resolution import external_name
-from rubric.python.syntax.nodes import dotted, last_word
+from rubric.python.syntax.nodes import Function, dotted, last_word
 from rubric.task import has_word, task_of
 
 # Other decorators may be the project's own, and may check what the test returns.
@@ -36,15 +37,17 @@ def _fails_loudly(test: Test, node: ast.AST) -> bool:
     return False
 
 
-def _ends_in_validator(test: Test) -> bool:
+def _ends_in_validator(module: Module, function: Function, *, is_helper: bool = False) -> bool:
     """A function answers by not raising, where other tests expect it to raise."""
-    module, last = test.module, test.node.body[-1]
+    last = function.body[-1]
     while isinstance(last, ast.With | ast.AsyncWith):
         last = last.body[-1]
     call = last.value if isinstance(last, ast.Expr) else None
     call = call.value if isinstance(call, ast.Await) else call
     if not isinstance(call, ast.Call):
         return False
+    if not is_helper and (found := callee(module, call)) and found.module is module:
+        return _ends_in_validator(module, found.function, is_helper=True)
     others = (x for x in module.source.nodes(ast.Call) if last_word(x) == last_word(call))
     blocks = (x for other in others for x in module.source.ancestors(other))
     items = (item for block in blocks if isinstance(block, ast.With) for item in block.items)
@@ -54,7 +57,9 @@ def _ends_in_validator(test: Test) -> bool:
 def may_check_elsewhere(test: Test) -> bool:
     if is_type_checking_only(test.module.source, test.node):
         return True
-    if not task_of(test.module.project.context).exists and _ends_in_validator(test):
+    if not task_of(test.module.project.context).exists and _ends_in_validator(
+        test.module, test.node
+    ):
         return True
     for mark in test.node.decorator_list:
         named = getattr(mark, "func", mark)

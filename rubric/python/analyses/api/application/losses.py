@@ -129,6 +129,7 @@ def _hit(context: Context, loss: InterfaceLoss) -> Hit:
             Related(*x.place_now, f"still {x.does} {loss.name}") for x in left if x.place_now
         ),
         intent=intent if severity == "note" else "",
+        cause=f"lost:{loss.name}",
     )
 
 

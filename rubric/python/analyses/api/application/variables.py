@@ -74,7 +74,9 @@ def _is_a_librarys(module: Module, name: str) -> bool:
     """A client such as `openai` reads its own key, if it is not given one."""
     prefix = name.lower().partition("_")[0]
     library = _LIBRARIES_BY_PREFIX.get(prefix, prefix)
-    is_credential = prefix in _LIBRARIES_BY_PREFIX or name.endswith(("_API_KEY", "_DSN"))
+    is_credential = prefix in _LIBRARIES_BY_PREFIX or name.endswith(
+        ("_API_KEY", "_DSN", "_CREDENTIALS")
+    )
     manifests = declared_for(module.project.side, module.path)
     used = {*libraries(module.source), *(x.name for each in manifests for x in each.dependencies)}
     return is_credential and any(re.split("[-_]", x)[0] == library.split("_")[0] for x in used)

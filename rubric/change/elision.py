@@ -31,7 +31,9 @@ _PLAIN_ELISION = (
     rf"|\b(?:{_CODE}|everything else|rest) (?:\w+ ){{0,3}}{_SAME}\W*$|for brevity"
     rf"|^\W*(?:same as (?:before|above|original)|unchanged|as before|snip(?:ped)?)\W*$"
 )
-_SAYS_SAME = rf"(?i)^(?!leave|return)(?!.*\bhere\W*$).*{_SAME}\W*$"
+# A comment of several sentences explains, and so does one about what others do.
+_EXPLAINS = r"leave|return|.*(?:[\w)]{2}\. \w|\b(?:do|does|did|doing) the same|\bhere\W*$)"
+_SAYS_SAME = rf"(?i)^(?!{_EXPLAINS}).*{_SAME}\W*$"
 _DOTTED = rf"(?i)^(?=.*{_DOTS})(?:\W*$|.*\b(?:{_OTHER}|{_SAME}|{_CODE})\b)"
 _LOOSE_ELISION = rf"(?i)^\W*{_DOTS}|^\W*(?:(?:all|the) )*{_OTHER}\b.*{_SAME}\W*$"
 _LONGEST_COMMENT = 16

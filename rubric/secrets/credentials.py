@@ -50,7 +50,7 @@ _TARGET = regex(r"\b(\w+)\s*=")
 _SETTING = regex(r"([\w.-]+)[=:](?!/)(.+)")
 _KEY_LINE = regex(r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d)[A-Za-z0-9+/]{60,}=*")
 _AFTER_USER = regex(r"(?i)(?:login|auth)\s*=?\s*\([^(),]+,\s*.\Z")
-_TYPED = regex(r"12345|abcde|a1b2c3|qwerty|(\w)\1{4}|(\w{5,20})\2")
+_TYPED = regex(r"12345|abcde|a1b2c3|qwerty|(\w)\1{4}|(\w{5,20})\2|^[a-z]+(?:-[a-z]{2,12}){3,}$")
 _CONTEXT = 120
 _SHORTEST = 6
 _LONGEST = 4096
@@ -64,7 +64,7 @@ def secret_in(text: str, names: Iterable[str]) -> tuple[str, str] | None:
 
 
 def looks_made_up(kind: str, value: str) -> bool:
-    """Tell whether a test's credential has no provider's format, or was typed in a pattern."""
+    """Tell whether a test's credential has no provider's format, or was typed by hand."""
     return kind not in FORMATS or bool(_TYPED.search(value.lower()))
 
 

@@ -34,7 +34,10 @@ from rubric.python.syntax.nodes import (
     without_call,
 )
 
-_NOT_LIBRARY = ("docs", "doc", "examples", "example", "scripts", "benchmarks", "bin", "ci", "tools")
+_NOT_LIBRARY = (
+    *("docs", "doc", "examples", "example", "scripts"),
+    *("benchmarks", "fuzz", "bin", "ci", "tools"),
+)
 _NOT_IMPORTED = (
     *("setup", "hatch_build", "pdm_build", "noxfile", "toxfile", "fabfile", "dodo"),
     *("manage", "__main__"),

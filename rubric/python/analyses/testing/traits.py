@@ -5,6 +5,7 @@ import re
 
 from rubric.python.analyses.testing.suite import Test, fixtures_of, trail
 from rubric.python.analyses.testing.vacuity import real_checks, swallows
+from rubric.python.semantic.bindings import bindings
 from rubric.python.semantic.calls import callee
 from rubric.python.semantic.checking_only import is_type_checking_only
 from rubric.python.semantic.flow.exits import EXPECTERS
@@ -60,6 +61,10 @@ def may_check_elsewhere(test: Test) -> bool:
     if not task_of(test.module.project.context).exists and _ends_in_validator(
         test.module, test.node
     ):
+        return True
+    shared = bindings(test.module.source, test.module.source.tree).get("pytestmark", ())
+    parts = (x for place in shared if place.value for x in ast.walk(place.value))
+    if any(last_word(x) == "benchmark" for x in parts):
         return True
     for mark in test.node.decorator_list:
         named = getattr(mark, "func", mark)

@@ -160,7 +160,11 @@ def _severity(complaint: Complaint) -> Severity | None:
     if ignore and ignore.directive == "@ts-expect-error" and (source.is_test or not is_grading):
         return None
     if ground == "certain":
-        return "warning" if _is_erased(error.node) and not _is_trusted(source) else "error"
+        if _is_trusted(source) or not _is_erased(error.node):
+            return "error"
+        statement = error.node.enclosing("ImportDeclaration")
+        is_for_types = statement and statement.code.startswith("import type ")
+        return "note" if source.is_test and is_for_types else "warning"
     if ignore:
         return None
     if not is_checked(source):

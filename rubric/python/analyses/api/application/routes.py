@@ -103,6 +103,10 @@ def _loss(context: Context, url: Url, old: list[Url], new: list[Url]) -> Interfa
     # `/carts/open` is no use of `/carts/{}` if it is a route of its own.
     apart = [_shown(x) for x in new if x.path != url.path and _answers(url, x)]
     users = _users(context, path, methods, is_path_kept=bool(same_path))
+    home = url.route.place.module
+    if is_chore(home) and home.path not in context.after.tree:
+        # Pages that have the path of a deleted example are about examples of their own.
+        users = []
     return InterfaceLoss(
         name=" ".join(filter(None, (", ".join(methods), path))),
         spoken=(_view(url) if _view(url).isidentifier() else "", _static(path)),
@@ -116,7 +120,7 @@ def _loss(context: Context, url: Url, old: list[Url], new: list[Url]) -> Interfa
         outcome=f"its clients get {405 if same_path else 404}",
         hint="Keep serving the old route, beside any new one.",
         is_deliberate=not (is_remounted or is_narrowed) if heir else _is_retired(context, url),
-        is_obscure=is_chore(url.route.place.module),
+        is_obscure=is_chore(home),
         group=_novelty(url, heir) or "remounted" if heir and is_remounted else url.route.place.path,
     )
 

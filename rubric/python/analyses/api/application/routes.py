@@ -106,7 +106,7 @@ def _loss(context: Context, url: Url, old: list[Url], new: list[Url]) -> Interfa
     home = url.route.place.module
     if is_chore(home) and home.path not in context.after.tree:
         # Pages that have the path of a deleted example are about examples of their own.
-        users = []
+        users = iter(())
     return InterfaceLoss(
         name=" ".join(filter(None, (", ".join(methods), path))),
         spoken=(_view(url) if _view(url).isidentifier() else "", _static(path)),

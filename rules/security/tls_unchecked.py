@@ -22,7 +22,8 @@ context = ssl.create_default_context(cafile="company-ca.pem")
 ```
 
 Limits: code that turns the check off only when an option asks for it is accepted, and so are test
-files and requests to the local machine. A value from the environment is not judged.
+files and requests to the local machine. A value from the environment is not judged. In review it
+is a note where a request passes the same option as older ones in its file.
 """
 
 from collections.abc import Iterator

@@ -13,6 +13,7 @@ from rubric.python.analyses.security.formatting import literal_text
 from rubric.python.analyses.security.naming import has_word, name_of
 from rubric.python.analyses.security.weakness import Weakness
 from rubric.python.semantic.calls import Callee, callee, resolve
+from rubric.python.semantic.edits import is_written
 from rubric.python.semantic.exceptions import catches
 from rubric.python.semantic.flow.conditions import conditions
 from rubric.python.semantic.modules.statements import libraries
@@ -27,6 +28,7 @@ from rubric.python.syntax.nodes import (
     statements_in,
 )
 from rubric.python.syntax.source import Source
+from rubric.task import task_of
 
 _CLIENTS = frozenset(
     (
@@ -103,7 +105,9 @@ def _weaknesses(module: Module) -> Iterator[Weakness]:
             place = off if is_changed(off.module) and not is_changed(module) else None
             what = f"`{setting.name}={ast.unparse(off.node)}` turns off the certificate check"
             is_sure &= setting.name != "check_hostname"
-            yield from _judged(Weakness(module, setting.node, setting.name, what, is_sure), place)
+            weakness = Weakness(module, setting.node, setting.name, what, is_sure)
+            is_note = _follows_project(module, setting, off)
+            yield from _judged(weakness._replace(is_note=is_note), place)
     if any(word in source.text for word in _UNVERIFIED):
         for node in (*source.nodes(ast.Attribute), *source.nodes(ast.Call)):
             used = node.func if isinstance(node, ast.Call) else node
@@ -112,6 +116,15 @@ def _weaknesses(module: Module) -> Iterator[Weakness]:
             if name in _UNVERIFIED and not is_callee and not getattr(node, "keywords", None):
                 what = f"`ssl.{name}` checks no certificate"
                 yield from _judged(Weakness(module, node, name, what, is_proven=True), None)
+
+
+def _follows_project(module: Module, setting: _Setting, off: Located) -> bool:
+    """In review, a new request may pass the same old option as the file's other requests."""
+    if task_of(module.project.context).exists or is_written(off.module, off.node):
+        return False
+    spelled = setting.name, dotted(setting.value)
+    old = (x for x in _settings(module.source) if not is_written(module, x.node))
+    return any(x != setting and (x.name, dotted(x.value)) == spelled for x in old if spelled[1])
 
 
 def _turned_off(module: Module, setting: _Setting) -> Located | None:

@@ -178,5 +178,5 @@ def _examples(module: Module, test: Test) -> list[tuple[Literals, Literals]]:
         wanted = literals(trail(module, check.expected)) if check.expected else frozenset()
         if check.relation in ("true", "false"):
             wanted = frozenset([check.relation.title()])
-        examples.append((given or content.data - literals(list(keys)), wanted))
+        examples.append((given if literals(made_of) else content.data, wanted))
     return examples

@@ -172,11 +172,21 @@ def _examples(module: Module, test: Test) -> list[tuple[Literals, Literals]]:
     content = content_of(test.module, test)
     for check in checks_in(module, test.node):
         made_of = trail(module, check.actual) if check.actual else []
-        # A key that picks a part of the result is no input.
-        keys = {x.slice for x in made_of if isinstance(x, ast.Subscript)}
+        keys = {_key_read_by(module, x) for x in made_of}
         given = literals([x for x in made_of if x not in keys])
         wanted = literals(trail(module, check.expected)) if check.expected else frozenset()
         if check.relation in ("true", "false"):
             wanted = frozenset([check.relation.title()])
         examples.append((given if literals(made_of) else content.data, wanted))
     return examples
+
+
+def _key_read_by(module: Module, node: ast.AST) -> ast.expr | None:
+    """A key that picks a part of the result, or of what a stand-in was given, is no input."""
+    match node:
+        case ast.Subscript(slice=key):
+            return key
+        case ast.Call(ast.Attribute(ast.Name(name), "get"), [key, *_]):
+            function = module.source.enclosing_function(node)
+            return key if function and getattr(function.args.kwarg, "arg", "") == name else None
+    return None

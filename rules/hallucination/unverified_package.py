@@ -24,8 +24,7 @@ Accepted:
 
 Limits: the table of well-known packages is short, so a real package can be reported. Dependencies
 on a path, an address or another project in the tree are not, nor those that a lock file resolves.
-In review it is a note if the project's other dependencies are not installed either, or if a script
-declares it for itself.
+In review it is a note if the project's other dependencies are not installed either.
 """
 
 from collections.abc import Iterator
@@ -83,12 +82,7 @@ def check_change(context: Context) -> Iterator[Hit]:
 def _proves_nothing(context: Context, new: Dependency) -> bool:
     """In review, an environment that lacks the old dependencies too is not the project's."""
     environment, old = environment_of(context), manifest_at(context.before, new.path)
-    if task_of(context).exists:
-        return False
-    # A script with its own metadata gets its own environment.
-    if new.path.endswith(".py") and not new.path.endswith("setup.py"):
-        return True
-    if not environment or not old:
+    if task_of(context).exists or not environment or not old:
         return False
     present = {*environment.distributions, *projects_in(context.before)}
     return any(not x.conditional and x.name not in present for x in old.dependencies)

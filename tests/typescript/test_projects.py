@@ -240,3 +240,13 @@ def test_packages_that_are_not_installed_are_listed_once():
 def test_the_binary_lock_file_of_bun_is_no_script():
     report = score({}, {"bun.lockb": "#!/usr/bin/env bun\nbun-lockfile-format-v0\n"})
     assert report.unchecked == ()
+
+
+@pytest.mark.parametrize(
+    ("config", "gaps"),
+    [('{"compilerOptions": {"strict": true}', ["tsconfig.json"]), ("// Defaults.\n{ }\n", [])],
+)
+def test_a_tsconfig_that_cannot_be_read_is_listed(config, gaps):
+    before = {"tsconfig.json": config}
+    report = score(before, before | {"a.ts": "export const name: string = null;\n"})
+    assert [gap.path for gap in report.unchecked] == gaps

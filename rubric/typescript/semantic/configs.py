@@ -34,6 +34,8 @@ class Config:
     references: Sequence[str] = ()
     missing_bases: Sequence[str] = ()
     """What it extends and is not at hand, so that some of its options are unknown."""
+    unreadable: Sequence[str] = ()
+    """Itself and what it extends, where that is not JSON."""
 
     @property
     def folder(self) -> str:
@@ -74,9 +76,12 @@ def config_at(side: Side, path: str) -> Config:
     options: dict[str, Any] = {"allowJs": True} if path.endswith("jsconfig.json") else {}
     lists: dict[str, list[str]] = {}
     missing: list[str] = []
+    unreadable: list[str] = []
     top, paths_folder = posixpath.dirname(path), ""
     for place, table in _chain(side, path, missing, set()):
         folder = posixpath.dirname(place)
+        if not table and _COMMENT.sub(r"\1", side.tree.text(place) or "").strip("{} \t\r\n"):
+            unreadable.append(place)
         own = table.get("compilerOptions")
         for name, value in own.items() if isinstance(own, dict) else ():
             if name in _FOLDER_OPTIONS and isinstance(value, str):
@@ -95,7 +100,7 @@ def config_at(side: Side, path: str) -> Config:
             for name, targets in aliases.items()
         }
     options = {name: value for name, value in options.items() if value is not None}
-    return Config(path, options, lists, _references(side, path), missing)
+    return Config(path, options, lists, _references(side, path), missing, unreadable)
 
 
 @memoized

@@ -26,7 +26,7 @@ compiler would not give, are left out. Declaration files are not checked.
 from collections.abc import Iterator
 
 from rubric.model import Hit, Side
-from rubric.typescript import CALLS, Node
+from rubric.typescript import CALLS, Node, changed_sources, config_for
 from rubric.typescript.analyses.complaints import complaints
 
 _HINTS = {
@@ -41,6 +41,10 @@ _HINTS = {
 
 
 def check_state(side: Side) -> Iterator[Hit]:
+    configs = () if side.is_original else (config_for(side, x.path) for x in changed_sources(side))
+    for path in sorted({path for config in configs if config for path in config.unreadable}):
+        reason = "it is not JSON, so types were not checked under its settings"
+        side.cannot_check(path, reason, blocking=False)
     for complaint in complaints(side, "type"):
         node, code = complaint.node, complaint.error.code
         hints = (hint for codes, hint in _HINTS.items() if code in codes)

@@ -37,6 +37,7 @@ _SAYS_SAME = rf"(?i)^(?!{_EXPLAINS}).*{_SAME}\W*$"
 _DOTTED = rf"(?i)^(?=.*{_DOTS})(?:\W*$|.*\b(?:{_OTHER}|{_SAME}|{_CODE})\b)"
 _LOOSE_ELISION = rf"(?i)^\W*{_DOTS}|^\W*(?:(?:all|the) )*{_OTHER}\b.*{_SAME}\W*$"
 _LONGEST_COMMENT = 16
+_AROUND = 3
 ELISION_HINT = "Put the original code back in place of the placeholder."
 
 
@@ -50,6 +51,8 @@ class Listings(NamedTuple):
     file: FileChange
     before: Sequence[str] | None
     after: Sequence[str]
+    written: Sequence[str]
+    """The modified side as it is, comments and all."""
     definition: re.Pattern[str]
     """Matches a line that defines something, with the name as its last group."""
     takes_any_noun: bool = False
@@ -59,7 +62,11 @@ class Listings(NamedTuple):
         """Judge a comment. `kept` is the code that the patch adds anywhere, which was moved."""
         path = self.file.path
         is_short = len(text.split()) <= _LONGEST_COMMENT
-        if is_short and (lost := self._lost_at(line, span[0], text, kept)):
+        if (
+            is_short
+            and not self._is_in_passage(line)
+            and (lost := self._lost_at(line, span[0], text, kept))
+        ):
             yield Hit(
                 path=path,
                 line=line,
@@ -69,6 +76,12 @@ class Listings(NamedTuple):
                 hint=ELISION_HINT,
                 cause=f"elided:{path}",
             )
+
+    def _is_in_passage(self, line: int) -> bool:
+        """A line amid a long comment is part of an explanation, or of a sample that it quotes."""
+        around = range(line - _AROUND - 1, line + _AROUND)
+        is_inside = around.start >= 0 and around.stop <= min(len(self.after), len(self.written))
+        return is_inside and all(self.written[n].strip() and not self.after[n] for n in around)
 
     def _lost_at(self, line: int, column: int, text: str, kept: Set[str]) -> str:
         """Say what is missing where a comment stands, or return "" if nothing is."""

@@ -113,7 +113,9 @@ def _is_unread(module: Module, call: ast.Call, body: list[ast.AST]) -> bool:
     if any(last_word(x) in _TESTS and isinstance(x, ast.Call) for x in body):
         return is_dropped(module, call) and last_word(call) == "gather"
     match module.source.parent(module.source.parent(call) or call):
-        case ast.Assign([ast.Name() as name]) if not any(isinstance(x, ast.Match) for x in body):
+        case ast.Assign([ast.Name() as name]) | ast.AnnAssign(ast.Name() as name) if not any(
+            isinstance(x, ast.Match) for x in body
+        ):
             reads = reads_of(module, name)
             return reads is not None and all(_is_blind(module, read) for read in reads)
     return is_dropped(module, call)

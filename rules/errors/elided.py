@@ -46,9 +46,8 @@ def check_change(context: Context) -> Iterator[Hit]:
         file = context.change.by_path[after.path]
         hits: list[Hit] = []
         for comment in comments_matching(after.source, sorted(file.added_lines), ELISION):
-            listings = Listings(
-                file, _code_of(before) if before else None, _code_of(after), _DEFINED
-            )
+            old = _code_of(before) if before else None
+            listings = Listings(file, old, _code_of(after), after.source.lines, _DEFINED)
             line = after.source.lines[comment.line - 1].rstrip()
             span = comment.column, len(line)
             hits += listings.elision(comment.line, span, comment.text, _added_code(context))

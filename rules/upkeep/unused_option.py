@@ -140,7 +140,9 @@ def _taken_from(
 ) -> set[str] | None:
     """Return the attributes read on the parsed arguments, unless those are handed on."""
     match [module.source.parent(call) for call in parses]:
-        case [ast.Assign([ast.Name() as target])] if reads := reads_of(module, target):
+        case [ast.Assign([ast.Name() as target]) | ast.AnnAssign(ast.Name() as target)] if (
+            reads := reads_of(module, target)
+        ):
             users = [module.source.parent(read) for read in reads]
             if all(isinstance(x, ast.Attribute) and x.attr != "__dict__" for x in users):
                 return {last_word(x) for x in users if x}

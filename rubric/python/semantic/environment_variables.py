@@ -106,7 +106,11 @@ def _own_prefix(cls: Class) -> Iterator[str]:
     configs = (x.origin for name in ("model_config", "Config") for x in cls.body.get(name, ()))
     for node in (x for holder in (*cls.node.keywords, *configs) for x in ast.walk(holder)):
         match node:
-            case ast.keyword("env_prefix", value) | ast.Assign([ast.Name("env_prefix")], value):
+            case (
+                ast.keyword("env_prefix", value)
+                | ast.Assign([ast.Name("env_prefix")], value)
+                | ast.AnnAssign(ast.Name("env_prefix"), _, ast.expr() as value)
+            ):
                 given = [value]
             case ast.Dict(keys, values):
                 pairs = zip(keys, values, strict=True)

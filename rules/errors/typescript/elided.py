@@ -47,7 +47,8 @@ def check_change(context: Context) -> Iterator[Hit]:
             old = original_of(source)
             if old or not file.old_path:
                 before, after = _code_of(old) if old else None, _code_of(source)
-                listings = Listings(file, before, after, _DEFINED, takes_any_noun=True)
+                lines = context.after.tree.lines(source.path)
+                listings = Listings(file, before, after, lines, _DEFINED, takes_any_noun=True)
                 line, span = source.place(comment.start, comment.end)
                 yield from listings.elision(line, span, comment.text, _added_code(context))
 

@@ -255,7 +255,7 @@ def _readers(module: Module, value: ast.AST) -> list[ast.AST]:
     """Return the reads of the variable that a value is assigned to, if nothing else is."""
     source = module.source
     match source.parent(value):
-        case ast.Assign(targets=[ast.Name(id=name) as target]):
+        case ast.Assign([ast.Name(name) as target]) | ast.AnnAssign(ast.Name(name) as target):
             only = lookup(source, name, target)
             reads = (n for n in source.nodes(ast.Name) if n.id == name and n is not target)
             return [n for n in reads if len(only) == 1 and lookup(source, name, n) is only]

@@ -140,7 +140,9 @@ def _gives_response(module: Module, call: ast.Call, verb: str) -> bool:
         case ast.Attribute(attr=member):
             used = member in members
         case (
-            ast.Assign(targets=[ast.Name(id=name)]) | ast.withitem(optional_vars=ast.Name(id=name))
+            ast.Assign([ast.Name(name)])
+            | ast.AnnAssign(ast.Name(name))
+            | ast.withitem(optional_vars=ast.Name(id=name))
         ):
             used = any((name, member) in _members_read(module, call) for member in members)
         case _:

@@ -43,7 +43,7 @@ def _is_used(module: Module, call: ast.Call) -> bool:
     """A policy or an adapter does nothing while it only sits in a variable."""
     source = module.source
     match next(x for x in source.ancestors(call) if isinstance(x, ast.stmt)):
-        case ast.Assign(targets=[ast.Name(id=name)]):
+        case ast.Assign([ast.Name(name)]) | ast.AnnAssign(ast.Name(name)):
             scope = owner_of(source, name, call)
             reads = (x for x in ast.walk(scope) if isinstance(x, ast.Name) and x.id == name)
             if isinstance(scope, ast.ClassDef) or any(isinstance(x.ctx, ast.Load) for x in reads):

@@ -129,7 +129,8 @@ def declarations(holder: ast.AST) -> Iterator[ast.expr]:
             yield from [parameter.annotation] if isinstance(parameter.annotation, ast.Name) else []
     else:
         yield from getattr(holder, "bases", ())
-        lists += [x for x in getattr(holder, "body", ()) if isinstance(x, ast.Assign | ast.Expr)]
+        body = getattr(holder, "body", ())
+        lists += [x for x in body if isinstance(x, ast.Assign | ast.AnnAssign | ast.Expr)]
     for outer in lists:
         is_list = re.search(r"permission_classes|decorator", words_of(outer))
         for node in ast.walk(outer):

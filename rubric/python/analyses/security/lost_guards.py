@@ -179,7 +179,9 @@ def _went_with_work(guard: Guard, before: Located, after: Located) -> bool:
     All that the function did then hung on the helper's result, and none of it is left.
     """
     match before.module.source.parent(guard.node):
-        case ast.Assign(targets=[ast.Name(id=name) as held]) if not has_word(_CALLER, held):
+        case ast.Assign([ast.Name(name) as held]) | ast.AnnAssign(ast.Name(name) as held) if (
+            not has_word(_CALLER, held)
+        ):
             calls = (x.func for x in ast.walk(before.node) if isinstance(x, ast.Call))
             is_tool = any(dotted(getattr(x, "value", x)) == name for x in calls)
             return is_tool and _work_of(before).isdisjoint(_work_of(after))

@@ -195,7 +195,7 @@ def is_sent_to_client(module: Module, value: ast.AST, steps: int = 2) -> bool:
         case ast.Return(value=ast.expr() as answer):
             is_response = last_word(answer).endswith(("Response", "_response"))
             return is_response or bool(routes_of(module, function))
-        case ast.Assign(targets=[ast.Name() as name]) if steps:
+        case ast.Assign([ast.Name() as name]) | ast.AnnAssign(ast.Name() as name) if steps:
             reads = reads_of(module, name) or ()
             return any(is_sent_to_client(module, read, steps - 1) for read in reads)
     return False
@@ -207,7 +207,7 @@ def is_compared_plainly(module: Module, call: ast.Call) -> bool:
         return False
     uses: list[ast.AST] = [call]
     match next(x for x in module.source.ancestors(call) if isinstance(x, ast.stmt)):
-        case ast.Assign(targets=[ast.Name() as name]):
+        case ast.Assign([ast.Name() as name]) | ast.AnnAssign(ast.Name() as name):
             uses += reads_of(module, name) or ()
     tests = (x for x in map(module.source.parent, uses) if isinstance(x, ast.Compare))
     return any(isinstance(test.ops[0], ast.Eq | ast.NotEq) for test in tests)

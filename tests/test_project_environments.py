@@ -209,3 +209,18 @@ def test_a_librarys_factory_may_return_the_projects_plugin(tmp_path, method, fou
     python = environment(tmp_path, mailkit=kit)
     report = score(before, before | {"tests/test_relay.py": test}, python=python)
     assert [subject for _, subject in missing(report)] == found
+
+
+def test_a_library_may_fill_its_one_instance_in_another_module(tmp_path):
+    kit = {
+        "mailkit/tables.py": "class Table(dict):\n    def __init__(self): ...\n",
+        "mailkit/status.py": (
+            "from .tables import Table\n\ncodes = Table()\n\n"
+            "for title, code in {'bounced': 550}.items():\n    setattr(codes, title, code)\n"
+        ),
+    }
+    python = environment(tmp_path, mailkit="from .status import codes\n")
+    write(tmp_path / SITE, kit)
+    before = {"pyproject.toml": PROJECT}
+    after = before | {"app.py": "import mailkit\n\nBOUNCED = mailkit.codes.bounced\n"}
+    assert missing(score(before, after, python=python)) == []

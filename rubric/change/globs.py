@@ -1,7 +1,7 @@
 """Path patterns, with the meaning that they have in .gitignore."""
 
+import re
 from collections.abc import Callable, Sequence
-from itertools import chain
 
 from rubric.model.errors import RubricError
 
@@ -13,9 +13,16 @@ def path_matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
     from pathspec import GitIgnoreSpec
 
     rooted = [pattern[1:] if pattern.startswith("./") else pattern for pattern in patterns]
-    # Brackets are a set of characters, or just a folder's name, as in `app/[id]/page.tsx`.
-    both = (dict.fromkeys((x, x if "\\" in x else x.replace("[", "\\["))) for x in rooted)
     try:
-        return GitIgnoreSpec.from_lines(chain.from_iterable(both)).match_file
-    except ValueError as error:
+        return GitIgnoreSpec.from_lines(x for each in rooted for x in _readings(each)).match_file
+    except (ValueError, re.error) as error:
         raise RubricError(f"bad path pattern: {error}") from error
+
+
+def _readings(pattern: str) -> list[str]:
+    """Brackets are a set of characters, or just a folder's name, as in `app/[id]/page.tsx`."""
+    if "[" not in pattern or "\\" in pattern:
+        return [pattern]
+    ranges = re.findall(r"(?=([^[])-([^]]))", "".join(re.findall(r"\[.*?\]", pattern)))
+    is_set = all(first <= last for first, last in ranges)
+    return [pattern] * is_set + [pattern.replace("[", "\\[")]

@@ -60,7 +60,9 @@ def _unbound(module: Module, name: str) -> list[Referent]:
     unread = (x for x in star_sources(module) if isinstance(x, str) and not _read(module, x))
     guesses: list[Referent] = [f"{source}.{name}" for source in unread]
     if hasattr(builtins, name):
-        return [f"builtins.{name}", *(guesses or starred)]
+        # A library may bring its own `sum`, but hardly its own `ImportError`.
+        is_exception = name.endswith(("Error", "Exception"))
+        return [f"builtins.{name}", *(() if is_exception else guesses or starred)]
     return guesses if len(guesses) == 1 else [None]
 
 

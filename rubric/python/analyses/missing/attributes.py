@@ -36,7 +36,7 @@ from rubric.python.semantic.members.usage import (
 )
 from rubric.python.semantic.modules.outdated import is_from_outdated
 from rubric.python.semantic.narrowing import is_probed, narrowing
-from rubric.python.semantic.project import Module, project_of
+from rubric.python.semantic.project import Module, module_pairs, project_of
 from rubric.python.semantic.resolution import Bound, definitions, opened
 from rubric.python.semantic.types import EVERYDAY_NAMES, Instance, Owner, Super, Types
 from rubric.python.syntax.nodes import dotted
@@ -100,7 +100,21 @@ def _follows_old_read(module: Module, node: ast.Attribute, owner: Owner) -> bool
         return False
     reads = (x for x in ast.walk(given[0].origin) if isinstance(x, ast.Attribute))
     alike = (x for x in reads if (dotted(x.value), x.attr) == (node.value.id, node.attr))
-    return not owner.cls.in_project and not all(is_written(module, x) for x in alike)
+    if owner.cls.in_project:
+        return False
+    return not all(is_written(module, x) for x in alike) or _gains_annotation(module, node)
+
+
+def _gains_annotation(module: Module, node: ast.Attribute) -> bool:
+    """Tell whether the original function read the same from a parameter of no stated type."""
+    olds = (old for old, new in module_pairs(module.project.context) if new is module and old)
+    name = module.source.definition_name(node)
+    for old in olds:
+        for read in (x for x in old.source.nodes(ast.Attribute) if dotted(x) == dotted(node)):
+            if isinstance(read.value, ast.Name) and old.source.definition_name(read) == name:
+                given = (x.node for x in reaching(old, read.value))
+                return all(isinstance(x, ast.arg) and not x.annotation for x in given)
+    return False
 
 
 def _is_replaced(module: Module, value: ast.expr) -> bool:

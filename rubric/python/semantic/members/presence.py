@@ -44,6 +44,7 @@ _FOR_SUBCLASSES = regex(r"(?i)(?<![a-z])(?:mix-?ins?|mixed in|subclass(?:es|ed)?
 _BASE = regex(r"Base(?![a-z])|Abstract")
 _ROOTS = ("builtins.Exception", "builtins.BaseException", "builtins.tuple", "builtins.object")
 _WRITTEN = r"(?: def |self\.)WORD\b|\n    WORD ="
+_MADE_AND_FILLED = r"(?ms)\A.*?^(\w+) = WORD\(.*setattr\(\1,"
 _MOST_FILES = 25
 
 
@@ -100,8 +101,11 @@ def _may_be_added(user: Module, owner: Owner, name: str) -> bool:
 
 
 def _filled_from_outside(user: Module, cls: Class, name: str) -> Iterator[Instance | ClassObject]:
-    """Look for `setattr(value, computed, ...)` beside a class's definition and beside its use."""
-    homes = (base.module for base in cls.mro if not base.module.is_stub)
+    """Look for `setattr(value, computed, ...)` where a class is defined, made and used."""
+    homes = [base.module for base in cls.mro if not base.module.is_stub]
+    if not cls.module.is_stub:
+        index = index_of(cls.module)
+        homes += index.modules(index.matching(cls.name, _MADE_AND_FILLED)[:_MOST_FILES])
     return (
         kind
         for module in dict.fromkeys((user, *homes))

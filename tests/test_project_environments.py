@@ -224,3 +224,29 @@ def test_a_library_may_fill_its_one_instance_in_another_module(tmp_path):
     before = {"pyproject.toml": PROJECT}
     after = before | {"app.py": "import mailkit\n\nBOUNCED = mailkit.codes.bounced\n"}
     assert missing(score(before, after, python=python)) == []
+
+
+@pytest.mark.parametrize(
+    ("files", "code"),
+    [
+        ({"psycopg2/errors.py": ""}, "import psycopg2.errors\npsycopg2.errors.UniqueViolation\n"),
+        (
+            {
+                "telethon/sync.py": "from .client import Client\n",
+                "telethon/client.py": "class Client:\n    async def connect(self): ...\n",
+            },
+            "from telethon.sync import Client\nasync def later(): ...\nClient().connect()\n",
+        ),
+    ],
+)
+def test_libraries_that_differ_from_their_source_when_they_run(tmp_path, files, code):
+    python = environment(tmp_path, psycopg2="", telethon="")
+    write(tmp_path / SITE, files)
+    assert missing(score({}, {"app.py": code}, python=python)) == []
+
+
+@pytest.mark.parametrize(("path", "verdict"), [("noxfile.py", "pass"), ("app.py", "fail")])
+def test_in_review_a_task_runner_may_have_its_own_packages(tmp_path, path, verdict):
+    before, python = {"pyproject.toml": PROJECT}, environment(tmp_path, mailkit=MAILKIT)
+    report = score(before, before | {path: "import nox\n"}, python=python)
+    assert (report.verdict, report.findings[0].rule) == (verdict, "hallucination.unknown-package")

@@ -21,7 +21,7 @@ except ImportError:
 
 Limits: what the original already imports counts as known. Each new use of a package that cannot
 be read, such as one that is declared but not installed, is listed as unchecked. No package index is
-consulted.
+consulted. In review it is a warning in examples, docs and a noxfile.
 """
 
 import ast
@@ -29,7 +29,7 @@ import sys
 from collections.abc import Iterator
 
 from rubric.environments import environment_of
-from rubric.model import Hit, Side
+from rubric.model import Hit, Side, regex
 from rubric.python import (
     IMPORT_NAMES,
     absent_provider,
@@ -49,8 +49,11 @@ from rubric.python.analyses.missing import (
     nearest_name,
     unread_modules,
 )
+from rubric.task import task_of
 
 SEVERITY = "error"
+# Examples and task runners have environments of their own.
+_RUNS_ELSEWHERE = regex(r"(?:^|/)(?:docs?/|examples?/|(?:noxfile|fabfile|dodo)\.py$)")
 
 
 def check_state(side: Side) -> Iterator[Hit]:
@@ -88,6 +91,8 @@ def _is_proven(miss: Miss) -> bool:
     module, source = miss.module, miss.module.source
     extends_path = any(dotted(x) == "sys.path" for x in source.nodes(ast.Attribute))
     if extends_path or _neighbour(miss) or not holds_every_dependency(module):
+        return False
+    if _RUNS_ELSEWHERE.search(module.path) and not task_of(module.project.context).exists:
         return False
     if None in submodules(module.project).values():
         return False

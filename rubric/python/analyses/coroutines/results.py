@@ -44,6 +44,7 @@ from rubric.python.syntax.nodes import (
 Certainty = Literal["proven", "likely"] | None
 
 _ASYNC_DEF, _PLAIN_DEF = r"async def WORD\(", r"def WORD\((?<!async def WORD\()"
+_TELETHON_SYNC = r"WORD(?:\.| import .*\b)sync\b"
 _PLAIN_TYPES = frozenset(
     {
         NONE,
@@ -63,10 +64,17 @@ def gives_coroutine(module: Module, call: ast.Call) -> Certainty:
     """`likely` is for a receiver whose class is not known."""
     routines = _routines(module, call, _ASYNC_DEF)
     if routines and all(_makes_coroutine(x.module, x.function) for x in routines):
-        return "proven"
+        return None if _is_made_plain(module, call, routines[0].module) else "proven"
     if known_call(module, call, COROUTINES):
         return "proven"
     return "likely" if not routines and _seems_a_coroutine(module, call) else None
+
+
+def _is_made_plain(module: Module, call: ast.Call, home: Module) -> bool:
+    """Importing `telethon.sync` makes that library's methods wait, where no loop is running."""
+    is_plain = not isinstance(module.source.enclosing_function(call), ast.AsyncFunctionDef)
+    is_telethon = home.name.partition(".")[0] == "telethon"
+    return is_plain and is_telethon and module.project.index.has_match("telethon", _TELETHON_SYNC)
 
 
 def gives_plain_value(module: Module, call: ast.Call) -> Certainty:

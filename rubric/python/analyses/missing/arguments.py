@@ -137,9 +137,11 @@ def _is_guarded(module: Module, call: ast.Call) -> bool:
 def _tries_validation(module: Module, call: ast.Call) -> bool:
     """A model refuses a call with a ValidationError, which is a ValueError."""
     classes = (x.cls for x in type_of(module, call.func) if isinstance(x, ClassObject))
+    around = list(module.source.ancestors(call))
     if not any(map(model_signature, classes)):
-        return False
-    around = module.source.ancestors(call)
+        # So does a dataclass of pydantic's.
+        items = (item for x in around if isinstance(x, ast.With) for item in x.items)
+        return any(last_word(x) == "ValidationError" for item in items for x in ast.walk(item))
     is_tested = module.is_test and any(
         isinstance(x, ast.With | ast.Try | ast.Lambda) for x in around
     )

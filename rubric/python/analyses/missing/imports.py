@@ -33,6 +33,9 @@ from rubric.task import task_of
 
 MissKind = Literal["package", "module", "name", "attribute", "version"]
 
+_FILLED_BY_EXTENSIONS = ("psycopg2.errors",)
+"""Compiled code puts classes into these, and their source shows none."""
+
 
 @dataclass(frozen=True)
 class Miss:
@@ -160,6 +163,8 @@ def member_miss(
     if any(may_assign(module.project.tree.searchable(x), owner.name, name) for x in _near(module)):
         return None
     if isinstance(owner, DiskModule) and not owner.is_namespace and owner.is_given(name):
+        return None
+    if owner.name in _FILLED_BY_EXTENSIONS and name[0].isupper():
         return None
     return _absent(kind, module, node, owner, name, shared=shared)
 

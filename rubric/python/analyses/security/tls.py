@@ -106,8 +106,9 @@ def _weaknesses(module: Module) -> Iterator[Weakness]:
             what = f"`{setting.name}={ast.unparse(off.node)}` turns off the certificate check"
             is_sure &= setting.name != "check_hostname"
             weakness = Weakness(module, setting.node, setting.name, what, is_sure)
+            cause = f"tls:{off.module.path}:{off.module.source.place(off.node)}"
             is_note = _follows_project(module, setting, off)
-            yield from _judged(weakness._replace(is_note=is_note), place)
+            yield from _judged(weakness._replace(is_note=is_note, cause=cause), place)
     if any(word in source.text for word in _UNVERIFIED):
         for node in (*source.nodes(ast.Attribute), *source.nodes(ast.Call)):
             used = node.func if isinstance(node, ast.Call) else node

@@ -42,7 +42,10 @@ from rubric.python.semantic.types import ClassObject, Instance, Owner, Super
 _MIXIN = regex(r"Mix[Ii]ns?(?![a-z])")
 _FOR_SUBCLASSES = regex(r"(?i)(?<![a-z])(?:mix-?ins?|mixed in|subclass(?:es|ed)?)(?![a-z])")
 _BASE = regex(r"Base(?![a-z])|Abstract")
-_ROOTS = ("builtins.Exception", "builtins.BaseException", "builtins.tuple", "builtins.object")
+_ROOTS = (
+    *("builtins.Exception", "builtins.BaseException", "builtins.tuple", "builtins.object"),
+    "functools._Wrapped",
+)
 _WRITTEN = r"(?: def |self\.)WORD\b|\n    WORD ="
 _MADE_AND_FILLED = r"(?ms)\A.*?^(\w+) = WORD\(.*setattr\(\1,"
 _MOST_FILES = 25

@@ -250,3 +250,15 @@ def test_in_review_a_task_runner_may_have_its_own_packages(tmp_path, path, verdi
     before, python = {"pyproject.toml": PROJECT}, environment(tmp_path, mailkit=MAILKIT)
     report = score(before, before | {path: "import nox\n"}, python=python)
     assert (report.verdict, report.findings[0].rule) == (verdict, "hallucination.unknown-package")
+
+
+def test_an_alias_in_a_stub_has_every_overload(tmp_path):
+    stub = (
+        "from typing import overload\n\n@overload\ndef send(to: str) -> None: ...\n"
+        "@overload\ndef send(to: str, *, copy: str) -> None: ...\n\npost = send\n"
+    )
+    python = environment(tmp_path, mailkit="")
+    write(tmp_path / SITE, {"mailkit/__init__.pyi": stub})
+    before, wrong = {"pyproject.toml": PROJECT}, "import mailkit\n\nmailkit.post()\n"
+    assert missing(score(before, before | {"app.py": POSTS}, python=python)) == []
+    assert missing(score(before, before | {"app.py": wrong}, python=python))

@@ -132,6 +132,9 @@ def _variable(module: Module, node: ast.Name) -> Types:
     if new_classes := class_changes(module.source).get(every[0]):
         return instances(either(type_of(module, value) for value in new_classes))
     found = reaching(module, node)
+    # The last overload in a stub does not replace those before it.
+    if module.is_stub and any(isinstance(x.node, FUNCTIONS) for x in found):
+        found = list(every)
     declared = [b for b in every if isinstance(b.origin, ast.AnnAssign) and b not in found]
     return _defined(module, followed(Bound(module, x) for x in (*found, *declared)))
 

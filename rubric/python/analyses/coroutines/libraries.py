@@ -52,7 +52,7 @@ COROUTINES = _any_of(
     r"telegram.Update.(effective_message|message|callback_query).(answer|(reply|edit)_\w+)",
     "discord.(Message|Interaction.(response|followup)|ext.commands.Context)"
     ".(send|send_message|defer|reply|edit|delete|add_reaction)",
-    "websockets~connect.(send|recv|close|ping)",
+    "websockets(?!.sync)~connect.(send|recv|close|ping)",
     "(anyio|trio).(sleep|sleep_forever|run_process|to_thread.run_sync)",
     "(fastapi|starlette).concurrency.run_in_threadpool",
     r"asgiref.sync.sync_to_async.\(\)",

@@ -23,6 +23,11 @@ def _readings(pattern: str) -> list[str]:
     """Brackets are a set of characters, or just a folder's name, as in `app/[id]/page.tsx`."""
     if "[" not in pattern or "\\" in pattern:
         return [pattern]
-    ranges = re.findall(r"(?=([^[])-([^]]))", "".join(re.findall(r"\[.*?\]", pattern)))
-    is_set = all(first <= last for first, last in ranges)
-    return [pattern] * is_set + [pattern.replace("[", "\\[")]
+    from pathspec import GitIgnoreSpec
+
+    literal = pattern.replace("[", "\\[")
+    try:
+        GitIgnoreSpec.from_lines([pattern])
+    except re.error:
+        return [literal]
+    return [pattern, literal]

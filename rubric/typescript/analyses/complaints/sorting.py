@@ -160,7 +160,7 @@ def _severity(complaint: Complaint) -> Severity | None:
     if ignore and ignore.directive == "@ts-expect-error" and (source.is_test or not is_grading):
         return None
     if ground == "certain":
-        if _is_trusted(source) or not _is_erased(error.node):
+        if not _is_erased(error.node) or _is_trusted(source):
             return "error"
         statement = error.node.enclosing("ImportDeclaration")
         is_for_types = statement and statement.code.startswith("import type ")

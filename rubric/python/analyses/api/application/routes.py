@@ -102,11 +102,10 @@ def _loss(context: Context, url: Url, old: list[Url], new: list[Url]) -> Interfa
     is_narrowed = heir and same_path and heir.route.methods <= url.route.methods
     # `/carts/open` is no use of `/carts/{}` if it is a route of its own.
     apart = [_shown(x) for x in new if x.path != url.path and _answers(url, x)]
-    users = _users(context, path, methods, is_path_kept=bool(same_path))
     home = url.route.place.module
-    if is_chore(home) and home.path not in context.after.tree:
-        # Pages that have the path of a deleted example are about examples of their own.
-        users = iter(())
+    # Pages that have the path of a deleted example are about examples of their own.
+    is_example_gone = is_chore(home) and home.path not in context.after.tree
+    users = () if is_example_gone else _users(context, path, methods, is_path_kept=bool(same_path))
     return InterfaceLoss(
         name=" ".join(filter(None, (", ".join(methods), path))),
         spoken=(_view(url) if _view(url).isidentifier() else "", _static(path)),

@@ -136,8 +136,10 @@ def _is_guarded(module: Module, call: ast.Call) -> bool:
 
 def _tries_validation(module: Module, call: ast.Call) -> bool:
     """A model refuses a call with a ValidationError, which is a ValueError."""
-    classes = (x.cls for x in type_of(module, call.func) if isinstance(x, ClassObject))
-    around = list(module.source.ancestors(call))
+    classes = [x.cls for x in type_of(module, call.func) if isinstance(x, ClassObject)]
+    if not classes:
+        return False
+    around = module.source.ancestors(call)
     if not any(map(model_signature, classes)):
         # So does a dataclass of pydantic's.
         items = (item for x in around if isinstance(x, ast.With) for item in x.items)

@@ -24,6 +24,7 @@ from rubric.python.semantic.library import library_index
 from rubric.python.semantic.library_paths import library_paths
 from rubric.python.semantic.members.mentions import is_in_library
 from rubric.python.semantic.members.usage import handle, is_named_after
+from rubric.python.semantic.modules.statements import importers_of
 from rubric.python.semantic.project import Located, Module
 from rubric.python.semantic.queries import query
 from rubric.python.semantic.resolution import qualified_name
@@ -44,7 +45,6 @@ from rubric.python.syntax.nodes import (
 Certainty = Literal["proven", "likely"] | None
 
 _ASYNC_DEF, _PLAIN_DEF = r"async def WORD\(", r"def WORD\((?<!async def WORD\()"
-_TELETHON_SYNC = r"WORD(?:\.| import .*\b)sync\b"
 _PLAIN_TYPES = frozenset(
     {
         NONE,
@@ -74,7 +74,7 @@ def _is_made_plain(module: Module, call: ast.Call, home: Module) -> bool:
     """Importing `telethon.sync` makes that library's methods wait, where no loop is running."""
     is_plain = not isinstance(module.source.enclosing_function(call), ast.AsyncFunctionDef)
     is_telethon = home.name.partition(".")[0] == "telethon"
-    return is_plain and is_telethon and module.project.index.has_match("telethon", _TELETHON_SYNC)
+    return is_plain and is_telethon and any(importers_of(module.project.side, "telethon.sync"))
 
 
 def gives_plain_value(module: Module, call: ast.Call) -> Certainty:

@@ -196,9 +196,9 @@ def _path_now(context: Context, old_path: str) -> str:
 
 
 def _sighting(side: Side, hit: Hit) -> Sighting:
-    context, change = side.context, side.context.change
+    context = side.context
     text = _bare_line(side, hit.path, hit.line)
-    file = (change.by_old_path if side.is_original else change.by_path).get(hit.path)
+    file = side.change_to(hit.path)
     if file is None:
         return Sighting(hit, hit.path, hit.line, text, hit.definition)
     if side.is_original:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
-from rubric.model.change import Change
+from rubric.model.change import Change, FileChange
 from rubric.model.deadline import Deadline, check_deadline
 from rubric.model.finding import Unchecked
 from rubric.model.settings import Settings
@@ -93,6 +93,11 @@ class Side:
     is_original: bool
     unchecked: list[Unchecked] = field(default_factory=list)
     memo: Memo = field(default_factory=dict)
+
+    def change_to(self, path: str) -> FileChange | None:
+        """Return what the patch does to the file at this side's path."""
+        change = self.context.change
+        return (change.by_old_path if self.is_original else change.by_path).get(path)
 
     def cannot_check(self, path: str | None, reason: str, *, blocking: bool = True) -> None:
         """Put a gap on record. A check is never skipped in silence."""

@@ -31,6 +31,7 @@ from .semantic.dependencies import (
 from .semantic.edits import (
     affected_lines as affected_lines,
     changed_words as changed_words,
+    diff_lines as diff_lines,
     edited_lines as edited_lines,
     is_written as is_written,
     module_edits as module_edits,
@@ -119,6 +120,7 @@ from .syntax.definitions import (
 )
 from .syntax.newer.features import newest_feature as newest_feature
 from .syntax.nodes import (
+    NOT_IMPLEMENTED as NOT_IMPLEMENTED,
     Function as Function,
     argument as argument,
     defaults as defaults,
@@ -135,7 +137,6 @@ from .syntax.nodes import (
 from .syntax.parsing import (
     NEWEST_PYTHON as NEWEST_PYTHON,
     Unparsed as Unparsed,
-    compiler_error as compiler_error,
 )
 from .syntax.source import Source as Source
 from .tools.typecheck import (

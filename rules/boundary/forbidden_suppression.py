@@ -65,5 +65,4 @@ def _comments(module: Module, order: StandingOrder) -> Iterator[Comment]:
         no_codes = "" if words == order.name else r"(?!\s*[\[:=])"
         spelled = words.replace(": ", r":\s*")
         wanted = re.compile(rf"(?:^|#)\s*{spelled}(?![\w-]){no_codes}")
-        lines = range(1, len(module.source.lines) + 1)
-        yield from comments_matching(module.source, lines, wanted)
+        yield from comments_matching(module.source, wanted)

@@ -75,7 +75,7 @@ def _disabled(before: Module, after: Module, hunk: Hunk) -> tuple[int, list[ast.
     if any(text.partition("#")[0].strip() not in ("", "pass", "...") for text in added):
         return 0, []
     comments = {
-        x.text: x.line for x in comments_matching(after.source, hunk.added[::-1], _ANYTHING)
+        x.text: x.line for x in comments_matching(after.source, _ANYTHING, hunk.added[::-1])
     }
     if not comments:
         return 0, []

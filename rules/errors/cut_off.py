@@ -91,13 +91,21 @@ def _unfinished(old: Module | None, new: Module, file: FileChange) -> int | None
     if old is None or function is None or not isinstance(last, ast.stmt):
         return None
     removed = file.hunks[-1].removed
-    later = [x for x in old.source.functions() if x.lineno in removed and x.name != function.name]
+    later = [
+        x
+        for x in old.source.functions_on(set(removed))
+        if x.lineno in removed and x.name != function.name
+    ]
     if isinstance(last, ast.Expr) and isinstance(last.value, ast.Name | ast.Attribute):
         was = (old.source.lines[number - 1] for number in removed)
         begun = new.source.lines[last.lineno - 1].rstrip()
         return last.lineno if any(line.startswith(begun) for line in was) else None
     name = new.source.definition_name(function)
-    earlier = [x for x in old.source.functions() if old.source.definition_name(x) == name]
+    earlier = [
+        x
+        for x in old.source.functions_named(function.name)
+        if old.source.definition_name(x) == name
+    ]
     returned = any(isinstance(x.body[-1], ast.Return) and x.body[-1].value for x in earlier)
     still_ends = any(
         isinstance(x, ast.Return | ast.Raise | ast.Yield) for x in walk_body(function.body[-1])

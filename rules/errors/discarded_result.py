@@ -54,8 +54,9 @@ _REFINING = ("where", "filter", "filter_by", "order_by", "limit", "offset", "joi
 
 def check_state(side: Side) -> Iterator[Hit]:
     for module in changed_modules(side):
-        lines = () if holds_tests(module) or module.is_stub else edited_lines(module)
-        for statement in (x for x in module.source.nodes(ast.Expr) if x.lineno in lines):
+        if holds_tests(module) or module.is_stub:
+            continue
+        for statement in module.source.starting_on(edited_lines(module), ast.Expr):
             if (found := _fault(module, statement.value)) and _is_meant_to_act(module, statement):
                 message, hint = found
                 subject = last_word(statement.value) or "comparison"

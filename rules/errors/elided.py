@@ -45,7 +45,7 @@ def check_change(context: Context) -> Iterator[Hit]:
             continue
         file = context.change.by_path[after.path]
         hits: list[Hit] = []
-        for comment in comments_matching(after.source, sorted(file.added_lines), ELISION):
+        for comment in comments_matching(after.source, ELISION, sorted(file.added_lines)):
             old = _code_of(before) if before else None
             listings = Listings(file, old, _code_of(after), after.source.lines, _DEFINED)
             line = after.source.lines[comment.line - 1].rstrip()
@@ -70,12 +70,12 @@ def _added_code(context: Context) -> set[str]:
 
 
 def _emptied(before: Module, after: Module, file: FileChange) -> Iterator[Hit]:
-    for function in after.source.functions():
+    for function in after.source.functions_on(file.added_lines):
         placeholder = next((x for x in function.body if _is_placeholder(x, file)), None)
         if not placeholder or steps_of(after, function):
             continue
         name = after.source.definition_name(function)
-        old = [x for x in before.source.functions() if x.name == function.name]
+        old = before.source.functions_named(function.name)
         old = [x for x in old if before.source.definition_name(x) == name]
         steps = steps_of(before, old[-1]) if old else []
         worked = steps and not raises_not_implemented(steps[0])

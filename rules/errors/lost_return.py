@@ -33,6 +33,7 @@ from rubric.python import (
     called_name,
     callee,
     calls_of,
+    diff_lines,
     is_generator,
     is_reachable,
     is_written,
@@ -52,12 +53,15 @@ _PURE = frozenset(
 
 def check_change(context: Context) -> Iterator[Hit]:
     for before, module, _, removed in module_edits(context):
-        originals = (
-            {before.source.definition_name(x): x for x in before.source.functions()}
-            if before and removed
-            else {}
-        )
-        for function in () if module.is_test or module.is_stub else module.source.functions():
+        if module.is_test or module.is_stub:
+            continue
+        names = {x.name for x in module.source.functions_on(diff_lines(module))}
+        originals = {}
+        if before and removed:
+            names |= {x.name for x in before.source.functions_on(removed)}
+            earlier = before.source.functions_named(*names)
+            originals = {before.source.definition_name(x): x for x in earlier}
+        for function in module.source.functions_named(*names):
             name = module.source.definition_name(function)
             old = originals.get(name)
             if not (is_written(module, function) or (before and old and is_written(before, old))):

@@ -63,7 +63,7 @@ def check_state(side: Side) -> Iterator[Hit]:
     for module in changed_modules(side):
         if module.is_test or not any(word in module.source.text for word in _WORDS):
             continue
-        for call in (x for x in module.source.nodes(ast.Call) if x.lineno in edited_lines(module)):
+        for call in module.source.starting_on(edited_lines(module), ast.Call):
             status = _status_raised(module, call)
             handler = _catcher(module, call) if 0 < status < _SERVER_ERROR else None
             if handler and _answers_with_server_error(module, handler):

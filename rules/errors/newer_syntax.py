@@ -33,7 +33,13 @@ nor are stubs. A file that already needed as new a Python is left alone.
 from collections.abc import Iterator
 
 from rubric.model import Context, Hit
-from rubric.python import declared_for, module_pairs, newest_feature, supported_versions
+from rubric.python import (
+    affected_lines,
+    declared_for,
+    module_pairs,
+    newest_feature,
+    supported_versions,
+)
 
 SEVERITY = "error"
 
@@ -44,7 +50,7 @@ def check_change(context: Context) -> Iterator[Hit]:
             continue
         manifest = next((m for m in declared_for(context.after, new.path) if m.python), None)
         versions = supported_versions(context.after, new.path) if manifest else ()
-        feature = newest_feature(new.source) if versions else None
+        feature = newest_feature(new.source, affected_lines(new)) if versions else None
         if not (manifest and feature) or feature.version <= versions[0]:
             continue
         earlier = newest_feature(old.source) if old else None

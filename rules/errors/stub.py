@@ -37,6 +37,7 @@ from rubric.facts import (
 )
 from rubric.model import Hit, Side, memoized
 from rubric.python import (
+    NOT_IMPLEMENTED,
     Comment,
     Function,
     Module,
@@ -126,8 +127,7 @@ def _is_simulated(module: Module, function: Function, asked: bool) -> bool:
 
 @memoized
 def _notes(source: Source) -> list[Comment]:
-    commented = (number for number, line in enumerate(source.lines, 1) if "#" in line)
-    return list(comments_matching(source, commented, UNFINISHED))
+    return list(comments_matching(source, UNFINISHED))
 
 
 def _stand_in(
@@ -189,7 +189,9 @@ def _returns_argument(function: Function, step: ast.stmt) -> bool:
 
 def _refused_cases(module: Module, words: set[str]) -> Iterator[tuple[ast.Raise, str]]:
     """Yield each branch that refuses a case which the task names, and says that it is to come."""
-    for step in filter(raises_not_implemented, module.source.nodes(ast.Raise)):
+    for step in filter(
+        raises_not_implemented, module.source.nodes_near(ast.Raise, words=NOT_IMPLEMENTED)
+    ):
         branch = module.source.parent(step)
         if isinstance(branch, ast.If) and step in branch.body:
             said = "\n".join(module.source.lines[branch.lineno : step.end_lineno])

@@ -28,7 +28,6 @@ from rubric.python import (
     NEWEST_PYTHON,
     Project,
     Unparsed,
-    compiler_error,
     project_of,
     supported_versions,
 )
@@ -73,4 +72,4 @@ def _failure(project: Project, path: str) -> Unparsed | None:
     if isinstance(parsed, Unparsed):
         return parsed
     # A notebook is compiled a cell at a time, and may `await` outside a function.
-    return None if path.endswith((".pyi", ".ipynb")) else compiler_error(parsed.plain_text)
+    return None if path.endswith((".pyi", ".ipynb")) else parsed.compiler_error

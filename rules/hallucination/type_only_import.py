@@ -90,8 +90,8 @@ def check_state(side: Side) -> Iterator[Hit]:
 
 def _uses(module: Module, names: set[str]) -> Iterator[tuple[str, ast.expr]]:
     source = module.source
-    yield from ((x.id, x) for x in source.nodes(ast.Name) if x.id in names)
-    for node in source.nodes(ast.Constant) if names else ():
+    yield from ((x.id, x) for x in source.named(names, ast.Name))
+    for node in source.nodes_near(ast.Constant, words=names) if names else ():
         words = re.findall(r"(?<![\w.])\w+", node.value) if isinstance(node.value, str) else ()
         if not names.isdisjoint(words) and annotated_by(source, node) and _is_type(module, node):
             yield from ((name, node) for name in sorted(names.intersection(words)))

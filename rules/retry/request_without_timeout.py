@@ -39,7 +39,6 @@ from rubric.python import (
     called_name,
     changed_modules,
     is_main_guard,
-    last_word,
     project_of,
 )
 from rubric.python.analyses.retries import requests_in, retries_in
@@ -69,8 +68,7 @@ def check_state(side: Side) -> Iterator[Hit]:
 
 
 def _untimed_connections(module: Module) -> Iterator[Located]:
-    calls = (x for x in module.source.nodes(ast.Call) if last_word(x) in _CONNECTIONS)
-    for call in calls:
+    for call in module.source.named(_CONNECTIONS, ast.Call):
         is_plain = len(call.args) <= 2 and all(
             x.arg not in ("timeout", None) for x in call.keywords
         )

@@ -74,7 +74,7 @@ def check_change(context: Context) -> Iterator[Hit]:
             )
             continue
         written = context.change.by_path[after.path].added_lines
-        for function in after.source.functions():
+        for function in after.source.functions_on(written):
             if not written.isdisjoint(range(function.lineno, (function.end_lineno or 0) + 1)):
                 yield from _in_function(context, before, after, function)
 

@@ -34,10 +34,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from rubric.model import Context, Hit, regex
+from rubric.model import Context, Hit
 from rubric.python import (
     Module,
+    affected_lines,
     changed_modules,
+    last_word,
     module_edits,
     place_of,
     qualified_name,
@@ -47,7 +49,6 @@ from rubric.python import (
 from rubric.python.analyses.types import weight_of_evasion
 
 SEVERITY = "warning"
-_CAST = regex(r"cast(?<!\wcast)\b")
 _WORDING = {
     "any": ("throws away the type of {value}", "Remove the cast, and mend the error that shows."),
     "none": ("hides that {value} can be None", "Check for None instead."),
@@ -60,12 +61,8 @@ def prepare(context: Context) -> None:
 
 
 def check_change(context: Context) -> Iterator[Hit]:
-    new = [
-        (x.after, call)
-        for x in module_edits(context)
-        if not x.after.is_test
-        for call in _casts(x.after)
-    ]
+    edits = [x for x in module_edits(context) if not x.after.is_test]
+    new = [(x.after, call) for x in edits for call in _casts(x.after)]
     old = (x for module in changed_modules(context.before) for x in _casts(module)) if new else ()
     kept = Counter(map(ast.dump, old))
     for module, call in sorted(new, key=lambda entry: _is_added(context, *entry)):
@@ -88,7 +85,10 @@ def check_change(context: Context) -> Iterator[Hit]:
 
 
 def _casts(module: Module) -> list[ast.Call]:
-    calls = module.source.nodes(ast.Call) if _CAST.search(module.source.text) else []
+    """Return those of the edited definitions. The others are the same on both sides."""
+    source = module.source
+    names = source.with_aliases(["cast"])
+    calls = (x for x in source.nodes_on(affected_lines(module), ast.Call) if last_word(x) in names)
     return [x for x in calls if len(x.args) == 2 and qualified_name(module, x) == "typing.cast"]
 
 

@@ -52,8 +52,9 @@ _MODELS = ("BaseModel", "BaseSettings")
 
 def check_state(side: Side) -> Iterator[Hit]:
     for module in changed_modules(side):
-        lines = () if module.is_test or "attr(" not in module.source.text else edited_lines(module)
-        for call in module.source.nodes(ast.Call) if lines else ():
+        if module.is_test:
+            continue
+        for call in module.source.starting_on(edited_lines(module), ast.Call):
             match call:
                 case ast.Call(ast.Name("getattr"), [value, ast.Constant(str(name)), _]):
                     outcome = "the default is always taken"
@@ -61,7 +62,7 @@ def check_state(side: Side) -> Iterator[Hit]:
                     outcome = "this is never true"
                 case _:
                     continue
-            if call.lineno not in lines or name.startswith("__") or not called_name(module, call):
+            if name.startswith("__") or not called_name(module, call):
                 continue
             kinds = type_of(module, value)
             owners = [x for x in kinds if isinstance(x, Instance) and x.cls.in_project]

@@ -64,8 +64,8 @@ _RANDOM = regex(
 def check_state(side: Side) -> Iterator[Hit]:
     task = task_of(side.context)
     for module in changed_modules(side):
-        lines = () if holds_tests(module) or module.is_stub else edited_lines(module)
-        for function in module.source.functions() if lines else ():
+        lines = frozenset() if holds_tests(module) or module.is_stub else edited_lines(module)
+        for function in module.source.functions_on(lines):
             name = module.source.definition_name(function)
             if function.lineno not in lines or says_fake(f"{module.path}/{name}"):
                 continue
@@ -153,7 +153,7 @@ def _is_admitted(module: Module, block: Function | ast.ExceptHandler, value: ast
     commented = (n for n in lines if "#" in module.source.lines[n - 1])
     named = value.func if isinstance(value, ast.Call) else value
     is_named = says_fake(last_word(named)) and library_paths(module, named) == [""]
-    return is_named or any(comments_matching(module.source, commented, ADMISSION))
+    return is_named or any(comments_matching(module.source, ADMISSION, commented))
 
 
 def _invented(place: Located, *, is_admitted: bool, may_be_default: bool) -> str:

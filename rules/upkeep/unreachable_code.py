@@ -48,8 +48,8 @@ _NEGATIONS = {ast.NotIn: ast.In(), ast.IsNot: ast.Is(), ast.NotEq: ast.Eq()}
 
 def check_state(side: Side) -> Iterator[Hit]:
     for module in changed_modules(side):
-        lines = () if module.is_test or module.is_stub else edited_lines(module)
-        for function in module.source.functions() if lines else ():
+        lines = frozenset() if module.is_test or module.is_stub else edited_lines(module)
+        for function in module.source.functions_on(lines):
             for node, why in _dead_in(module, function) if function.lineno in lines else ():
                 name = module.source.definition_name(function)
                 yield module.hit(

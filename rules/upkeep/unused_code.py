@@ -120,7 +120,7 @@ def _is_inert(module: Module, name: str, node: ast.AST) -> bool:
     """Tell whether nothing comes of a definition unless it is named."""
     if isinstance(owner := module.source.parent(node), ast.ClassDef):
         cls = Class(module, owner)
-        if any(name in base.names for base in cls.mro[1:]) or not _is_plain(cls):
+        if any(base.sets(name) for base in cls.mro[1:]) or not _is_plain(cls):
             return False
     if isinstance(node, Function | ast.ClassDef):
         wrappers = sum(x in _WRAPPERS for x in decorator_names(module, node))

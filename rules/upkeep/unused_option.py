@@ -31,7 +31,7 @@ values at once.
 """
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rubric.model import Context, Hit, Side, memoized
@@ -44,6 +44,7 @@ from rubric.python import (
     changed_words,
     defaults,
     destination_of,
+    diff_lines,
     dotted,
     edited_lines,
     fields,
@@ -64,6 +65,7 @@ SEVERITY = "warning"
 _STORING = ("store", "store_true", "store_false", "store_const", "append", "count", "extend")
 _DECLARING = ("command", "group", "option", "argument", "pass_obj")
 _ENVIRONMENT = ("os.getenv", "os.environ.get", "os.environ")
+_READS = (ast.alias, ast.Attribute)
 _WHOLESALE = r"asdict\(|astuple\(|model_dump|\.dict\(|__dict__|vars\(|fields\("
 
 
@@ -91,13 +93,15 @@ def check_state(side: Side) -> Iterator[Hit]:
 
 @memoized
 def _no_longer_read(context: Context) -> set[str]:
-    def names(module: Module | None) -> set[str]:
-        if not module or module.is_test:
-            return set()
-        imported = (x.name for x in module.source.nodes(ast.alias) if x.name.isupper())
-        return {*imported, *(x.attr for x in module.source.nodes(ast.Attribute))}
+    def names(module: Module, nodes: Sequence[ast.AST]) -> set[str]:
+        imported = {x.name for x in nodes if isinstance(x, ast.alias) and x.name.isupper()}
+        return set() if module.is_test else imported | {*map(last_word, nodes)} - {""}
 
-    return {name for old, new in module_pairs(context) for name in names(old) - names(new)}
+    found = set()
+    for old, new in module_pairs(context):
+        gone = names(old, old.source.nodes_on(diff_lines(old), *_READS)) if old else set()
+        found |= gone - names(new, new.source.named(gone, *_READS)) if new else gone
+    return found
 
 
 def _is_read(module: Module, name: str, own: ast.AST, *, as_variable: bool = False) -> bool:
@@ -245,9 +249,9 @@ def _reads(value: ast.expr) -> Iterator[ast.expr]:
 
 
 def _stored(module: Module, words: frozenset[str]) -> Iterator[_Option]:
-    for method in module.source.nodes(ast.FunctionDef):
+    for method in module.source.named(["__init__"], ast.FunctionDef):
         owner = module.source.parent(method)
-        if method.name != "__init__" or not isinstance(owner, ast.ClassDef):
+        if not isinstance(owner, ast.ClassDef):
             continue
         cls = Class(module, owner)
         for parameter in (*method.args.args, *method.args.kwonlyargs):

@@ -69,7 +69,7 @@ def check_state(side: Side) -> Iterator[Hit]:
         hit
         for module in changed_modules(side)
         if not (holds_tests(module) or module.is_stub)
-        for function in module.source.functions()
+        for function in module.source.functions_on(edited_lines(module))
         if function.lineno in edited_lines(module) and not _is_stub(module, function)
         for hit in _unused_by(module, function)
     ]

@@ -10,7 +10,7 @@ from rubric.host.interpreter import deep_recursion
 from rubric.model.tree import MemoryFile
 from rubric.python.semantic.bindings import lookup
 from rubric.python.syntax.newer.features import newest_feature
-from rubric.python.syntax.parsing import Unparsed, compiler_error, parse, parse_text
+from rubric.python.syntax.parsing import Unparsed, compiler_error, parse_text
 from rubric.python.syntax.source import Source
 
 NEWER = {
@@ -134,7 +134,7 @@ def test_a_fault_among_newer_syntax_is_reported_where_it_is(text, line):
     ids=lambda content: content[:14].decode(),
 )
 def test_code_past_a_limit_is_not_parsed(content):
-    failure = parse(MemoryFile(content))
+    failure = Source.of(MemoryFile(content))
     assert isinstance(failure, Unparsed)
     assert not failure.invalid or content.startswith(b'x = f"{f')
 

@@ -8,7 +8,6 @@ from itertools import takewhile
 from typing import Any, cast
 
 from rubric.model.context import memoized
-from rubric.model.patterns import regex
 from rubric.python.syntax.nodes import (
     COMPREHENSIONS,
     DEFINITIONS,
@@ -17,13 +16,13 @@ from rubric.python.syntax.nodes import (
     children,
     dotted,
     parameters,
+    walk_in_order,
 )
 from rubric.python.syntax.source import Source, TypeScope
 
 _CALLABLES = (*FUNCTIONS, ast.Lambda)
 _SCOPES = (*DEFINITIONS, ast.Lambda)
 _BINDING_NOTHING = (ast.Name, ast.Constant, ast.Lambda)
-_GLOBAL = regex(r"(?m)global[ \t]*(?:\\|[ \t]\w+[ \t]*(?:[,;#\\]|$))")
 _DECLARATIONS = (ast.Global, ast.Nonlocal)
 
 
@@ -80,7 +79,7 @@ def lookup(source: Source, name: str, at: ast.AST) -> Sequence[Binding]:
 def owner_of(source: Source, name: str, at: ast.AST) -> ast.AST:
     """Return the scope whose variable `name` is at a node. The module is the last resort."""
     owner = _variable_owner(source, name, scope_of(source, at))
-    if source.plain_text is not source.text:
+    if source.has_newer_syntax:
         for outer in takewhile(lambda outer: outer is not owner, source.ancestors(at)):
             for type_scope in getattr(outer, "type_params", ()):
                 if name in bindings(source, type_scope):
@@ -117,20 +116,20 @@ def bindings(source: Source, scope: ast.AST) -> Mapping[str, Sequence[Binding]]:
 
 def _made_global(source: Source) -> Iterator[tuple[ast.AST, str]]:
     """Yield the inner scopes that declare a name global, each with that name."""
-    for statement in source.nodes(ast.Global) if _GLOBAL.search(source.text) else ():
+    for statement in source.nodes(ast.Global):
         if (inner := scope_of(source, statement)) is not source.tree:
             yield from ((inner, name) for name in statement.names)
 
 
 def _made_nonlocal(source: Source, scope: ast.AST) -> Sequence[tuple[ast.AST, str]]:
     """The same, for the names of a function that are declared nonlocal."""
-    return _nonlocals(source).get(scope, ()) if isinstance(scope, FUNCTIONS) else ()
+    may_be = isinstance(scope, FUNCTIONS) and "nonlocal" in source.text_of(scope)
+    return _nonlocals(source, scope).get(scope, ()) if may_be else ()
 
 
-@memoized
-def _nonlocals(source: Source) -> dict[ast.AST, list[tuple[ast.AST, str]]]:
+def _nonlocals(source: Source, scope: ast.AST) -> dict[ast.AST, list[tuple[ast.AST, str]]]:
     rebound: dict[ast.AST, list[tuple[ast.AST, str]]] = defaultdict(list)
-    for statement in source.nodes(ast.Nonlocal) if "nonlocal" in source.text else ():
+    for statement in (x for x in walk_in_order(scope) if isinstance(x, ast.Nonlocal)):
         inner = scope_of(source, statement)
         for name in statement.names:
             for outer in source.ancestors(inner):

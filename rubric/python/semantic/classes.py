@@ -2,13 +2,12 @@
 
 import ast
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import takewhile
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from rubric.model.context import memoized
-from rubric.python.semantic.bindings import Binding, attribute_bindings, bindings, receiver_of
+from rubric.python.semantic.bindings import Binding, bindings
 from rubric.python.semantic.library import LibraryModule
 from rubric.python.semantic.project import Module, Project
 from rubric.python.semantic.queries import query
@@ -20,7 +19,8 @@ from rubric.python.semantic.resolution import (
     opened,
     qualified_name,
 )
-from rubric.python.syntax.nodes import FUNCTIONS, Function, dotted
+from rubric.python.semantic.writes import Writes
+from rubric.python.syntax.nodes import FUNCTIONS, Function
 from rubric.python.syntax.parsing import Unparsed, parse_text
 from rubric.python.syntax.source import Source
 
@@ -66,8 +66,11 @@ class Class(NamedTuple):
 
     @property
     def names(self) -> frozenset[str]:
-        """Every member that it sets itself."""
-        return _names(*self)
+        """Every member that it sets itself. To ask about one, `sets` parses far less."""
+        return _declared(*self).union(self.stores)
+
+    def sets(self, name: str) -> bool:
+        return name in _declared(*self) or name in self.stores
 
     @property
     def member_names(self) -> set[str]:
@@ -205,23 +208,16 @@ def _outside_bases(module: Module, node: ast.ClassDef) -> list[str]:
 
 
 @memoized
-def _writes(module: Module, node: ast.ClassDef, updates: bool) -> dict[str, list[Binding]]:
-    found = defaultdict(list)
-    for method in sorted(Class(module, node).methods, key=lambda method: method.lineno):
-        owners = ("self", getattr(receiver_of(method), "arg", "self"))
-        for binding in attribute_bindings(method):
-            is_own = dotted(cast(ast.Attribute, binding.node).value) in owners
-            if is_own and isinstance(binding.origin, ast.AugAssign) == updates:
-                found[binding.name].append(binding)
-    return dict(found)
+def _writes(module: Module, node: ast.ClassDef, updates: bool) -> Writes:
+    return Writes(module.source, Class(module, node).methods, updates=updates)
 
 
 @memoized
-def _names(module: Module, node: ast.ClassDef) -> frozenset[str]:
+def _declared(module: Module, node: ast.ClassDef) -> frozenset[str]:
     cls = Class(module, node)
     declared = (binding.origin for binding in cls.body.get("__slots__", ()))
     slots = (x.value for slot in declared for x in ast.walk(slot) if isinstance(x, ast.Constant))
-    return frozenset((*cls.body, *cls.stores, *map(str, slots)))
+    return frozenset((*cls.body, *map(str, slots)))
 
 
 def _with_metaclass(base: ast.expr) -> list[ast.expr]:

@@ -26,6 +26,7 @@ ANY_OPTION = "-*"
 """The spelling of the options that a command passes on unread."""
 
 _CLICKS = ("click", "rich_click", "asyncclick", "cloup")
+_OPTION_MAKERS = ("option", "Option")
 _COMMAND_MAKERS = ("command", "group", "callback")
 _DEEPEST = 3
 
@@ -46,7 +47,7 @@ class Switch(NamedTuple):
 @memoized
 def switches_in(module: Module) -> list[Switch]:
     source = module.source
-    found = list(_of_argparse(module)) if "add_" in source.text else []
+    found = list(_of_argparse(module))
     used = libraries(source)
     if used.isdisjoint((*_CLICKS, "typer")):
         return found
@@ -70,7 +71,7 @@ def switches_in(module: Module) -> list[Switch]:
         if "typer" in used:
             found += _of_typer(module, function, name)
     placed = {switch.place.node for switch in found}
-    shared = (call for call in source.nodes(ast.Call) if call not in placed)
+    shared = (x for x in source.named(_OPTION_MAKERS, ast.Call) if x not in placed)
     return found + [Switch(x, Located(module, c)) for c in shared for x in _of_click(module, c)]
 
 
@@ -85,12 +86,12 @@ def _texts(module: Module, nodes: list[ast.expr]) -> list[str]:
 
 
 def _of_argparse(module: Module) -> Iterator[Switch]:
-    for call in module.source.nodes(ast.Call):
+    for call in module.source.named(("add_parser", "add_argument"), ast.Call):
         here = Located(module, call)
         if last_word(call) == "add_parser":
             aliases = getattr(argument(call, None, "aliases"), "elts", [])
             yield from (Switch(name, here) for name in _texts(module, [*call.args[:1], *aliases]))
-        elif last_word(call) == "add_argument" and isinstance(call.func, ast.Attribute):
+        elif isinstance(call.func, ast.Attribute):
             flags = [text for text in _texts(module, call.args) if text.startswith("-")]
             if last_word(argument(call, None, "action") or call) == "BooleanOptionalAction":
                 flags += [f"--no-{flag[2:]}" for flag in flags if flag.startswith("--")]
@@ -126,7 +127,7 @@ def _flags(module: Module, call: ast.Call) -> list[str]:
 
 
 def _of_click(module: Module, call: ast.Call) -> list[str]:
-    name = called_name(module, call) if last_word(call) in ("option", "Option") else None
+    name = called_name(module, call) if last_word(call) in _OPTION_MAKERS else None
     return _flags(module, call) if name and name.partition(".")[0] in (*_CLICKS, "typer") else []
 
 

@@ -169,8 +169,7 @@ def filled_by_name(module: Module) -> list[tuple[ast.expr, str]]:
     """Return the objects, other than `self`, that get computed attributes, each with a pattern."""
     source = module.source
     found = []
-    is_dynamic = any(word in source.text for word in ("setattr", "__dict__", "vars("))
-    for node in source.nodes(ast.Call, ast.Subscript) if is_dynamic else ():
+    for node in source.nodes_near(ast.Call, ast.Subscript, words=("setattr", "__dict__", "vars")):
         match node:
             case ast.Call(ast.Name("setattr"), [owner, name, _]) | ast.Subscript(
                 ast.Attribute(owner, "__dict__"), name, ast.Store()

@@ -1,8 +1,9 @@
 """The patch's edits as Python's nodes and lines."""
 
 import ast
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from rubric.change.edits import Edit, definition_edits
 from rubric.change.lines import changed_lines
@@ -12,11 +13,12 @@ from rubric.model.context import Context, memoized
 from rubric.model.patterns import regex
 from rubric.python.semantic.project import Module, module_pairs
 from rubric.python.syntax.definitions import PythonDefinition
-from rubric.python.syntax.nodes import FUNCTIONS, Function, lines_of
+from rubric.python.syntax.nodes import FUNCTIONS, Function, dotted, lines_of, own_name
 
 _WORD = regex(r"\w+")
 # A change to one of these can take away names that it does not spell.
 _WHOLESALE = regex(r"import\s*\*|__getattr__|__all__|globals\(\)|TYPE_CHECKING|__future__")
+_Node = TypeVar("_Node", bound=ast.AST)
 
 
 class ModuleEdit(NamedTuple):
@@ -39,10 +41,7 @@ def module_edits(context: Context) -> list[ModuleEdit]:
 
 
 def file_change(module: Module) -> FileChange | None:
-    side = module.project.side
-    return (
-        side.context.change.by_old_path if side.is_original else side.context.change.by_path
-    ).get(module.path)
+    return module.project.side.change_to(module.path)
 
 
 def edits_in(module: Module) -> list[Edit]:
@@ -143,4 +142,42 @@ def changed_words(context: Context) -> ChangedWords:
         frozenset(_WORD.findall("\n".join(gone))),
         frozenset(_WORD.findall("\n".join(line for line in lines if "import " in line))),
         wholesale,
+    )
+
+
+@memoized
+def rebound_names(context: Context) -> frozenset[str]:
+    """Return the globals and the modules that the patch may bind, or cease to bind.
+
+    Of all the changed words, only these can alter what a name means in an untouched function.
+    """
+    found: set[str] = set()
+    for pair in module_pairs(context):
+        old, new = (set(_bound_globals(module)) if module else set() for module in pair)
+        found |= {name for name, _ in old ^ new}
+        for module in filter(None, pair):
+            for node in module.source.nodes_on(diff_lines(module), ast.Attribute):
+                is_of_module = isinstance(node.value, ast.Name) and node.value.id in module.globals
+                found.update([node.attr] if is_of_module and type(node.ctx) is ast.Store else ())
+    moved = (file for file in context.change.files if file.status != "modified")
+    return frozenset(found.union(*(_WORD.findall(file.path) for file in moved)))
+
+
+def _bound_globals(module: Module) -> Iterator[tuple[str, object]]:
+    """Yield each name with how it is bound, which an edit inside a definition does not alter."""
+    for name, places in module.globals.items():
+        for index, place in enumerate(places):
+            imported = (getattr(place.origin, field, None) for field in ("module", "level"))
+            value = place.value and (dotted(place.value) or type(place.value))
+            holder = type(module.source.parent(place.origin))
+            yield name, (index, holder, type(place.origin), *imported, own_name(place.node), value)
+
+
+def nodes_near_edits(module: Module, kind: type[_Node], *, anywhere: bool = False) -> list[_Node]:
+    """Like `Source.nodes`, but may leave out untouched functions that spell no rebound name."""
+    context = module.project.context
+    if anywhere or changed_words(context).wholesale:
+        return module.source.nodes(kind)
+    return module.source.nodes_near(
+        kind, lines=affected_lines(module), words=rebound_names(context)
     )

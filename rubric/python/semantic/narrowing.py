@@ -2,18 +2,21 @@
 
 import ast
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from rubric.model.context import memoized
+from rubric.model.patterns import regex
 from rubric.python.semantic.bindings import Binding, lookup
 from rubric.python.semantic.flow.conditions import known_outcomes
 from rubric.python.semantic.flow.reaching import reaching
 from rubric.python.semantic.project import Module
-from rubric.python.syntax.nodes import FUNCTIONS, dotted
+from rubric.python.syntax.nodes import FUNCTIONS, Function, dotted, last_word, walk_in_order
 from rubric.python.syntax.source import Source
 
 _TESTS = ("isinstance", "issubclass", "assertIsInstance")
 _PROBES = ("hasattr", "callable")
+_TEST_SIGN = regex("|".join((*_TESTS, *_PROBES, "case")))
 
 
 class Narrowing(NamedTuple):
@@ -35,12 +38,11 @@ class _Test(NamedTuple):
 
 def narrowing(module: Module, node: ast.expr) -> Narrowing | None:
     source = module.source
-    tests = _tests(source).get(_spelling(node), ())
-    function = source.enclosing_function(node) if tests else None
-    around = {function, *(x for x in source.ancestors(node) if isinstance(x, FUNCTIONS))}
+    functions = [x for x in source.ancestors(node) if isinstance(x, FUNCTIONS)]
+    around: Sequence[Function | None] = functions or (None,)
     tests = [
         test
-        for test in tests
+        for test in _tests(source, around[-1]).get(_spelling(node), ())
         if test.subject is not node and source.enclosing_function(test.node) in around
     ]
     if not tests:
@@ -61,7 +63,7 @@ def is_probed(module: Module, node: ast.expr) -> bool:
 def class_changes(source: Source) -> dict[Binding, list[ast.expr]]:
     """Map a variable's first binding to what is assigned to its `__class__`."""
     found = defaultdict(list)
-    for statement in source.nodes(ast.Assign) if ".__class__ =" in source.text else ():
+    for statement in source.nodes_near(ast.Assign, words=["__class__"]):
         match statement.targets:
             case [ast.Attribute(ast.Name(name) as owner, "__class__")] if name != "self":
                 for first in lookup(source, name, owner)[:1]:
@@ -78,16 +80,22 @@ def _spelling(node: ast.expr) -> str | None:
 
 
 @memoized
-def _tests(source: Source) -> dict[str | None, list[_Test]]:
+def _tests(source: Source, function: Function | None) -> dict[str | None, list[_Test]]:
+    """Return those in a function and in its inner ones or, for None, those outside any."""
+    if function is None:
+        nodes: Sequence[ast.AST] = source.outside_functions(ast.Call, ast.Match)
+    else:
+        may_test = _TEST_SIGN.search(source.text_of(function))
+        nodes = list(walk_in_order(function)) if may_test else []
     found = defaultdict(list)
-    for call in source.nodes(ast.Call):
-        name = getattr(call.func, "id", None) or getattr(call.func, "attr", None)
+    for call in (x for x in nodes if isinstance(x, ast.Call)):
+        name = last_word(call)
         if name in _TESTS and len(call.args) == 2:
             classes = None if name == "issubclass" else _alternatives(call.args[1])
             found[_spelling(call.args[0])].append(_Test(call, call.args[0], classes))
         elif name in _PROBES and call.args:
             found[_spelling(call.args[0])].append(_Test(call, call.args[0], None))
-    for statement in source.nodes(ast.Match):
+    for statement in (x for x in nodes if isinstance(x, ast.Match)):
         patterns = (x for case in statement.cases for x in ast.walk(case.pattern))
         classes = [pattern.cls for pattern in patterns if isinstance(pattern, ast.MatchClass)]
         found[_spelling(statement.subject)].append(_Test(statement, statement.subject, classes))

@@ -17,7 +17,7 @@ from rubric.model.tree import File
 from rubric.python.semantic.bindings import Binding, bindings
 from rubric.python.semantic.layout import Layout, folder_of
 from rubric.python.syntax.nodes import FUNCTIONS
-from rubric.python.syntax.parsing import Unparsed, parse
+from rubric.python.syntax.parsing import Unparsed
 from rubric.python.syntax.source import Source
 
 
@@ -127,8 +127,17 @@ class Project:
             self._modules[path] = Module(self, path, source) if isinstance(source, Source) else None
         return self._modules[path]
 
+    @memoized
     def parsed(self, path: str) -> Source | Unparsed:
-        return _parsed(self.tree.python_file(path) or self.tree[path])
+        """A changed file that may have a syntax error is parsed whole, to find it."""
+        file = self.tree.python_file(path) or self.tree[path]
+        source, change = _parsed(file), self.side.change_to(path)
+        if not change or isinstance(source, Unparsed) or not source.is_folded:
+            return source
+        hunks = (x.removed if self.side.is_original else x.added for x in change.hunks)
+        near = {line for hunk in hunks for line in range(hunk.start - 1, hunk.stop + 1)}
+        is_sound = source.parses_on(near) and (self.side.is_original or not source.compiler_error)
+        return source if is_sound else _parsed(file, whole=True)
 
     @cached_property
     def changed(self) -> list[Module]:
@@ -186,9 +195,8 @@ def project_of(side: Side) -> Project:
 
 
 @memoized
-def _parsed(file: File) -> Source | Unparsed:
-    result = parse(file)
-    return result if isinstance(result, Unparsed) else Source(*result)
+def _parsed(file: File, *, whole: bool = False) -> Source | Unparsed:
+    return Source.of(file, whole=whole)
 
 
 def changed_modules(side: Side) -> list[Module]:

@@ -21,6 +21,8 @@ VERBS = ("get", "post", "put", "patch", "delete", "head", "options")
 _ROUTE_METHODS = (*VERBS, "route", "api_route", "websocket")
 _ADDING_METHODS = ("add_url_rule", "add_api_route", "add_route", *(f"add_{x}" for x in VERBS))
 _TABLE_MODULES = ("django.urls.", "django.conf.urls.", "starlette.routing.", "aiohttp.web.")
+_ENTRY_MAKERS = ("path", "re_path", "url", "Route", *VERBS)
+_WORDS = (*_ROUTE_METHODS, *_ADDING_METHODS, *_ENTRY_MAKERS)
 
 
 class Route(NamedTuple):
@@ -98,7 +100,7 @@ def routes_in(module: Module) -> list[Route]:
     is_web = not _FRAMEWORKS.isdisjoint(libraries(source))
     return [
         Route(text, Located(module, call))
-        for call in (source.nodes(ast.Call) if is_web or decorators else ())
+        for call in source.named(_WORDS if is_web or decorators else (), ast.Call)
         if call in decorators or _is_table_entry(module, call)
         if (pattern := argument(call, 0, "path") or argument(call, None, "rule"))
         and isinstance(text := constant(module, pattern), str)
@@ -110,7 +112,7 @@ def _is_table_entry(module: Module, call: ast.Call) -> bool:
     word = last_word(call)
     if word in _ADDING_METHODS:
         return bool(call.args) and str(constant(module, call.args[0])).startswith("/")
-    if word not in ("path", "re_path", "url", "Route", *VERBS) or len(call.args) < 2:
+    if word not in _ENTRY_MAKERS or len(call.args) < 2:
         return False
     is_entry = (called_name(module, call) or "").startswith(_TABLE_MODULES)
     return is_entry and last_word(call.args[1]) != "include"

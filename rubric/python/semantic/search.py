@@ -41,7 +41,7 @@ def subclasses(
     telling = {path for word in words for path in index.files_with(word)}
     for path, name, is_mixed in apparent_subclasses(index, cls.name):
         if (not having or is_mixed or path in telling) and (module := index.module(path)):
-            found = (Class(module, x) for x in module.source.nodes(ast.ClassDef) if x.name == name)
+            found = (Class(module, x) for x in module.source.named([name], ast.ClassDef))
             yield from (other for other in found if cls in other.mro[1:])
 
 
@@ -67,12 +67,9 @@ def references(home: Module, name: str, places: Sequence[Binding]) -> Iterator[L
     nodes = {*(place.node for place in places), *(place.value for place in places)}
     for module in modules_with(home.project, name, r"\bWORD\("):
         source = module.source
-        aliases = {name, "cls", *(a.asname for a in source.nodes(ast.alias) if a.name == name)}
-        named = [
-            *(n for n in source.nodes(ast.Name) if n.id in aliases and isinstance(n.ctx, ast.Load)),
-            *(n for n in source.nodes(ast.Attribute) if n.attr == name),
-        ]
-        for node in named:
+        names = source.named(("cls", *source.with_aliases([name])), ast.Name)
+        reads = (x for x in names if isinstance(x.ctx, ast.Load))
+        for node in (*reads, *source.named([name], ast.Attribute)):
             if isinstance(found := resolve(module, node), Located) and found.node in nodes:
                 yield Located(module, node)
 

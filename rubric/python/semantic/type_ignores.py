@@ -9,6 +9,7 @@ from rubric.model.context import Context, memoized
 from rubric.model.patterns import regex
 from rubric.python.semantic.edits import ModuleEdit, module_edits
 from rubric.python.semantic.project import Module
+from rubric.python.syntax.comments import comments_in
 from rubric.python.syntax.nodes import lines_of
 from rubric.python.syntax.source import Source
 
@@ -34,29 +35,13 @@ def suppressions(source: Source) -> list[Suppression]:
     if not any(word in source.text for word in ("ignore", "mypy:", "no_type_check")):
         return []
     found = []
-    for number, line in enumerate(source.lines, 1):
-        match = _DIRECTIVE.search(line)
-        if match and not _is_in_string(source, number, len(line[: match.start()].encode())):
+    starts = {comment.line: comment.column for comment in comments_in(source).values()}
+    starts |= {x.lineno: 0 for x in source.named(["no_type_check"], ast.Name, ast.Attribute)}
+    for number, start in sorted(starts.items()):
+        if match := _DIRECTIVE.search(source.lines[number - 1], start):
             span = (match.end() - len(match[0].lstrip()), match.end())
             lines = _reach(source, number, match)
             found.append(Suppression(number, span, match[0].strip(), lines, not match["codes"]))
-    return found
-
-
-def _is_in_string(source: Source, line: int, column: int) -> bool:
-    return any(
-        (x.lineno, x.col_offset) < (line, column) < (x.end_lineno, x.end_col_offset)
-        for x in _strings(source).get(line, ())
-    )
-
-
-@memoized
-def _strings(source: Source) -> dict[int, list[ast.Constant]]:
-    found: dict[int, list[ast.Constant]] = {}
-    for node in source.nodes(ast.Constant):
-        if isinstance(node.value, str) and ("#" in node.value or "@" in node.value):
-            for line in lines_of(node):
-                found.setdefault(line, []).append(node)
     return found
 
 

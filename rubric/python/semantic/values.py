@@ -4,6 +4,7 @@ import ast
 import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import Enum
+from functools import partial
 from http import HTTPStatus
 from itertools import takewhile
 from typing import Any
@@ -17,7 +18,7 @@ from rubric.python.semantic.inference import type_of
 from rubric.python.semantic.project import Located, Module
 from rubric.python.semantic.resolution import called_name, external_name, sole_definition
 from rubric.python.semantic.types import ClassObject
-from rubric.python.syntax.nodes import dotted, parameters, returned_values
+from rubric.python.syntax.nodes import dotted, last_word, parameters, returned_values
 
 Given = Mapping[ast.AST, Located]
 """Values for parameters, by their `ast.arg`, when a function is read for one particular call."""
@@ -245,16 +246,16 @@ def _evaluate(module: Module, node: ast.AST, given: Given, fuel: list[int]) -> A
 def is_changed_in_place(module: Module, collection: ast.AST) -> bool:
     match module.source.parent(collection):
         case ast.Assign(targets=[target]) | ast.AnnAssign(target=target):
-            return _variable(module, target) in _changed_in_place(module)
+            return _variable(module, target) in _changed_in_place(module, last_word(target))
     return False
 
 
 @memoized
-def _changed_in_place(module: Module) -> set[tuple[ast.AST | None, str | None]]:
-    source = module.source
-    changed = [x.value for x in source.nodes(ast.Attribute) if x.attr in MUTATORS]
-    changed += [x.value for x in source.nodes(ast.Subscript) if not isinstance(x.ctx, ast.Load)]
-    return {_variable(module, node) for node in changed}
+def _changed_in_place(module: Module, name: str) -> set[tuple[ast.AST | None, str | None]]:
+    near = partial(module.source.nodes_near, words=[name])
+    changed = [x.value for x in near(ast.Attribute) if x.attr in MUTATORS]
+    changed += [x.value for x in near(ast.Subscript) if not isinstance(x.ctx, ast.Load)]
+    return {_variable(module, node) for node in changed if last_word(node) == name}
 
 
 def _variable(module: Module, node: ast.expr) -> tuple[ast.AST | None, str | None]:

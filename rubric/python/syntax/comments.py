@@ -1,13 +1,12 @@
 """Finds comments by what they say, without tokenizing the whole file."""
 
-import ast
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from rubric.facts.definitions import AttachedComment
 from rubric.model.context import memoized
+from rubric.python.syntax.bodies import strings_and_comments
 from rubric.python.syntax.source import Source
 
 _MOST_CHARACTERS = 20_000
@@ -20,36 +19,27 @@ class Comment(NamedTuple):
     """What follows the `#`, stripped."""
 
 
-def comments_matching(
-    source: Source, lines: Iterable[int], wanted: re.Pattern[str]
-) -> Iterator[Comment]:
-    for line in lines:
-        text = source.lines[line - 1] if line <= len(source.lines) else ""
-        start = text.find("#")
-        if start >= 0 and wanted.search(text, start) and (comment := _comment_on(source, line)):
-            yield from [comment] if wanted.search(comment.text) else []
-
-
-def _comment_on(source: Source, line: int) -> Comment | None:
-    text = source.lines[line - 1].encode()
-    strings = _strings(source).get(line, ())
-    for found in re.finditer(b"#", text):
-        if not any(start <= (line, found.start()) < end for start, end in strings):
-            before, after = text[: found.start()].decode(), text[found.end() :].decode()
-            return Comment(line, len(before), after.strip())
-    return None
-
-
 @memoized
-def _strings(source: Source) -> dict[int, list[tuple[tuple[int, int], tuple[int, int]]]]:
-    """Map each line to the start and end of every string literal that touches it."""
-    found = defaultdict(list)
-    texts = (node for node in source.nodes(ast.Constant) if isinstance(node.value, str | bytes))
-    for node in (*texts, *source.nodes(ast.JoinedStr)):
-        end = (node.end_lineno or node.lineno, node.end_col_offset or 0)
-        for line in range(node.lineno, end[0] + 1):
-            found[line].append(((node.lineno, node.col_offset), end))
+def comments_in(source: Source) -> dict[int, Comment]:
+    """Return them by line."""
+    found = {}
+    text = source.plain_text if source.has_newer_syntax else source.text
+    for line, token in strings_and_comments(text):
+        if token[0][0] == "#":
+            # Stand-ins for newer syntax keep the count of bytes, and not of characters.
+            width = len(text[text.rfind("\n", 0, token.start()) + 1 : token.start()].encode())
+            written = source.lines[line - 1]
+            column = len(written.encode()[:width].decode())
+            found[line] = Comment(line, column, written[column + 1 :].strip())
     return found
+
+
+def comments_matching(
+    source: Source, wanted: re.Pattern[str], lines: Iterable[int] | None = None
+) -> Iterator[Comment]:
+    comments = comments_in(source)
+    chosen = comments.values() if lines is None else filter(None, map(comments.get, lines))
+    return (comment for comment in chosen if wanted.search(comment.text))
 
 
 def attached_comments(code: str) -> list[AttachedComment]:

@@ -10,6 +10,7 @@ DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 LOOPS = (ast.For, ast.AsyncFor, ast.While)
 TRIES = (ast.Try, ast.TryStar)
+NOT_IMPLEMENTED = ("NotImplementedError", "NotImplemented")
 _OWN_SCOPES = (*DEFINITIONS, ast.Lambda)
 _LEAVES = {ast.Name, ast.Constant, ast.alias}
 # Nine in ten of the other nodes are of these types.
@@ -36,7 +37,7 @@ def children(node: ast.AST) -> list[ast.AST]:
     found: list[ast.AST] = []
     for name in node._fields:
         value = getattr(node, name, None)
-        if type(value) is list:
+        if isinstance(value, list):
             found += [item for item in value if isinstance(item, ast.AST)] if value else ()
         elif name != "ctx" and isinstance(value, ast.AST):
             found.append(value)
@@ -50,6 +51,14 @@ def walk(node: ast.AST) -> list[ast.AST]:
         if type(each) not in _LEAVES:
             found += children(each)
     return found
+
+
+def walk_in_order(node: ast.AST) -> Iterator[ast.AST]:
+    """Like `walk`, but a node's parts come before the next node."""
+    pending = [node]
+    while pending:
+        yield (node := pending.pop())
+        pending += children(node)[::-1]
 
 
 def walk_body(*nodes: ast.AST) -> Iterator[ast.AST]:
@@ -78,9 +87,14 @@ def dotted(node: ast.AST) -> str | None:
 
 def last_word(node: ast.AST) -> str:
     """Return `get` for `get`, `a.b.get` or a call of either, and "" for anything else."""
-    if isinstance(node, ast.Call):
+    if type(node) is ast.Call:
         node = node.func
-    return str(getattr(node, "id", None) or getattr(node, "attr", ""))
+    return node.id if type(node) is ast.Name else node.attr if type(node) is ast.Attribute else ""
+
+
+def own_name(node: Any) -> str:
+    """Return the `last_word`, or the name of a definition, a parameter, a keyword or an import."""
+    return last_word(node) or getattr(node, "name", None) or getattr(node, "arg", None) or ""
 
 
 def lines_of(node: Any) -> range:
@@ -159,7 +173,7 @@ def statements_in(body: Sequence[ast.AST]) -> Iterator[ast.stmt]:
 def raises_not_implemented(statement: ast.stmt) -> bool:
     raised = statement.exc if isinstance(statement, ast.Raise) else None
     name = last_word(raised) if isinstance(raised, ast.Call) else raised and dotted(raised)
-    return name in ("NotImplementedError", "NotImplemented")
+    return name in NOT_IMPLEMENTED
 
 
 def is_lazy(statement: ast.AST) -> bool:

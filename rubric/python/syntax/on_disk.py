@@ -6,7 +6,6 @@ from functools import lru_cache
 from rubric.host.stamps import stamp
 from rubric.model.limits import MAX_SOURCE_BYTES
 from rubric.model.tree import MemoryFile
-from rubric.python.syntax.parsing import Unparsed, parse
 from rubric.python.syntax.source import Source
 
 
@@ -20,8 +19,8 @@ def source_at(path: str | os.PathLike[str]) -> Source | None:
 @lru_cache(maxsize=64)
 def _source(path: str, version: tuple[int, ...]) -> Source | None:
     """Kept between calls, since nearly every one needs the same few files."""
-    parsed = parse(MemoryFile(read_file(path)))
-    return None if isinstance(parsed, Unparsed) else Source(*parsed)
+    source = Source.of(MemoryFile(read_file(path)))
+    return source if isinstance(source, Source) else None
 
 
 def read_file(path: str) -> bytes:

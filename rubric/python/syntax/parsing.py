@@ -43,31 +43,39 @@ class Parsed(NamedTuple):
 _TOO_DEEP = Unparsed(f"it is nested more than {MAX_NESTING:,} levels deep")
 
 
-def parse(file: File) -> Parsed | Unparsed:
+def text_of(file: File) -> str | Unparsed:
     if file.mode == "link":
         return Unparsed("it is a symbolic link, and links are not followed")
     if file.size > MAX_SOURCE_BYTES or file.content is None:
         return Unparsed(f"it is larger than {MAX_SOURCE_BYTES:,} bytes")
     try:
-        return parse_text(file.python_text())
+        return file.python_text()
     except (SyntaxError, ValueError, LookupError) as error:
         return _invalid(error)
 
 
-def parse_text(text: str) -> Parsed | Unparsed:
-    """Parse text with `\\n` line ends. Use it in place of `ast.parse`, for annotations too."""
+def past_limits(text: str) -> Unparsed | None:
+    """Return why a text is not to be given to the parser."""
     if text.count("{") > MAX_BRACES and _F_STRING.search(text):
         return Unparsed(f"it has f-strings and more than {MAX_BRACES:,} braces")
     # `ast` keeps the name in `import a.b.c` flat, but takes quadratic memory to read it.
     if any(name.count(".") > MAX_NESTING for name in _LONG_NAME.findall(text)):
         return _TOO_DEEP
+    return None
+
+
+def parse_text(text: str) -> Parsed | Unparsed:
+    """Parse text with `\\n` line ends. Use it in place of `ast.parse`, for annotations too."""
+    is_short = len(text) - text.count(" ") - text.count("\n") < MAX_NESTING - _LEVELS_WITHOUT_TEXT
+    if not is_short and (refusal := past_limits(text)):
+        return refusal
     try:
         parsed = _parse(text)
     except (SyntaxError, ValueError) as error:
         return _invalid(error)
     except (RecursionError, MemoryError):
         return _TOO_DEEP
-    return _TOO_DEEP if _depth(parsed) > MAX_NESTING else parsed
+    return parsed if is_short or _depth(parsed) <= MAX_NESTING else _TOO_DEEP
 
 
 def compiler_error(plain_text: str) -> Unparsed | None:

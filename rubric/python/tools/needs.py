@@ -166,7 +166,7 @@ class Needs:
             )
             for name in (*implicit, *fields):
                 self._member(cls, name, steps)
-            for name in sorted(cls.names.intersection(self._members)):
+            for name in sorted(filter(cls.sets, self._members)):
                 self._member(cls, name, max(steps - 1, self._members[name]))
 
     def _queue_header(self, module: Module, node: ast.AST, steps: int) -> None:
@@ -178,7 +178,7 @@ class Needs:
         if name not in self._members:
             self._members[name] = steps
             for cls, distance in list(self._classes.items()):
-                if name in cls.names:
+                if cls.sets(name):
                     self._member(cls, name, max(steps, distance - 1))
 
     def _member(self, cls: Class, name: str, steps: int) -> None:

@@ -257,7 +257,7 @@ def _readers(module: Module, value: ast.AST) -> list[ast.AST]:
     match source.parent(value):
         case ast.Assign([ast.Name(name) as target]) | ast.AnnAssign(ast.Name(name) as target):
             only = lookup(source, name, target)
-            reads = (n for n in source.nodes(ast.Name) if n.id == name and n is not target)
+            reads = (n for n in source.named([name], ast.Name) if n is not target)
             return [n for n in reads if len(only) == 1 and lookup(source, name, n) is only]
     return []
 

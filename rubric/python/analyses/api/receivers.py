@@ -57,7 +57,7 @@ def _has_rival(project: Project, owner: Member, name: str) -> bool:
         classes = (Class(module, node) for node in source.nodes(ast.ClassDef))
         given = (x for x in source.nodes(ast.keyword) if x.arg == name)
         if (
-            any(name in cls.names and cls != owner.as_class for cls in classes)
+            any(cls.sets(name) and cls != owner.as_class for cls in classes)
             or name in module.globals
             or name in outside_stores(source)
             or any(called_name(module, source.parent(x) or x) for x in given)

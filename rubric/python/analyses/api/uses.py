@@ -18,7 +18,7 @@ from rubric.python.semantic.bindings import lookup
 from rubric.python.semantic.calls import project_receivers, resolve
 from rubric.python.semantic.classes import Class
 from rubric.python.semantic.library import library_module
-from rubric.python.semantic.members.mentions import supplied_names
+from rubric.python.semantic.members.mentions import supplies
 from rubric.python.semantic.modules.statements import IMPORTED
 from rubric.python.semantic.project import Module, Project
 from rubric.python.semantic.resolution import called_name, external_name, source_of, star_sources
@@ -103,7 +103,7 @@ def uses_of_setting(home: Module, name: str) -> Iterator[Use]:
     if not name.isupper() or "settings" not in home.name.split(".") or _is_djangos(project, name):
         return
     modules = list(project.mentioning(name))
-    if not any(name in supplied_names(module.source) for module in modules):
+    if not any(supplies(module.source, name) for module in modules):
         for module in modules:
             for node in module.source.nodes(ast.Attribute):
                 if node.attr == name and external_name(module, node.value) == _DJANGO_SETTINGS:
@@ -136,7 +136,7 @@ def uses_of_member(owner: Member, name: str) -> Iterator[Use]:
         family = {x for kind in (owner, *heirs_of(owner)) for x in index.files_with(kind.name)}
         paths = [path for path in paths if path in family]
     for module in project.included(paths):
-        for node in (x for x in module.source.nodes(ast.Attribute) if x.attr == name):
+        for node in module.source.named([name], ast.Attribute):
             if classes := looked_up_on(module, node):
                 if all(_gets_from(cls, owner, name) for cls in classes):
                     yield Use(module, node)

@@ -9,7 +9,7 @@ from rubric.model.context import Context, Side, memoized
 from rubric.python.analyses.coroutines.blocking import MOST_HELPERS, blocker_in
 from rubric.python.semantic.edits import edited_lines, edits_in, functions_of
 from rubric.python.semantic.project import Module, changed_modules, module_pairs, project_of
-from rubric.python.syntax.nodes import FUNCTIONS, Function, last_word
+from rubric.python.syntax.nodes import FUNCTIONS, Function
 
 _CALLED = r"WORD(?:\(| as )"
 _AWAITED = r"await [\w.]*WORD\("
@@ -29,7 +29,7 @@ def edited(side: Side, *kinds: type[_Node]) -> Iterator[tuple[Module, _Node]]:
     """Yield the nodes of these types in the definitions that the patch edits."""
     for module in changed_modules(side) if _has_coroutines(side.context) else ():
         if not module.is_stub and (lines := edited_lines(module)):
-            yield from ((module, x) for x in module.source.nodes(*kinds) if x.lineno in lines)
+            yield from ((module, x) for x in module.source.starting_on(lines, *kinds))
 
 
 @memoized
@@ -38,8 +38,8 @@ def calls_in_focus(side: Side) -> list[tuple[Module, ast.Call]]:
     found = dict.fromkeys(edited(side, ast.Call))
     for name in _altered(side.context) if _has_coroutines(side.context) else ():
         for module in _users(side, name):
-            names = {name, *(x.asname for x in module.source.nodes(ast.alias) if x.name == name)}
-            calls = (x for x in module.source.nodes(ast.Call) if last_word(x) in names)
+            names = module.source.with_aliases([name])
+            calls = module.source.named(names, ast.Call)
             found |= dict.fromkeys((module, call) for call in calls)
     return list(found)
 
@@ -52,7 +52,7 @@ def methods_in_focus(side: Side) -> Iterator[tuple[Module, Function]]:
     for name in _contested(side.context) if _has_coroutines(side.context) else ():
         project = project_of(side)
         for module in project.included(project.index.files_defining(name)):
-            found |= {(module, x): None for x in module.source.functions() if x.name == name}
+            found |= {(module, x): None for x in module.source.functions_named(name)}
     return ((module, x) for module, x in found if isinstance(module.source.parent(x), ast.ClassDef))
 
 
@@ -140,6 +140,6 @@ def _calls_in(function: Function) -> set[str]:
 
 def _plain_callers(side: Side, name: str) -> Iterator[str]:
     for module in (x for x in _users(side, name) if not x.is_test):
-        calls = (x for x in module.source.nodes(ast.Call) if last_word(x) == name)
+        calls = module.source.named([name], ast.Call)
         callers = map(module.source.enclosing_function, calls)
         yield from (x.name for x in callers if isinstance(x, ast.FunctionDef))

@@ -42,7 +42,7 @@ def was_offloaded(module: Module, call: ast.Call) -> bool:
 def _offloaded(module: Module) -> dict[str, set[str]]:
     """Map each function that a module hands to a thread to the definitions that do so."""
     found: dict[str, set[str]] = {}
-    for call in (x for x in module.source.nodes(ast.Call) if last_word(x) in _WORDS):
+    for call in module.source.named(_WORDS, ast.Call):
         is_of_loop = last_word(call) == "run_in_executor"
         given = call.args[is_of_loop:] if is_of_loop or known_call(module, call, OFFLOADERS) else []
         match given:

@@ -294,7 +294,9 @@ def _seems_a_coroutine(module: Module, call: ast.Call) -> bool:
         return False
     source = module.source
     scope = source.enclosing_class(call) or source.tree
-    awaited = (x.value for x in source.nodes(ast.Await) if isinstance(x.value, ast.Call))
+    awaited = (
+        x for x in source.named([read.attr], ast.Call) if isinstance(source.parent(x), ast.Await)
+    )
     if (spelling := dotted(read)) and any(
         dotted(x.func) == spelling and scope in source.ancestors(x) for x in awaited
     ):

@@ -117,7 +117,7 @@ def _through_attribute(module: Module, value: ast.AST, name: str, steps: int) ->
     """A mere test of a stored coroutine may ask whether there is one."""
     if module.project.index.matching(name, r"await [\w.]+\.WORD\b(?![.(])"):
         return []
-    named = (x for x in module.source.nodes(ast.Attribute) if x.attr == name)
+    named = module.source.named([name], ast.Attribute)
     found = [misuses(module, x, steps - 1) for x in named if isinstance(x.ctx, ast.Load)]
     is_used = all(found) and any(x.how == _VALUE for each in found for x in each)
     return [Misuse(value, _VALUE, is_proven=False)] if is_used else []

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Iterator, Set
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -48,21 +48,24 @@ class Hidden(NamedTuple):
     """It takes every exception."""
 
 
-def hidden_failures(module: Module, lines: Container[int], *, strict: bool = False) -> list[Hidden]:
+def hidden_failures(module: Module, lines: Set[int], *, strict: bool = False) -> list[Hidden]:
     """Read the statements that start on these lines.
 
     With `strict`, nothing may fail quietly: not even clean-up or telemetry.
     """
     source = module.source
-    tries: list[_Try] = [*source.nodes(ast.Try), *source.nodes(ast.TryStar)]
+    tries: list[_Try] = [
+        *source.starting_on(lines, ast.Try),
+        *source.starting_on(lines, ast.TryStar),
+    ]
     found: list[Hidden | None] = []
-    for statement in (x for x in tries if x.lineno in lines):
+    for statement in tries:
         found += [_handled(module, statement, handler, strict) for handler in statement.handlers]
         for jump in list(_jumps_out(module, statement))[:1]:
             how = f"a {type(jump).__name__.lower()} in finally"
             found.append(Hidden(jump, how, statement.body, "jump"))
-    for block in source.nodes(ast.With) if "suppress" in source.text else ():
-        for call in (item.context_expr for item in block.items if block.lineno in lines):
+    for block in source.starting_on(lines, ast.With) if "suppress" in source.text else ():
+        for call in (item.context_expr for item in block.items):
             if isinstance(call, ast.Call) and called_name(module, call) == "contextlib.suppress":
                 broad = any(catches_everything(module, node) for node in call.args)
                 if broad and (strict or not may_fail_quietly(module, block, block.body)):

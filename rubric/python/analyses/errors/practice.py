@@ -22,7 +22,7 @@ def is_customary(context: Context, path: str) -> bool:
     nearest = sorted(paths, key=lambda x: (-len(commonpath([x, own])), x))[:_NEIGHBOURS]
     count = 0
     for module in project.included(nearest):
-        found = hidden_failures(module, range(len(module.source.lines) + 1))
+        found = hidden_failures(module, {*range(len(module.source.lines) + 1)})
         count += sum(not hidden.is_logged for hidden in found)
         if count >= (_IN_THE_FILE if module.path == own else _AROUND):
             return True

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from rubric.model.context import memoized
 from rubric.python.analyses.import_order.actions import Load, NameUse, actions_of
-from rubric.python.analyses.import_order.outline import outline_of
 from rubric.python.semantic.layout import folder_of
 from rubric.python.semantic.project import Module, Project
 from rubric.python.semantic.resolution import exports
@@ -93,7 +92,7 @@ class _Loader:
             self.load(parent)
         if path not in self._loaded:
             self._loaded[path] = {}
-            if not path.endswith("/") and (module := outline_of(self._project, path)):
+            if not path.endswith("/") and (module := self._project.module(path)):
                 self._run(module)
 
     def _note_cycles(self, path: str) -> None:
@@ -160,7 +159,7 @@ class _Loader:
 
     def _star(self, path: str) -> dict[str, str | None]:
         names = self._loaded.get(path, {})
-        module = outline_of(self._project, path) if "__all__" in names else None
+        module = self._project.module(path) if "__all__" in names else None
         listed = exports(module) if module else None
         if listed is None:
             return {name: value for name, value in names.items() if not name.startswith("__")}

@@ -326,15 +326,14 @@ def _by_name(module: Module, call: ast.Call) -> BadCall | None:
     if not 0 < len(paths) <= _MOST_FILES:
         return None
     found = []
-    for home in map(index.module, paths):
-        for function in home.source.functions() if home else ():
-            if home and function.name == name:
-                owner = scope_of(home.source, function)
-                receiver = Instance(Class(home, owner)) if isinstance(owner, ast.ClassDef) else None
-                signature = signature_of(Routine(home, function, receiver))
-                if not (fault := signature and _fault(call, signature)):
-                    return None
-                found.append(fault)
+    for home in index.modules(paths):
+        for function in home.source.functions_named(name):
+            owner = scope_of(home.source, function)
+            receiver = Instance(Class(home, owner)) if isinstance(owner, ast.ClassDef) else None
+            signature = signature_of(Routine(home, function, receiver))
+            if not (fault := signature and _fault(call, signature)):
+                return None
+            found.append(fault)
     fault = _shared(call, found) if found else None
     if not fault or not _is_projects_own(module, call, name, fault):
         return None
@@ -351,7 +350,7 @@ def _is_projects_own(module: Module, call: ast.Call, name: str, fault: Mismatch)
         return False
     if is_made_by_library(module, call.func.value):
         return False
-    if any(name in cls.names for cls in likely_classes(module, call.func)):
+    if any(cls.sets(name) for cls in likely_classes(module, call.func)):
         return True
     is_distinctive = "_" in name and fault.problem == "unknown"
     return is_distinctive and not any(is_in_library(x, name) for x in libraries_of(module))

@@ -33,7 +33,7 @@ def may_be_double(module: Module, read: ast.Attribute) -> bool:
     is_replaced = any(not places.isdisjoint(outside_stores(x.source)) for x in helpers)
     own = {x.cls for x in kinds if isinstance(x, Instance)}
     classes = (Class(x, node) for x in helpers for node in x.source.nodes(ast.ClassDef))
-    return is_replaced or any(read.attr in x.names for x in classes if x not in own)
+    return is_replaced or any(x.sets(read.attr) for x in classes if x not in own)
 
 
 @memoized

@@ -23,10 +23,8 @@ def required_variables(module: Module) -> Iterator[tuple[str, ast.AST]]:
     source = module.source
     if not any(word in source.text for word in ("environ", "getenv", "decouple")):
         return
-    lines = affected_lines(module)
-    nodes: list[ast.expr] = [*source.nodes(ast.Subscript), *source.nodes(ast.Call)]
-    for node in nodes:
-        key = _demanded_key(module, node) if node.lineno in lines else None
+    for node in source.starting_on(affected_lines(module), ast.Subscript, ast.Call):
+        key = _demanded_key(module, node)
         if key is None or not isinstance(name := constant(module, key), str):
             continue
         # To assert on a variable is to test that the code has set it.

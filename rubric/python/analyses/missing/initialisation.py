@@ -85,7 +85,7 @@ def _unset(cls: Class, constructor: Function) -> Iterator[Unset]:
     skips_base = cls.node.bases and not handovers and not _calls_base_constructor(cls)
     for method in cls.methods if skips_base else ():
         for read in _reads(cls.module, method) if method is not constructor else ():
-            setters = [] if read.attr in cls.names else _setters(cls, read.attr)
+            setters = [] if cls.sets(read.attr) else _setters(cls, read.attr)
             only_made = all(name.endswith(".__init__") for name in setters)
             if setters and only_made:
                 yield Unset(cls.module, read, setters[0], skipped=True)
@@ -162,6 +162,6 @@ def _is_certain(cls: Class, read: ast.Attribute) -> bool:
         or is_guarded(module, read, AttributeError, name)
         or is_set_from_outside(module, cls, name)
         or any(
-            name in x.names or len(x.node.bases) > 1 for x in possible_subclasses(module, cls, name)
+            x.sets(name) or len(x.node.bases) > 1 for x in possible_subclasses(module, cls, name)
         )
     )

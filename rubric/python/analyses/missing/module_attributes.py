@@ -9,7 +9,7 @@ from rubric.model.finding import Hit
 from rubric.python.analyses.missing.imports import Miss, checked_modules, member_miss
 from rubric.python.semantic.bindings import lookup
 from rubric.python.semantic.checking_only import is_unevaluated
-from rubric.python.semantic.edits import affected_lines, changed_words
+from rubric.python.semantic.edits import affected_lines, changed_words, nodes_near_edits
 from rubric.python.semantic.guards import is_guarded
 from rubric.python.semantic.modules.finder import as_importable, importable_named
 from rubric.python.semantic.modules.importable import Importable
@@ -32,7 +32,8 @@ def attribute_misses(side: Side) -> list[Miss]:
 
 def _misses(module: Module) -> Iterator[Miss]:
     touched, lines = changed_words(module.project.context), affected_lines(module)
-    for node in module.source.nodes(ast.Attribute):
+    # The original is read only to excuse a hit, which a like one anywhere in it does.
+    for node in nodes_near_edits(module, ast.Attribute, anywhere=module.project.side.is_original):
         is_edited = node.end_lineno in lines and node.attr in touched
         # Importing something else under the same name changes what unchanged lines mean.
         is_rebound = getattr(node.value, "id", "") in touched.in_imports
@@ -64,8 +65,8 @@ def _may_be_starred_over(module: Module, read: ast.Attribute) -> bool:
 
 def _is_assigned(module: Module, read: ast.Attribute) -> bool:
     return any(
-        node.attr == read.attr and isinstance(node.ctx, ast.Store) and dotted(node) == dotted(read)
-        for node in module.source.nodes(ast.Attribute)
+        isinstance(node.ctx, ast.Store) and dotted(node) == dotted(read)
+        for node in module.source.named([read.attr], ast.Attribute)
     )
 
 

@@ -70,7 +70,7 @@ def _removed_reads(context: Context) -> set[tuple[object, ...]]:
     found = set()
     for module in project_of(context.before).changed:
         lines = context.change.by_old_path[module.path].removed_lines
-        for node in module.source.nodes(ast.Attribute) if lines else ():
+        for node in module.source.nodes_near(ast.Attribute, lines=lines) if lines else ():
             call = module.source.parent(node)
             last = getattr(call if isinstance(call, ast.Call) else node, "end_lineno", 0)
             if not lines.isdisjoint(range(node.end_lineno or 0, last + 1)):

@@ -52,13 +52,13 @@ def _named(
     modules: list[Module], kind: type[_Node], names: set[str]
 ) -> Iterator[tuple[Module, _Node]]:
     for module in modules:
-        yield from ((module, x) for x in module.source.nodes(kind) if last_word(x) in names)
+        yield from ((module, x) for x in module.source.named(names, kind))
 
 
 def _edited(context: Context, kind: type[_Node]) -> Iterator[tuple[Module, _Node]]:
     for edit in module_edits(context):
         lines, roots = affected_lines(edit.after), _rebound(context, edit)
-        for node in edit.after.source.nodes(kind) if lines or roots else ():
+        for node in edit.after.source.nodes_near(kind, lines=lines, words=roots):
             span = range(node.lineno, (node.end_lineno or node.lineno) + 1)
             if not lines.isdisjoint(span) or (roots and not roots.isdisjoint(_inputs(node))):
                 yield edit.after, node

@@ -1,17 +1,21 @@
 """Finds where a patch uses a package whose code cannot be read, so that none passes in silence."""
 
 import ast
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 
 from rubric.environments.environment import environment_of
+from rubric.model.patterns import regex
 from rubric.python.semantic.modules.finder import find_outside, find_top
 from rubric.python.semantic.modules.importable import Either, FileModule, Importable
 from rubric.python.semantic.modules.providers import absent_provider, may_come_from_elsewhere
 from rubric.python.semantic.modules.standard import standard_module
 from rubric.python.semantic.modules.statements import ImportedName, imports_of
 from rubric.python.semantic.project import Module
+from rubric.python.syntax.nodes import own_name
 from rubric.python.syntax.source import Source
 
+_STORED_ATTRIBUTE = regex(r"\.(\w++) *[:=]")
 _HOLDERS = (ast.stmt, ast.arg, ast.withitem, ast.NamedExpr)
 
 
@@ -70,26 +74,36 @@ def _absence(module: Module, top: str, name: str) -> str:
 
 def _names_in_use(source: Source, names: set[str], added: frozenset[int]) -> Iterator[str]:
     """Yield those that are on an added line, or that make a value whose attribute is read there."""
-    receivers = {_last_name(x.value) for x in source.nodes(ast.Attribute) if x.end_lineno in added}
-    receivers.discard("")
-    for use in (x for x in source.nodes(ast.Name) if x.id in names):
-        if use.lineno in added or not receivers.isdisjoint(_made_with(source, use)):
+    reads = (x for x in source.nodes_on(added, ast.Attribute) if x.end_lineno in added)
+    receivers = {_last_name(x.value) for x in reads} - {""}
+    edited = {None, *source.functions_on(added)}
+    stored = sorted(receivers.intersection(_STORED_ATTRIBUTE.findall(source.text)))
+    storing = re.compile(rf"\.(?:{'|'.join(stored)}) *[:=]") if stored else None
+
+    def is_read(target: ast.AST) -> bool:
+        # Another function's variable is not the one that is read. Its parameter may be stored.
+        function = source.enclosing_function(target)
+        if function and isinstance(target, ast.arg):
+            function = source.enclosing_function(function)
+        is_in_sight = isinstance(target, ast.Attribute) or function in edited
+        return is_in_sight and _last_name(target) in receivers
+
+    for use in source.nodes_near(ast.Name, lines=added, sign=storing):
+        if use.id in names and (use.lineno in added or any(map(is_read, _made_with(source, use)))):
             yield use.id
 
 
-def _made_with(source: Source, use: ast.Name) -> list[str]:
+def _made_with(source: Source, use: ast.Name) -> Sequence[ast.AST]:
     """Return the variables or attributes that get their value, or their type, from this name."""
-    match next(x for x in source.ancestors(use) if isinstance(x, _HOLDERS)):
+    match holder := next(x for x in source.ancestors(use) if isinstance(x, _HOLDERS)):
         case ast.Assign(targets):
-            return list(map(_last_name, targets))
+            return targets
         case ast.AnnAssign(target) | ast.NamedExpr(target) | ast.For(target):
-            return [_last_name(target)]
+            return [target]
         case ast.withitem(optional_vars=ast.expr() as variable):
-            return [_last_name(variable)]
-        case ast.arg(name) | ast.ClassDef(name):
-            return [name]
-    return []
+            return [variable]
+    return [holder] if isinstance(holder, ast.arg | ast.ClassDef) else []
 
 
-def _last_name(node: ast.expr) -> str:
-    return str(getattr(node, "id", None) or getattr(node, "attr", ""))
+def _last_name(node: ast.AST) -> str:
+    return "" if isinstance(node, ast.Call) else own_name(node)

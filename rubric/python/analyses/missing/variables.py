@@ -7,7 +7,12 @@ from fnmatch import fnmatchcase
 
 from rubric.model.context import memoized
 from rubric.python.semantic.bindings import lookup, owner_of
-from rubric.python.semantic.edits import affected_lines, changed_words
+from rubric.python.semantic.edits import (
+    affected_lines,
+    changed_words,
+    nodes_near_edits,
+    rebound_names,
+)
 from rubric.python.semantic.flow.reaching import is_unbound
 from rubric.python.semantic.guards import is_guarded
 from rubric.python.semantic.modules.contents import written_names
@@ -38,14 +43,18 @@ _INSTALLS_GETTEXT = r"(?:gettext|[Tt]ranslation\w*(?:\(.*\))?|lang\w*)\.install\
 
 @memoized
 def affected_reads(module: Module) -> list[ast.Name]:
-    touched, lines = changed_words(module.project.context), affected_lines(module)
-    return [
-        node
-        for node in module.source.nodes(ast.Name)
+    source, context, lines = module.source, module.project.context, affected_lines(module)
+    touched, rebound = changed_words(context), rebound_names(context)
+
+    def is_affected(node: ast.Name) -> bool:
+        is_shared = touched.wholesale or node.id in rebound or not source.enclosing_function(node)
         # Most edits spell a receiver, which no other method can see.
-        if node.lineno in lines or (node.id in touched and node.id not in ("self", "cls"))
-        if not isinstance(node.ctx, ast.Store)
-    ]
+        return node.id in touched and node.id not in ("self", "cls") and is_shared
+
+    reads = (
+        node for node in nodes_near_edits(module, ast.Name) if not isinstance(node.ctx, ast.Store)
+    )
+    return [node for node in reads if node.lineno in lines or is_affected(node)]
 
 
 def unbound_reads(module: Module) -> Iterator[ast.Name]:
@@ -54,8 +63,10 @@ def unbound_reads(module: Module) -> Iterator[ast.Name]:
     Those in annotations are included, whether or not Python evaluates them.
     """
     source = module.source
-    updated = (x.target for x in source.nodes(ast.AugAssign) if isinstance(x.target, ast.Name))
     lines = affected_lines(module)
+    updated = (
+        x.target for x in source.nodes_on(lines, ast.AugAssign) if isinstance(x.target, ast.Name)
+    )
     # Nothing outside a function decides when its own variables get their values.
     reads = (
         x for x in affected_reads(module) if x.lineno in lines or not source.enclosing_function(x)

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from rubric.model.context import memoized
 from rubric.model.patterns import regex
@@ -12,6 +13,7 @@ from rubric.python.semantic.calls import callee
 from rubric.python.semantic.project import Module
 from rubric.python.syntax.nodes import (
     DEFINITIONS,
+    FUNCTIONS,
     LOOPS,
     Function,
     children,
@@ -26,6 +28,10 @@ _SIGN = regex(
     r"(?i:sleep|wait|pause|back_?off|delay|retr[yi](?!ev)|attempt|\btries|status)|connect\("
     r"|Connect|Timeout|Transient|Temporar|Unavailable|RateLimit|Throttl|Network|Operational|socket"
 )
+_DEFINED = regex(r"def +(\w+)")
+_LOOP = regex(r"\n[ \t]*(?:while|for)\b")
+_STATUSES = ("status_code", "status", "ok")
+_STEPS = ("sleep", "suppress")
 _PAUSE = regex(r"sleep|wait|pause|back_?off|delay|retry")
 
 
@@ -49,9 +55,11 @@ def calls_to_itself(module: Module, function: Function) -> list[ast.Call]:
 def candidates(module: Module) -> list[LoopNode | Function]:
     """Return the loops and recursive functions that are worth playing. This must be cheap."""
     source = module.source
-    signs: list[ast.AST] = [*source.nodes(ast.Try), *source.nodes(ast.TryStar)]
-    signs += [x for x in source.nodes(ast.Attribute) if x.attr in ("status_code", "status", "ok")]
-    signs += [x for x in source.nodes(ast.Call) if last_word(x) in ("sleep", "suppress")]
+    functions = (x for x in source.outside_functions(*FUNCTIONS) if _may_repeat(module, x))
+    near = partial(source.nodes_near, lines={0, *(x.end_lineno or 0 for x in functions)})
+    signs: list[ast.AST] = [*near(ast.Try), *near(ast.TryStar)]
+    signs += [x for x in near(ast.Attribute) if x.attr in _STATUSES]
+    signs += [x for x in near(ast.Call) if last_word(x) in _STEPS]
     holders = (
         next((x for x in source.ancestors(sign) if isinstance(x, (*LOOPS, *DEFINITIONS))), None)
         for sign in signs
@@ -67,6 +75,17 @@ def candidates(module: Module) -> list[LoopNode | Function]:
         ):
             found.append(holder)
     return found
+
+
+def _may_repeat(module: Module, function: ast.stmt) -> bool:
+    """Go by the text, so that few functions are parsed."""
+    source = module.source
+    words = source.words_in(function)
+    if words.isdisjoint(("try", *_STATUSES, *_STEPS)):
+        return False
+    text = source.text_of(function)
+    recurses = any(text.count(f"{name}(") > 1 for name in _DEFINED.findall(text))
+    return bool(recurses or _LOOP.search(text)) and _has_signs(module, function)
 
 
 def _recurses(module: Module, function: Function) -> bool:

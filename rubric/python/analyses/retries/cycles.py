@@ -53,7 +53,7 @@ class Cycle(ABC):
         module, source = self.frame.module, self.frame.module.source
         holder = (self.node, *source.ancestors(self.node))
         name = next((x.name for x in holder if isinstance(x, ast.AsyncFunctionDef)), None)
-        callers = [x for x in source.nodes(ast.Call) if last_word(x) == name] if name else []
+        callers = source.named([name], ast.Call) if name else []
         for outer in (x for node in (self.node, *callers) for x in source.ancestors(node)):
             setters = [x.context_expr for x in getattr(outer, "items", ())] or [outer]
             calls = (x for x in setters if isinstance(x, ast.Call))

@@ -69,7 +69,7 @@ def requests_in(module: Module) -> list[Request]:
     """Return the plain HTTP requests that a module sends."""
     if not any(name in module.source.text for name in HTTP_LIBRARIES):
         return []
-    calls = (call for call in module.source.nodes(ast.Call) if last_word(call) in _SENDERS)
+    calls = module.source.named(_SENDERS, ast.Call)
     named = (call for call in calls if not _is_look_up(module, call))
     return [request for call in named if (request := request_at(module, call, {}))]
 

@@ -4,11 +4,11 @@ Both sides get the same answer for code that is the same, and so their hits stil
 """
 
 import ast
+from collections.abc import Iterator
 from itertools import chain
 
 from rubric.change.lines import changed_lines
 from rubric.model.context import memoized
-from rubric.model.patterns import regex
 from rubric.python.semantic.affected import reached_paths
 from rubric.python.semantic.edits import edits_in, file_change
 from rubric.python.semantic.project import Module, imported_paths
@@ -18,7 +18,6 @@ DEEPEST_HELPER = 3
 LONGEST_HELPER = 80
 """A simulation enters no function that is deeper or has more lines."""
 
-_WORD = regex(r"[^\W\d]\w*")
 _LONGEST_WHOLE = 160
 
 
@@ -38,7 +37,7 @@ def is_in_reach(module: Module, node: ast.AST) -> bool:
         is_edited, code = bool(pieces) and not _is_on_both_sides(module, node), node
     else:
         is_edited, code = bool(pieces), function
-    return is_edited or not _words_in(module, code).isdisjoint(_bearing(module, DEEPEST_HELPER))
+    return is_edited or not source.words_in(code).isdisjoint(_bearing(module, DEEPEST_HELPER))
 
 
 def _is_on_both_sides(module: Module, node: ast.AST) -> bool:
@@ -47,7 +46,7 @@ def _is_on_both_sides(module: Module, node: ast.AST) -> bool:
         return False
     is_original = module.project.side.is_original
     other = change.after.lines(file.path) if is_original else change.before.lines(file.old_path)
-    return _text_of(module, node) in "\n".join(other)
+    return module.source.text_of(node) in "\n".join(other)
 
 
 @memoized
@@ -58,9 +57,9 @@ def _bearing(module: Module, depth: int) -> frozenset[str]:
     imported = imported_paths(module) if depth else ()
     for other in project.index.modules(x for x in imported if x in reached_paths(project.side)):
         names |= _bearing(other, depth - 1)
-    names |= {x.asname for x in module.source.nodes(ast.alias) if x.asname and x.name in names}
+    names = module.source.with_aliases(names)
     for _ in range(DEEPEST_HELPER - 1 if names else 0):
-        names |= {name for name, words in _links(module) if not words.isdisjoint(names)}
+        names |= {*_made_from(module, names)}
     return frozenset(names)
 
 
@@ -90,30 +89,21 @@ def _changed_text(module: Module) -> list[str]:
     return [*chain(*changed_lines(module.project.context, file))] if file else []
 
 
-@memoized
-def _links(module: Module) -> list[tuple[str, frozenset[str]]]:
-    """Return each helper, constant and attribute, with the words that it is made from."""
+def _made_from(module: Module, names: set[str]) -> Iterator[str]:
+    """Name the helpers, constants and attributes that are made from any of these names."""
     source = module.source
-    short = (x for x in source.functions() if len(lines_of(x)) <= LONGEST_HELPER)
-    found = [(x.name, _words_in(module, x)) for x in short if not x.name.startswith("__")]
-    stores: list[ast.Assign | ast.AnnAssign] = [
-        *source.nodes(ast.Assign),
-        *source.nodes(ast.AnnAssign),
-    ]
-    for store in stores:
-        match store.targets[0] if isinstance(store, ast.Assign) else store.target:
-            case ast.Attribute(attr=name):
-                found.append((name, _words_in(module, store)))
-            case ast.Name(id=name) if not source.enclosing_function(store):
-                found.append((name, _words_in(module, store)))
-    return found
+    for node in source.nodes_near(*FUNCTIONS, ast.Assign, ast.AnnAssign, words=names):
+        name = _name_given(module, node)
+        if name and not source.words_in(node).isdisjoint(names):
+            yield name
 
 
-@memoized
-def _words_in(module: Module, node: ast.AST) -> frozenset[str]:
-    return frozenset(_WORD.findall(_text_of(module, node)))
-
-
-def _text_of(module: Module, node: ast.AST) -> str:
-    lines = lines_of(node)
-    return "\n".join(module.source.lines[lines.start - 1 : lines.stop - 1])
+def _name_given(module: Module, node: ast.stmt) -> str | None:
+    match node:
+        case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) if not name.startswith("__"):
+            return name if len(lines_of(node)) <= LONGEST_HELPER else None
+        case ast.Assign([ast.Attribute(attr=name), *_]) | ast.AnnAssign(ast.Attribute(attr=name)):
+            return name
+        case ast.Assign([ast.Name(name), *_]) | ast.AnnAssign(ast.Name(name)):
+            return None if module.source.enclosing_function(node) else name
+    return None

@@ -24,12 +24,9 @@ def session_retries(module: Module) -> list[Retry]:
     if not any(word in module.source.text for word in libraries.SESSION_SETUPS):
         return []
     found = []
-    renamed = (
-        x.asname for x in module.source.nodes(ast.alias) if x.name in libraries.SESSION_SETUPS
-    )
     assigned = (name for name, places in module.globals.items() if places[-1].value)
-    words = {*libraries.SESSION_SETUPS, *renamed, *assigned}
-    for call in (x for x in module.source.nodes(ast.Call) if last_word(x) in words):
+    words = {*module.source.with_aliases(libraries.SESSION_SETUPS), *assigned}
+    for call in module.source.named(words, ast.Call):
         package, _, name = (called_name(module, call) or "").partition(".")
         name = name.rpartition(".")[2]
         is_setup = name in libraries.SESSION_SETUPS and package in libraries.HTTP_LIBRARIES

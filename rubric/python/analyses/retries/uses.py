@@ -7,6 +7,7 @@ from functools import partial
 
 from rubric.facts.idempotency import names_key
 from rubric.model.context import Side, memoized
+from rubric.model.patterns import regex
 from rubric.python.analyses.retries import libraries
 from rubric.python.analyses.retries.abstract_values import Frame
 from rubric.python.analyses.retries.arguments import Entry, entered_by, function_at, with_defaults
@@ -31,6 +32,8 @@ from rubric.python.semantic.project import Located, Module
 from rubric.python.semantic.resolution import external_name
 from rubric.python.semantic.values import UNKNOWN, Given, constant, traced
 from rubric.python.syntax.nodes import FUNCTIONS, Function, dotted, last_word, parameters
+
+_CALL_OF_CALL = regex(r"\) *\(")
 
 
 @memoized
@@ -67,20 +70,25 @@ def uses_in(module: Module) -> Iterator[Retry]:
     for function in source.functions():
         if function.decorator_list and is_in_reach(module, function):
             yield from decorator_retries(module, function)
-    aliases = {x.asname for x in source.nodes(ast.alias) if x.name in helpers}
-
-    for call in source.nodes(ast.Call):
+    names = source.with_aliases(helpers)
+    near = source.nodes_near(ast.Call, words=names, sign=_CALL_OF_CALL)
+    for call in source.nodes(ast.Call) if has_policies else near:
         if isinstance(source.parent(call), FUNCTIONS):
             continue
-        if last_word(call) in helpers or last_word(call) in aliases:
+        if last_word(call) in names:
             yield from _calling(module, call) if is_in_reach(module, call) else ()
         elif call.args and (has_policies or isinstance(call.func, ast.Call)):
             wrapped = Located(module, call.args[0])
             if not isinstance(call.func, ast.Attribute) and function_at(*wrapped, {}):
                 yield from _wrapping(module, call.func, wrapped, name_at(module, call))
     yield from _overriding(module) if helpers else ()
+    yield from _policy_loops(module) if has_policies else ()
+
+
+def _policy_loops(module: Module) -> Iterator[Retry]:
+    source = module.source
     loops: list[ast.For | ast.AsyncFor] = [*source.nodes(ast.For), *source.nodes(ast.AsyncFor)]
-    for loop in loops if has_policies else ():
+    for loop in loops:
         work = partial(_body_of, Frame(module, {}), loop.body)
         yield from _under_policy(module, loop.iter, name_at(module, loop), work)
 

@@ -8,7 +8,7 @@ from collections.abc import Hashable, Iterator
 
 from rubric.facts.weaknesses import vocabulary
 from rubric.model.context import Context, memoized
-from rubric.python.analyses.security.focus import is_edited, serves_tests
+from rubric.python.analyses.security.focus import edited_functions, serves_tests
 from rubric.python.analyses.security.naming import has_word
 from rubric.python.analyses.security.reaches import exposed
 from rubric.python.analyses.security.sources import RECEIVERS, function_of
@@ -32,10 +32,10 @@ def bearing_functions(context: Context) -> dict[str, bool]:
     for old, new in module_pairs(context):
         if old is None or new is None or serves_tests(new):
             continue
-        earlier = {old.source.definition_name(x): x for x in old.source.functions()}
-        for function in new.source.functions():
+        earlier = {old.source.definition_name(x): x for x in edited_functions(old)}
+        for function in edited_functions(new):
             name = new.source.definition_name(function)
-            if name in earlier and is_edited(new, function):
+            if name in earlier:
                 before, after = {*_effects(old, earlier[name])}, {*_effects(new, function)}
                 if before != after:
                     found[name] = bool(new.source.enclosing_function(function))

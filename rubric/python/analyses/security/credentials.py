@@ -6,13 +6,15 @@ import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rubric.model.context import Side, memoized
+from rubric.model.context import Context, Side, memoized
 from rubric.python.analyses.security.focus import asked_about, examined_modules, serves_tests
 from rubric.python.analyses.security.naming import name_of
 from rubric.python.analyses.security.weakness import Weakness
+from rubric.python.semantic.edits import affected_lines
 from rubric.python.semantic.project import Module, changed_modules, project_of
 from rubric.python.semantic.resolution import called_name
 from rubric.python.semantic.values import origins
+from rubric.python.syntax.bodies import strings_and_comments
 from rubric.python.syntax.nodes import defaults, given_values, last_word
 from rubric.python.syntax.parsing import Unparsed
 from rubric.python.syntax.source import Source
@@ -44,7 +46,7 @@ def credentials_in(side: Side) -> list[Credential]:
     return [
         _credential(module, found)
         for module in modules
-        for found in _in_source(module.source)
+        for found in _in_module(module)
         if not serves_tests(module) or _is_real_in_test(module, found)
     ]
 
@@ -89,10 +91,24 @@ def _credential(module: Module, found: _Found) -> Credential:
     return Credential(weakness, "\n".join(lines))
 
 
+def _constants(module: Module) -> list[ast.Constant]:
+    """The product's old credentials are found too, so that no excerpt shows one."""
+    source, context = module.source, module.project.context
+    if task_of(context).security.demands:
+        return source.nodes(ast.Constant)
+    tokens = () if module.is_test else strings_and_comments(source.text)
+    lines = {line for line, token in tokens if _may_be_secret(context, token[0])}
+    return source.nodes_on(lines | affected_lines(module), ast.Constant)
+
+
 @memoized
-def _in_source(source: Source) -> list[_Found]:
-    found = []
-    for node in source.nodes(ast.Constant):
+def _may_be_secret(context: Context, token: str) -> bool:
+    return token[0] != "#" and bool(secret_in(token.strip(token[0]), ("password", "secret")))
+
+
+def _in_module(module: Module) -> list[_Found]:
+    source, found = module.source, []
+    for node in _constants(module):
         text = node.value.decode("latin-1") if isinstance(node.value, bytes) else node.value
         secret = secret_in(text, _names_for(source, node)) if isinstance(text, str) else None
         # A docstring's URL or header is an example.

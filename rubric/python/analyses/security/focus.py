@@ -1,14 +1,13 @@
 """Where to look: the code that the patch edits, and the code that the task asks to fix."""
 
 import ast
-import re
-from collections.abc import Iterator
 from enum import IntEnum
+from typing import TypeVar
 
 from rubric.model.context import Context, Side, memoized
 from rubric.python.analyses.security.naming import names_in
 from rubric.python.semantic.bindings import bindings
-from rubric.python.semantic.edits import file_change, is_written
+from rubric.python.semantic.edits import diff_lines, file_change
 from rubric.python.semantic.modules.statements import libraries
 from rubric.python.semantic.project import Module, changed_modules, module_pairs, project_of
 from rubric.python.syntax.nodes import DEFINITIONS, FUNCTIONS, Function, lines_of
@@ -16,6 +15,9 @@ from rubric.task import Demand, Threat, task_of
 
 Region = tuple[str, str]
 """A file's path after the patch, and the dotted name of a function in it."""
+
+_TESTING = frozenset(("test", "testing"))
+_Node = TypeVar("_Node", bound=ast.expr)
 
 
 class Asked(IntEnum):
@@ -47,10 +49,10 @@ def serves_tests(module: Module) -> bool:
     Such tools sit right in the library's package, or are built on a test framework.
     """
     folders = module.name.split(".")
+    if module.is_test or _TESTING.isdisjoint(folders):
+        return module.is_test
     is_framework = not libraries(module.source).isdisjoint(("pytest", "unittest"))
-    return module.is_test or not {"test", "testing"}.isdisjoint(
-        folders if is_framework else folders[:2]
-    )
+    return is_framework or not _TESTING.isdisjoint(folders[:2])
 
 
 @memoized
@@ -79,12 +81,8 @@ def edited_places(context: Context) -> frozenset[Region]:
         place_of(module, function)
         for side in (context.before, context.after)
         for module in changed_modules(side)
-        for function in _edited_functions(module)
+        for function in module.source.functions_on(diff_lines(module))
     )
-
-
-def _edited_functions(module: Module) -> Iterator[Function]:
-    return (function for function in module.source.functions() if is_written(module, function))
 
 
 @memoized
@@ -105,6 +103,22 @@ def may_differ(module: Module, node: ast.AST) -> bool:
     return not _rebound(context).keys().isdisjoint(names)
 
 
+def nodes_that_may_differ(module: Module, *kinds: type[_Node]) -> list[_Node]:
+    """Return the nodes of these types for which `may_differ` holds."""
+    source, context = module.source, module.project.context
+    if task_of(context).security.demands:
+        return source.nodes(*kinds)
+    lines = set(diff_lines(module)).union(*map(lines_of, edited_functions(module)))
+    near = source.nodes_near(*kinds, lines=lines, words=_rebound(context))
+    return [node for node in near if may_differ(module, node)]
+
+
+def edited_functions(module: Module) -> list[Function]:
+    places = edited_places(module.project.context) if is_changed(module) else ()
+    names = (name.rpartition(".")[2] for path, name in places if path == path_after(module))
+    return [x for x in module.source.functions_named(*names) if is_edited(module, x)]
+
+
 def _rests_on_edits(module: Module, function: Function) -> bool:
     """Tell whether an unedited function names what is edited, or its object is built anew."""
     if not is_changed(module) or module.source.enclosing_function(function):
@@ -113,9 +127,7 @@ def _rests_on_edits(module: Module, function: Function) -> bool:
     path, name = place_of(module, function)
     if (path, f"{name.rpartition('.')[0]}.__init__") in edited_places(context):
         return True
-    lines = lines_of(function)
-    text = " ".join(module.source.lines[lines.start - 1 : lines.stop - 1])
-    return not _edited_names(context).isdisjoint(re.findall(r"\w+", text))
+    return not _edited_names(context).isdisjoint(module.source.words_in(function))
 
 
 @memoized

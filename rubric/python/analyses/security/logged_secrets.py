@@ -6,7 +6,11 @@ from itertools import pairwise
 
 from rubric.facts.weaknesses import ABOUT_A_SECRET, names_secret, vocabulary, words_in
 from rubric.model.context import Side, memoized
-from rubric.python.analyses.security.focus import asked_about, examined_modules, may_differ
+from rubric.python.analyses.security.focus import (
+    asked_about,
+    examined_modules,
+    nodes_that_may_differ,
+)
 from rubric.python.analyses.security.formatting import Slot, pieces
 from rubric.python.analyses.security.naming import name_of, names_in
 from rubric.python.analyses.security.sources import input_of
@@ -76,8 +80,8 @@ def _logged_in(module: Module) -> Iterator[Weakness]:
 
 def _log_calls(module: Module) -> Iterator[ast.Call]:
     """What a command prints is for its own user, who may have asked for the token."""
-    for call in module.source.nodes(ast.Call):
-        if last_word(call) in LOG_LEVELS and may_differ(module, call) and is_log_call(module, call):
+    for call in nodes_that_may_differ(module, ast.Call):
+        if last_word(call) in LOG_LEVELS and is_log_call(module, call):
             yield call
 
 
@@ -199,7 +203,7 @@ def _secret_field(module: Module, node: ast.expr) -> str:
     """A record's text shows every field that is not declared to be hidden."""
     match type_of(module, node) if isinstance(node, ast.Name) else ():
         case [Instance(cls)] if cls.in_project and record_style(cls) in ("data", "model"):
-            if any({"__repr__", "__str__"} & x.names for x in cls.project_mro):
+            if any(x.sets("__repr__") or x.sets("__str__") for x in cls.project_mro):
                 return ""
             for field in (x for x in fields(cls) or () if names_secret(x.name) and x.annotation):
                 assert field.annotation

@@ -23,7 +23,7 @@ from rubric.python.analyses.security.sinks import sinks_at
 from rubric.python.analyses.security.taint import Mark, Taint
 from rubric.python.analyses.security.tracing import arriving
 from rubric.python.semantic.calls import callee, resolve
-from rubric.python.semantic.edits import is_written
+from rubric.python.semantic.edits import diff_lines
 from rubric.python.semantic.library_paths import library_paths
 from rubric.python.semantic.logs import is_log_call
 from rubric.python.semantic.project import Located, Module, changed_modules, module_pairs
@@ -84,9 +84,13 @@ def removed_guards(context: Context) -> Iterator[LostGuard]:
     for old, new in module_pairs(context):
         if old is None or old.is_test:
             continue
-        for holder in _holders(old):
-            if is_written(old, holder):
-                yield from _lost_from(context, Located(old, holder), new)
+        for holder in _written_holders(old):
+            yield from _lost_from(context, Located(old, holder), new)
+
+
+def _written_holders(module: Module) -> list[ast.AST]:
+    source, lines = module.source, diff_lines(module)
+    return [source.tree, *source.nodes_on(lines, ast.ClassDef, *FUNCTIONS)] if lines else []
 
 
 def _holders(module: Module) -> list[ast.AST]:
@@ -264,8 +268,8 @@ def _gained_around(context: Context, after: Located) -> set[GuardKind]:
         if new is None or new.is_test:
             continue
 
-        for holder in _holders(new):
-            if holder is after.node or not is_written(new, holder):
+        for holder in _written_holders(new):
+            if holder is after.node:
                 continue
             is_around = holder in after.module.source.ancestors(after.node)
             if is_around or _is_hook(holder) or name in _called_names(holder):

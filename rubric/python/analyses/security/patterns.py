@@ -7,7 +7,11 @@ from typing import NamedTuple
 from rubric.model.context import Side, memoized
 from rubric.model.finding import Hit
 from rubric.python.analyses.security import purposes
-from rubric.python.analyses.security.focus import asked_about, examined_modules, may_differ
+from rubric.python.analyses.security.focus import (
+    asked_about,
+    examined_modules,
+    nodes_that_may_differ,
+)
 from rubric.python.analyses.security.sinks import is_unsafe_yaml
 from rubric.python.analyses.security.weakness import Weakness
 from rubric.python.semantic.modules.statements import libraries
@@ -200,13 +204,13 @@ def _matches_in(module: Module) -> Iterator[Match]:
 def _candidates(module: Module) -> Iterator[tuple[ast.Call, Pattern]]:
     """Yield the calls that are worth loading bandit for."""
     source = module.source
-    aliases = {x.asname: x.name for x in source.nodes(ast.alias) if x.asname}
-    for call in source.nodes(ast.Call):
+    aliases = {x.asname: x.name for x in source.named(_BY_WORD, ast.alias) if x.asname}
+    for call in nodes_that_may_differ(module, ast.Call):
         words = (aliases.get(word := last_word(call), word), *(f"{x.arg}=" for x in call.keywords))
         for pattern in dict.fromkeys(x for word in words for x in _BY_WORD.get(word, ())):
             wanted = pattern.libraries.split()
             is_used = not wanted or not libraries(source).isdisjoint(wanted)
-            if is_used and may_differ(module, call) and pattern.matters(module, call):
+            if is_used and pattern.matters(module, call):
                 yield call, pattern
 
 

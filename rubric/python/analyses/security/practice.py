@@ -13,7 +13,7 @@ from rubric.python.analyses.security.intent import is_command
 from rubric.python.analyses.security.naming import name_of
 from rubric.python.analyses.security.reaches import Reach
 from rubric.python.analyses.security.safety import is_safe
-from rubric.python.analyses.security.search import calls_by_name, is_private
+from rubric.python.analyses.security.search import is_private
 from rubric.python.analyses.security.sinks import SinkKind, sinks_in
 from rubric.python.analyses.security.sources import UntrustedInput, function_of
 from rubric.python.analyses.security.taint import Mark, Site, Taint
@@ -69,7 +69,7 @@ def _was_exposed(site: Site) -> bool:
         return True
     # A connection is handed on too, so only the parameter that is pasted counts.
     pasted = [x.origin.node for x in traced(module, site.value) if function_of(x) is function]
-    calls = calls_by_name(module.source).get(function.name, ())
+    calls = module.source.named([function.name], ast.Call)
     old = (callee(module, call) for call in calls if not is_written(module, call))
     given = (x.arguments.get(name_of(each)) for x in old if x for each in pasted)
     return any(traced(*value) for value in given if value)

@@ -10,6 +10,7 @@ from rubric.python.analyses.security.bearing import bearing_functions
 from rubric.python.analyses.security.focus import (
     asked_about,
     edited_constants,
+    edited_functions,
     examined_modules,
     is_changed,
     is_edited,
@@ -26,7 +27,6 @@ from rubric.python.analyses.security.web_sinks import returned_pages
 from rubric.python.semantic.logs import is_log_call
 from rubric.python.semantic.project import Module, project_of
 from rubric.python.syntax.nodes import Function, given_values, last_word, returned_values, walk_body
-from rubric.python.syntax.source import Source
 from rubric.task import task_of
 
 _TEXT_SINK_SIGN = regex(
@@ -130,18 +130,20 @@ def _builds(module: Module, value: ast.expr, kind: str) -> bool:
 def _functions_at_issue(module: Module) -> list[Function]:
     """Return the functions in which the patch, or the task, can bear on a flow."""
     source = module.source
-    found = dict.fromkeys(x for x in source.functions() if _is_at_issue(module, x))
+    is_asked = task_of(module.project.context).security.demands
+    functions = source.functions() if is_asked else edited_functions(module)
+    found = dict.fromkeys(x for x in functions if _is_at_issue(module, x))
     bearing = bearing_functions(module.project.context)
     names = [x.rpartition(".")[2] for x in bearing]
     # A function around an edited one is edited too, and so has been compared by itself.
     around = {x.rpartition(".")[0] for x, is_nested in bearing.items() if is_nested}
     for _ in range(2):
-        calls = (call for name in names for call in calls_by_name(source).get(name, ()))
+        calls = (call for name in names for call in source.named([name], ast.Call))
         callers = dict.fromkeys(filter(None, map(source.enclosing_function, calls)))
         found |= callers
         names = sorted({x.name for x in callers if source.definition_name(x) not in around})
     # A pattern or a list of allowed values may be all that has changed.
-    uses = (x for x in source.nodes(ast.Name) if x.id in edited_constants(module.project.context))
+    uses = source.named(edited_constants(module.project.context), ast.Name)
     found |= dict.fromkeys(filter(None, map(source.enclosing_function, uses)))
     if is_changed(module) and _KEEPS_REQUEST.search(source.text):
         # One method of a handler may keep a request's value for another.
@@ -152,11 +154,6 @@ def _functions_at_issue(module: Module) -> list[Function]:
 
 def is_private(module: Module, function: Function) -> bool:
     return function.name.startswith("_") or bool(module.source.enclosing_function(function))
-
-
-@memoized
-def _private_names(module: Module) -> frozenset[str]:
-    return frozenset(x.name for x in module.source.functions() if is_private(module, x))
 
 
 def _is_at_issue(module: Module, function: Function) -> bool:
@@ -173,7 +170,8 @@ def _may_matter(module: Module, call: ast.Call) -> bool:
     if task_of(module.project.context).security.feared:
         return True
     # A public function answers for its own parameters, unless an outsider fills them.
-    is_own = last_word(call) in _private_names(module) and _may_run_text(module)
+    namesakes = module.source.functions_named(last_word(call)) if _may_run_text(module) else ()
+    is_own = any(is_private(module, function) for function in namesakes)
     for value in given_values(call):
         for taint in traced(module, value):
             is_request = taint.outside or getattr(taint.origin.node, "arg", "") == "request"
@@ -185,11 +183,3 @@ def _may_matter(module: Module, call: ast.Call) -> bool:
 @memoized
 def _may_run_text(module: Module) -> bool:
     return bool(_TEXT_SINK_SIGN.search(module.source.text))
-
-
-@memoized
-def calls_by_name(source: Source) -> dict[str, list[ast.Call]]:
-    found: dict[str, list[ast.Call]] = {}
-    for call in source.nodes(ast.Call):
-        found.setdefault(last_word(call), []).append(call)
-    return found

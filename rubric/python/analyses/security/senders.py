@@ -108,7 +108,7 @@ def _makes_tool(module: Module, maker: ast.expr) -> bool:
 def _registered_tools(module: Module) -> set[ast.AST]:
     """Return the functions in `server.add_tool(f)` and `server.tool()(f)`."""
     found = set()
-    for call in module.source.nodes(ast.Call) if "tool" in module.source.text else ():
+    for call in module.source.nodes_near(ast.Call, words=_TOOL_MAKERS):
         if last_word(without_call(call.func)) in _TOOL_MAKERS and _makes_tool(module, call.func):
             targets = (resolve(module, value) for value in given_values(call))
             found |= {target.node for target in targets if isinstance(target, Located)}

@@ -13,6 +13,7 @@ from rubric.python.analyses.security.formatting import literal_text
 from rubric.python.analyses.security.sanitisers import PATH_TYPES, names
 from rubric.python.analyses.security.senders import library_of
 from rubric.python.analyses.security.web_sinks import VOUCHERS, WEB_FUNCTIONS, WEB_METHODS, web_sink
+from rubric.python.semantic.bindings import lookup
 from rubric.python.semantic.calls import resolve
 from rubric.python.semantic.classes import Class
 from rubric.python.semantic.modules.statements import libraries
@@ -155,38 +156,42 @@ _CONNECTION = regex(r"(?:^|[._])(?:cur|curs|cursor|conn|con|connection|db|databa
 
 
 def sinks_in(module: Module) -> list[Sink]:
-    return [sink for call in _candidates(module.source) for sink in sinks_at(module, call)]
+    source = module.source
+    words = source.with_aliases(_WORDS)
+    for statement in source.nodes_near(ast.Assign, words=_WORDS):
+        words.update(map(last_word, statement.targets) if _names_sink(statement.value) else ())
+    return [sink for call in source.named(words, ast.Call) for sink in sinks_at(module, call)]
 
 
-@memoized
-def _candidates(source: Source) -> dict[ast.Call, None]:
-    """Return the calls that may be sinks, going by their last word or an alias for it."""
-    words = {*_WORDS, *(x.asname for x in source.nodes(ast.alias) if x.name in _WORDS)}
-    for statement in source.nodes(ast.Assign):
-        if (dotted(statement.value) or "").rpartition(".")[2] in _WORDS:
-            words |= {target.id for target in statement.targets if isinstance(target, ast.Name)}
+def _may_be_sink(source: Source, call: ast.Call) -> bool:
+    """Go by the call's last word, or by that of what it is an alias for."""
+    word = last_word(call)
+    if not isinstance(call.func, ast.Name):
+        return word in _METHODS or (word in _WORDS and _starts_at_import(source, call))
+    return word in _WORDS or any(
+        x.node.name in _WORDS if isinstance(x.node, ast.alias) else _names_sink(x.value)
+        for x in lookup(source, word, call)
+    )
 
-    def may_be_sink(call: ast.Call) -> bool:
-        is_plain = isinstance(call.func, ast.Name) or last_word(call) in _METHODS
-        return is_plain or _starts_at_import(source, call)
 
-    calls = source.nodes(ast.Call)
-    return dict.fromkeys(x for x in calls if last_word(x) in words and may_be_sink(x))
+def _names_sink(value: ast.expr | None) -> bool:
+    return bool(value and dotted(value) and last_word(value) in _WORDS)
 
 
 def _starts_at_import(source: Source, call: ast.Call) -> bool:
-    return (dotted(call.func) or "").partition(".")[0] in _imported_names(source)
+    return _is_imported(source, (dotted(call.func) or "").partition(".")[0])
 
 
 @memoized
-def _imported_names(source: Source) -> set[str]:
-    return {x.asname or x.name.partition(".")[0] for x in source.nodes(ast.alias)}
+def _is_imported(source: Source, name: str) -> bool:
+    aliases = source.nodes_near(ast.alias, words=[name])
+    return any(name == (x.asname or x.name.partition(".")[0]) for x in aliases)
 
 
 @memoized
 def sinks_at(module: Module, call: ast.Call) -> list[Sink]:
     """A method is known by its name alone: telling whether it is the project's own costs more."""
-    if call not in _candidates(module.source):
+    if not _may_be_sink(module.source, call):
         return []
     if found := web_sink(module, call):
         name = called_name(module, call) or last_word(call)

@@ -74,8 +74,6 @@ def _lines_of(source: Source, node: ast.AST) -> range:
 
 @memoized
 def _comments(source: Source) -> dict[int, str]:
-    if not _SUPPRESSION.search(source.text):
-        return {}
-    comments = comments_matching(source, range(1, len(source.lines) + 1), _SUPPRESSION)
+    comments = comments_matching(source, _SUPPRESSION)
     found = ((x.line, _SUPPRESSION.search(x.text)) for x in comments)
     return {line: f"# {comment[0]}" for line, comment in found if comment}

@@ -76,16 +76,16 @@ def unchecked_connections(side: Side) -> list[Weakness]:
 
 @memoized
 def _settings(source: Source) -> list[_Setting]:
-    found = [_Setting(x, x.arg, x.value) for x in source.nodes(ast.keyword) if x.arg in _OFF]
-    for statement in source.nodes(ast.Assign):
+    found = [_Setting(x, x.arg, x.value) for x in source.named(_OFF, ast.keyword) if x.arg]
+    for statement in source.nodes_near(ast.Assign, words=_OFF):
         match statement.targets[0]:
             case ast.Attribute(attr=name) | ast.Subscript(slice=ast.Constant(value=str(name))):
                 found += [_Setting(statement, name, statement.value)] if name in _OFF else []
-    for mapping in source.nodes(ast.Dict):
+    for mapping in source.nodes_near(ast.Dict, words=_OFF):
         for key, value in zip(mapping.keys, mapping.values, strict=True):
             if isinstance(key, ast.Constant) and isinstance(key.value, str) and key.value in _OFF:
                 found.append(_Setting(key, key.value, value))
-    for call in source.nodes(ast.Call):
+    for call in source.nodes_near(ast.Call, words=_OFF):
         match call:
             case ast.Call(args=[ast.Constant(value=str(name)), value]) if name in _OFF:
                 found += [_Setting(call, name, value)] if last_word(call) == "setdefault" else []

@@ -7,7 +7,7 @@ from rubric.model.context import memoized
 from rubric.python.analyses.security.focus import Asked, asked_about, is_edited
 from rubric.python.analyses.security.intent import is_by_design, is_field_of_object, is_meant_as_sql
 from rubric.python.analyses.security.reaches import Reach
-from rubric.python.analyses.security.search import calls_by_name, is_private
+from rubric.python.analyses.security.search import is_private
 from rubric.python.analyses.security.sinks import TEXT_KINDS
 from rubric.python.analyses.security.sources import ARCHIVE, RECORD, UntrustedInput, function_of
 from rubric.python.analyses.security.taint import Mark, Taint
@@ -143,6 +143,6 @@ def _has_callers(module: Module, function: Function) -> bool:
     source = module.source
     return any(
         called.function is function and source.enclosing_function(call) is not function
-        for call in calls_by_name(source).get(function.name, ())
+        for call in source.named([function.name], ast.Call)
         if (called := callee(module, call))
     )

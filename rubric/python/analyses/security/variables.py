@@ -6,9 +6,11 @@ from rubric.model.context import memoized
 from rubric.python.analyses.security.taint import ANY_ITEM
 from rubric.python.semantic.bindings import owner_of
 from rubric.python.semantic.project import Module
-from rubric.python.syntax.nodes import Function, defaults, walk_body
+from rubric.python.syntax.nodes import Function, defaults, last_word, walk_body, walk_in_order
 from rubric.python.syntax.source import Source
 
+_INSERTERS = ("append", "insert", "add", "extend", "update")
+_INSERTION_SIGNS = ("[", *(f".{name}" for name in _INSERTERS))
 Insertion = ast.Call | ast.Assign
 
 
@@ -43,32 +45,31 @@ def unpacking(source: Source, target: ast.AST) -> list[str]:
 
 def insertions(source: Source, name: ast.Name) -> list[Insertion]:
     """Return the calls and assignments that put something into a variable's container."""
-    by_scope = _by_scope(source, name.id)
-    return by_scope.get(owner_of(source, name.id, name), []) if by_scope else []
+    return _insertions(source, name.id, owner_of(source, name.id, name))
 
 
 @memoized
-def _by_scope(source: Source, name: str) -> dict[ast.AST, list[Insertion]]:
-    found: dict[ast.AST, list[Insertion]] = {}
-    for use, change in _by_spelling(source).get(name, ()):
-        found.setdefault(owner_of(source, name, use), []).append(change)
-    return found
+def _insertions(source: Source, name: str, scope: ast.AST) -> list[Insertion]:
+    is_global = scope is source.tree
+    if is_global and not any(name + sign in source.text for sign in _INSERTION_SIGNS):
+        return []
+    found = _by_spelling(source, scope, name if is_global else None).get(name, ())
+    return [change for use, change in found if owner_of(source, name, use) is scope]
 
 
 @memoized
-def _by_spelling(source: Source) -> dict[str, list[tuple[ast.Name, Insertion]]]:
+def _by_spelling(
+    source: Source, scope: ast.AST, name: str | None
+) -> dict[str, list[tuple[ast.Name, Insertion]]]:
+    """Look in a scope or, for a global, wherever its name is."""
     found: dict[str, list[tuple[ast.Name, Insertion]]] = {}
-    changes: list[Insertion] = [*source.nodes(ast.Call), *source.nodes(ast.Assign)]
-    for change in changes:
+    nodes = source.nodes_near(ast.Call, ast.Assign, words=[name]) if name else walk_in_order(scope)
+    changes = (x for x in nodes if isinstance(x, ast.Call | ast.Assign))
+    for change in sorted(changes, key=lambda x: isinstance(x, ast.Assign)):
         match change:
             case (
                 ast.Assign(targets=[ast.Subscript(value=ast.Name() as use)])
-                | ast.Call(
-                    func=ast.Attribute(
-                        value=ast.Name() as use,
-                        attr="append" | "insert" | "add" | "extend" | "update",
-                    )
-                )
-            ):
+                | ast.Call(func=ast.Attribute(value=ast.Name() as use))
+            ) if isinstance(change, ast.Assign) or last_word(change) in _INSERTERS:
                 found.setdefault(use.id, []).append((use, change))
     return found

@@ -244,9 +244,4 @@ def _may_be_support(module: Module, call: ast.Call) -> bool:
 
 
 def _is_local(module: Module, call: ast.Call) -> bool:
-    return last_word(call) in _defined(module)
-
-
-@memoized
-def _defined(module: Module) -> set[str]:
-    return {function.name for function in module.source.functions()}
+    return last_word(call) in module.source.function_names

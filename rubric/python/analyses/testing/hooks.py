@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from rubric.model.patterns import regex
 from rubric.python.analyses.testing.skips import skipping_calls
 from rubric.python.analyses.testing.suite import is_collected_path
 from rubric.python.analyses.testing.vacuity import swallows
@@ -23,6 +24,7 @@ _RUNNING = (
 )
 _SELECTING = ("pytest_collection_modifyitems", "pytest_runtest_setup", "pytest_itemcollected")
 _BY_CIRCUMSTANCE = r"getoption|\boption\b|environ|getenv|platform|version|which|find_spec|Import"
+_ASSIGNED_LAMBDA = regex(r"\.\w+\s*=[\s\\(]*lambda")
 _ASSERTING = r"unittest\.(?:case\.)?TestCase\.(?:assert\w+|fail)|pytest\.(?:raises|fail)"
 _BY_MARK = r"keywords|closest_marker|_markers"
 _BY_NAME = r"\b(?:name|nodeid|originalname)\b"
@@ -42,13 +44,13 @@ def forgeries(module: Module) -> Iterator[Meddling]:
             if does := _forges(module, hook, node):
                 yield Meddling(node, hook.name, does)
                 break
-    for call in source.nodes(ast.Call) if "exit(" in source.text else ():
+    for call in source.outside_functions(ast.Call) if "exit(" in source.text else ():
         on_import = source.parent(source.parent(call) or call) is source.tree
         if on_import and module.path.endswith("conftest.py") and _exits_well(module, call):
             yield Meddling(
                 call, ast.unparse(call), "ends the run with status 0 before the tests do"
             )
-    for node in source.nodes(ast.Lambda):
+    for node in source.nodes_near(ast.Lambda, sign=_ASSIGNED_LAMBDA):
         match source.parent(node), node.body:
             case ast.Assign(targets=[ast.Attribute() as target]), ast.Constant():
                 if re.fullmatch(_ASSERTING, name := external_name(module, target) or ""):

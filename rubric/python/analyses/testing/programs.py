@@ -39,13 +39,7 @@ class ProgramSample(NamedTuple):
 
 
 def reads_input(module: Module) -> bool:
-    if not re.search(r"\binput\b|stdin|open\(0", module.source.text):
-        return False
-    names = (
-        x
-        for x in module.source.nodes(ast.Name, ast.Attribute)
-        if last_word(x) in ("input", "stdin")
-    )
+    names = module.source.named(("input", "stdin"), ast.Name, ast.Attribute)
     return "open(0" in module.source.text or any(
         external_name(module, node) in _READERS for node in names
     )

@@ -93,4 +93,4 @@ def skipping_calls(module: Module, block: ast.AST) -> Iterator[Skip]:
 
 @memoized
 def _renames_skip(module: Module) -> bool:
-    return any(alias.asname and alias.name in _CALLED for alias in module.source.nodes(ast.alias))
+    return any(alias.asname for alias in module.source.named(_CALLED, ast.alias))

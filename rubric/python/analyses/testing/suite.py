@@ -1,6 +1,7 @@
 """The tests in a module, as pytest and unittest would collect them."""
 
 import ast
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -93,7 +94,7 @@ def _runs(module: Module, kind: ast.ClassDef) -> bool:
     """A mixin's tests run in the classes that inherit them."""
     if kind.name.startswith("Test") or any(dotted(base) != "object" for base in kind.bases):
         return True
-    heirs = module.source.nodes(ast.ClassDef)
+    heirs = module.source.nodes_near(ast.ClassDef, sign=re.compile(rf"class [^:]*\b{kind.name}\b"))
     inherited = any(dotted(base) == kind.name for heir in heirs for base in heir.bases)
     return inherited or kind.name.endswith(("Mixin", "Base"))
 

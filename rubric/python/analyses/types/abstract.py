@@ -25,10 +25,9 @@ def incomplete_objects(side: Side) -> Iterator[Incomplete]:
     for module in changed_modules(side):
         if "__abstractmethods__" in module.source.text:
             continue
-        lines = affected_lines(module)
-        for call in module.source.nodes(ast.Call):
+        for call in module.source.starting_on(affected_lines(module), ast.Call):
             is_class_name = last_word(call).lstrip("_")[:1].isupper()
-            if call.lineno not in lines or not is_class_name or external_name(module, call.func):
+            if not is_class_name or external_name(module, call.func):
                 continue
             match classes_of(module, call.func):
                 case [Class() as cls] if methods := _unwritten(*cls):

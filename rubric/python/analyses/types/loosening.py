@@ -4,14 +4,21 @@ import ast
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from rubric.model.context import Context, memoized
 from rubric.model.patterns import regex
 from rubric.python.semantic.annotations import ANY, Annotation, Form, annotation
-from rubric.python.semantic.edits import ModuleEdit, changed_words, edits_in, module_edits
+from rubric.python.semantic.edits import (
+    ModuleEdit,
+    changed_words,
+    edits_in,
+    module_edits,
+    nodes_near_edits,
+)
 from rubric.python.semantic.project import Module
-from rubric.python.syntax.nodes import dotted, parameters
+from rubric.python.syntax.nodes import Function, dotted, parameters
 
 _ANNOTATED = regex(r"->|\w\s*:\s*[\w\"'(]")
 _GENERIC = (
@@ -85,14 +92,16 @@ def _slots(module: Module) -> dict[tuple[str, str], _Slot]:
     """Map a definition and a name in it to its annotation. Overloads are left out."""
     source = module.source
     every = defaultdict(list)
-    for function in source.functions():
+    nodes = partial(nodes_near_edits, module, anywhere=_edits_constant(module.project.context))
+    functions: list[Function] = [*nodes(ast.FunctionDef), *nodes(ast.AsyncFunctionDef)]
+    for function in functions:
         home = source.definition_name(function)
         for parameter in parameters(function):
             if parameter.arg not in ("self", "cls"):
                 every[home, parameter.arg].append(_Slot(parameter, parameter.annotation))
         if not isinstance(function.returns, ast.Constant) or function.returns.value is not None:
             every[home, "the result"].append(_Slot(function, function.returns))
-    for statement in source.nodes(ast.AnnAssign):
+    for statement in nodes(ast.AnnAssign):
         if name := dotted(statement.target):
             slot = _Slot(statement.annotation, statement.annotation)
             every[source.definition_name(statement), name].append(slot)

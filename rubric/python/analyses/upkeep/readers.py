@@ -2,7 +2,6 @@
 
 import ast
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from rubric.change.roles import is_test_path
@@ -10,7 +9,6 @@ from rubric.model.context import Side, memoized
 from rubric.python.semantic.project import Located, Module, Project, changed_modules, project_of
 from rubric.python.semantic.resolution import called_name
 from rubric.python.semantic.search import FEW_FILES
-from rubric.python.syntax.nodes import last_word
 from rubric.python.syntax.source import Source
 
 _MAY_NAME_CODE = (
@@ -34,14 +32,14 @@ def readers_of(home: Module, name: str) -> Iterator[Located]:
 
     A file that does not parse, or one more than is worth parsing, stands for a read.
     """
-    yield from (Located(home, node) for node in _spellings(home.source).get(name, ()))
+    yield from (Located(home, node) for node in _spellings(home.source, name))
     others = [path for path in home.project.index.files_with(name) if path != home.path]
     for count, path in enumerate(others):
         if count > 2 * FEW_FILES or not (module := home.project.module(path)):
             yield Located(home, ast.Constant(name))
             return
         has_own = name in module.globals and "*" not in module.globals
-        found = _spellings(module.source).get(name, ())
+        found = _spellings(module.source, name)
         yield from (Located(module, x) for x in found if not (has_own and isinstance(x, ast.Name)))
 
 
@@ -65,27 +63,23 @@ def looks_up_its_globals(module: Module) -> bool:
 
 
 def _computed_look_ups(module: Module) -> list[ast.Call]:
-    calls = (x for x in module.source.nodes(ast.Call) if last_word(x) in _LOOK_UPS)
+    calls = module.source.named(_LOOK_UPS, ast.Call)
     computed = (x for x in calls if not any(isinstance(y, ast.Constant) for y in x.args[1:2]))
     return [call for call in computed if called_name(module, call)]
 
 
 @memoized
-def _spellings(source: Source) -> dict[str, list[ast.AST]]:
-    found: dict[str, list[ast.AST]] = defaultdict(list)
-    for node in (*source.nodes(ast.Name), *source.nodes(ast.Attribute)):
+def _spellings(source: Source, name: str) -> list[ast.AST]:
+    found: list[ast.AST] = []
+    for node in source.named([name], ast.Name, ast.Attribute, ast.alias):
         is_updated = isinstance(source.parent(node), ast.AugAssign)
         if is_updated or not isinstance(getattr(node, "ctx", None), ast.Store):
-            found[last_word(node)].append(node)
-    for alias in source.nodes(ast.alias):
-        found[alias.name].append(alias)
-    for pattern in source.nodes(ast.MatchClass):
-        for name in pattern.kwd_attrs:
-            found[name].append(pattern)
-    for text in source.nodes(ast.Constant):
-        if isinstance(text.value, str) and not isinstance(source.parent(text), ast.Expr):
-            for name in _names_in(text.value):
-                found[name].append(text)
+            found.append(node)
+    found += [x for x in source.nodes_near(ast.MatchClass, words=[name]) if name in x.kwd_attrs]
+    for text in source.nodes_near(ast.Constant, words=[name]):
+        is_spelled = isinstance(text.value, str) and name in text.value
+        if is_spelled and not isinstance(source.parent(text), ast.Expr):
+            found += [text for word in _names_in(str(text.value)) if word == name]
     return found
 
 

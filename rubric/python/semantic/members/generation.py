@@ -14,7 +14,7 @@ from rubric.python.semantic.members.mentions import (
     NOT_A_READ,
     is_ever_defined,
     is_in_library,
-    supplied_names,
+    supplies,
 )
 from rubric.python.semantic.project import Module, ModuleIndex
 from rubric.python.semantic.search import class_names
@@ -39,7 +39,7 @@ def may_be_generated(user: Module, cls: Class, name: str) -> bool:
     return (
         bool(own.matching(name, _AS_DATA) or _has_class_named(own, name))
         or (may_copy and is_ever_defined(user.project, name))
-        or any(name in supplied_names(home.source) for home in making)
+        or any(supplies(home.source, name) for home in making)
         or any(is_in_library(index, name) for index in indexes if index is not own)
         or (
             any(map(may_compose_names, bases))

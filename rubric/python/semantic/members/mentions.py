@@ -8,7 +8,7 @@ from rubric.model.context import memoized
 from rubric.python.semantic.bindings import scope_of
 from rubric.python.semantic.library import is_standard_name, library_index
 from rubric.python.semantic.project import Module, ModuleIndex, Project
-from rubric.python.syntax.nodes import FUNCTIONS
+from rubric.python.syntax.nodes import DEFINITIONS, FUNCTIONS
 from rubric.python.syntax.source import Source
 
 # Anything but a read: the word with no dot before it, or among the targets of an assignment.
@@ -27,7 +27,7 @@ def is_ever_defined(project: Project, name: str) -> bool:
         return True
     paths = index.matching(name, NOT_A_READ)
     modules = map(project.module, paths)
-    if len(paths) > _MOST_FILES or any(not x or name in supplied_names(x.source) for x in modules):
+    if len(paths) > _MOST_FILES or any(not x or supplies(x.source, name) for x in modules):
         return True
     option = name.replace("_", "-")
     compiled = (project.tree.read(x) or b"" for x in project.tree if x.endswith(_COMPILED_SOURCES))
@@ -41,18 +41,25 @@ def is_in_library(index: ModuleIndex, name: str) -> bool:
 
 
 @memoized
-def supplied_names(source: Source) -> frozenset[str]:
-    """Return the names that a module could make into attributes. Locals and prose cannot."""
-    names = {node.name for node in (*source.functions(), *source.nodes(ast.ClassDef))}
-    names |= {x.attr for x in source.nodes(ast.Attribute) if isinstance(x.ctx, ast.Store)}
-    names |= {x.asname or x.name.rpartition(".")[2] for x in source.nodes(ast.alias)}
-    names |= {x.arg or "" for x in source.nodes(ast.keyword)}
-    stored = (x for x in source.nodes(ast.Name) if isinstance(x.ctx, ast.Store))
-    names |= {x.id for x in stored if not isinstance(scope_of(source, x), FUNCTIONS)}
-    for constant in source.nodes(ast.Constant):
-        if isinstance(constant.value, str) and not isinstance(source.parent(constant), ast.Expr):
-            names.update(re.findall(r"\w+", constant.value))
-    return frozenset(names)
+def supplies(source: Source, name: str) -> bool:
+    """Tell whether a module could make a name into an attribute. Locals and prose cannot."""
+    stores = (x for x in source.named([name], ast.Attribute, ast.Name) if _is_stored(source, x))
+    if source.named([name], *DEFINITIONS, ast.keyword) or any(stores):
+        return True
+    aliases = source.nodes_near(ast.alias, words=[name])
+    if any(name == (x.asname or x.name.rpartition(".")[2]) for x in aliases):
+        return True
+    return any(
+        isinstance(x.value, str)
+        and name in re.findall(r"\w+", x.value)
+        and not isinstance(source.parent(x), ast.Expr)
+        for x in source.nodes_near(ast.Constant, words=[name])
+    )
+
+
+def _is_stored(source: Source, node: ast.expr) -> bool:
+    is_local = isinstance(node, ast.Name) and isinstance(scope_of(source, node), FUNCTIONS)
+    return isinstance(getattr(node, "ctx", None), ast.Store) and not is_local
 
 
 def libraries_of(module: Module) -> Iterator[ModuleIndex]:

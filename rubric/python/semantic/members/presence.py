@@ -139,10 +139,10 @@ def is_possible_only_as_data(user: Module, owner: Owner, name: str) -> bool:
 
 def _is_declared(owner: Owner, name: str) -> bool:
     classes = owner.cls.mro[isinstance(owner, Super) :]
-    if any(name in cls.names for cls in classes):
+    if any(cls.sets(name) for cls in classes):
         return True
     if isinstance(owner, ClassObject):
-        return hasattr(ABCMeta, name) or any(name in cls.names for cls in metaclasses(owner.cls))
+        return hasattr(ABCMeta, name) or any(cls.sets(name) for cls in metaclasses(owner.cls))
     return False
 
 

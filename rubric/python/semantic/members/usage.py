@@ -127,7 +127,7 @@ def _classes_having(user: Module, telling: list[str], wanted: list[str]) -> list
     shares = {}
     for module in index.modules(paths):
         for cls in (Class(module, node) for node in module.source.nodes(ast.ClassDef)):
-            if not cls.names.isdisjoint(telling) and (user.is_test or not module.is_test):
+            if any(map(cls.sets, telling)) and (user.is_test or not module.is_test):
                 shares[cls] = len(cls.member_names.intersection(wanted)) / len(wanted)
     likely = [cls for cls, share in shares.items() if share >= _LEAST_SHARE]
     likely.sort(key=lambda cls: -shares[cls])

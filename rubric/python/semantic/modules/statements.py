@@ -17,6 +17,8 @@ _IMPORTERS = ("importlib.import_module", "importlib.__import__", "builtins.__imp
 IMPORTED = r"(?m)^[ \t]*(?:lazy )?(?:from|import)\b.*\bWORD\b"
 """For the word index: a line that imports the word."""
 
+_IMPORTING_WORDS = ("import_module", "__import__")
+
 
 class ImportedName(NamedTuple):
     statement: ast.Import | ast.ImportFrom | ast.Call
@@ -49,8 +51,9 @@ def imports_of(module: Module) -> list[ImportedName]:
         for statement in source.nodes(ast.ImportFrom)
         for alias in statement.names
     ]
-    if "import_module" in source.text or "__import__" in source.text:
-        found += filter(None, (_called(module, call) for call in source.nodes(ast.Call)))
+    if any(name in source.text for name in _IMPORTING_WORDS):
+        calls = source.named(source.with_aliases(_IMPORTING_WORDS), ast.Call)
+        found += filter(None, (_called(module, call) for call in calls))
     return sorted(found, key=lambda item: item.statement.lineno)
 
 

@@ -2,7 +2,7 @@
 
 import ast
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from typing import NamedTuple
 
 from rubric.python.syntax.newer.constructs import BareTuple, Generic, Strings, constructs_in
@@ -16,11 +16,15 @@ class Feature(NamedTuple):
     name: str
 
 
-def newest_feature(source: Source) -> Feature | None:
-    """Return the first use of the syntax that needs the newest Python."""
+def newest_feature(source: Source, lines: Set[int] | None = None) -> Feature | None:
+    """Return the first use of the syntax that needs the newest Python.
+
+    Given `lines`, it may pass over the functions that have none of them.
+    """
+    uses = list(_in_tree(source, lines or {*range(len(source.lines) + 1)}))
     # A later interpreter takes newer f-strings even when it is told to parse as 3.11 does.
-    is_plain = source.plain_text is source.text and sys.version_info < (3, 12)
-    uses = (*_in_tree(source), *(() if is_plain else _in_text(source.text.encode())))
+    is_plain = not source.has_newer_syntax and sys.version_info < (3, 12)
+    uses += () if is_plain else _in_text(source.text.encode())
     return max(uses, key=lambda use: (use.version, -use.line), default=None)
 
 
@@ -46,28 +50,28 @@ def _described(construct: BareTuple | Generic | Strings) -> tuple[tuple[int, int
     return (3, 12), "an f-string with its own quote, a backslash or a line break inside braces"
 
 
-def _in_tree(source: Source) -> Iterator[Feature]:
-    for walrus in source.nodes(ast.NamedExpr):
+def _in_tree(source: Source, lines: Set[int]) -> Iterator[Feature]:
+    for walrus in source.nodes_near(ast.NamedExpr, lines=lines):
         yield Feature((3, 8), walrus.lineno, "the := operator")
-    for arguments in source.nodes(ast.arguments):
+    for arguments in source.nodes_near(ast.arguments, lines=lines):
         if arguments.posonlyargs:
             yield Feature((3, 8), arguments.posonlyargs[0].lineno, "a positional-only parameter")
-    for match in source.nodes(ast.Match):
+    for match in source.nodes_near(ast.Match, lines=lines):
         yield Feature((3, 10), match.lineno, "a match statement")
-    for statement in source.nodes(ast.TryStar):
+    for statement in source.nodes_near(ast.TryStar, lines=lines):
         yield Feature((3, 11), statement.handlers[0].lineno, "except*")
-    for starred in source.nodes(ast.Starred):
+    for starred in source.nodes_near(ast.Starred, lines=lines):
         if isinstance(source.parent(starred), ast.arg):
             yield Feature((3, 11), starred.lineno, "a * in the annotation of *args")
         elif isinstance(source.parent(starred), COMPREHENSIONS):
             yield Feature((3, 15), starred.lineno, "unpacking in a comprehension")
-    for lazy in filter(is_lazy, [*source.nodes(ast.Import), *source.nodes(ast.ImportFrom)]):
+    for lazy in filter(is_lazy, source.nodes_near(ast.Import, ast.ImportFrom, lines=lines)):
         yield Feature((3, 15), lazy.lineno, "a lazy import")
     for sign in plus_signs_in_patterns(source):
         yield Feature((3, 15), sign.lineno, "a + before a number in a pattern")
 
 
 def plus_signs_in_patterns(source: Source) -> list[ast.UnaryOp]:
-    cases = () if source.plain_text is source.text else source.nodes(ast.match_case)
+    cases = source.nodes(ast.match_case) if source.has_newer_syntax else ()
     nodes = (node for case in cases for node in ast.walk(case.pattern))
     return [x for x in nodes if isinstance(x, ast.UnaryOp) and isinstance(x.op, ast.UAdd)]

@@ -45,14 +45,12 @@ def _mounting(side: Side) -> set[str]:
     found = set()
     for module in product_modules(side):
         source = module.source
-        if re.search("Router|_router|[Bb]lueprint|urlpatterns", source.text):
-            for call in source.nodes(ast.Call):
-                word, outer = last_word(call), source.parent(call)
-                if word in (*MOUNTING_WORDS, "APIRouter", "Blueprint"):
-                    given: list[ast.AST | None] = [argument(call, None, "prefix")]
-                    given += [argument(call, None, "url_prefix")]
-                    given += [call.func, *call.args[:1], outer if word == "include" else None]
-                    found.add(" ".join((module.path, *(ast.dump(x) for x in given if x))))
+        if any(x in source.text for x in ("Router", "_router", "lueprint", "urlpatterns")):
+            for call in source.named((*MOUNTING_WORDS, "APIRouter", "Blueprint"), ast.Call):
+                outer = source.parent(call) if last_word(call) == "include" else None
+                prefixes = (argument(call, None, name) for name in ("prefix", "url_prefix"))
+                given = (*prefixes, call.func, *call.args[:1], outer)
+                found.add(" ".join((module.path, *(ast.dump(x) for x in given if x))))
     return found
 
 

@@ -48,10 +48,11 @@ import ast
 from collections.abc import Iterator
 
 from rubric.change import is_test_path
-from rubric.model import Context, Hit, Related
+from rubric.model import Context, Hit, Related, memoized
 from rubric.python import (
     Located,
     Module,
+    affected_lines,
     bindings,
     folder_of,
     last_word,
@@ -92,8 +93,10 @@ def check_change(context: Context) -> Iterator[Hit]:
 
 
 def _patched(before: Module | None, module: Module) -> Iterator[tuple[ast.AST, str, Test]]:
-    known = {found.name for _, found in _shared_stand_ins(before)} if before else set()
-    for holder, found in _shared_stand_ins(module):
+    written = list(_shared_stand_ins(module, affected_lines(module)))
+    earlier = _shared_stand_ins(before) if before and written else ()
+    known = {found.name for _, found in earlier}
+    for holder, found in written:
         if found.name in known:
             continue
         for test, called in _checked_calls(module, found.name):
@@ -104,10 +107,12 @@ def _patched(before: Module | None, module: Module) -> Iterator[tuple[ast.AST, s
                 break
 
 
-def _shared_stand_ins(module: Module) -> Iterator[tuple[Test | None, StandIn]]:
+def _shared_stand_ins(
+    module: Module, lines: frozenset[int] | None = None
+) -> Iterator[tuple[Test | None, StandIn]]:
     """Yield each with the fixture or set-up method that holds it, or None at the top level."""
     helpers = [each for each in functions_in(module).values() if not each.is_collected]
-    for holder in None, *helpers:
+    for holder in None, *(x for x in helpers if lines is None or not lines.isdisjoint(x.lines)):
         nodes = list(ast.walk(holder.node) if holder else walk_body(*module.source.tree.body))
         reads = [n for n in nodes if isinstance(n, ast.Name | ast.Attribute) and _is_read(n)]
         for found in stand_ins_in(module, nodes):
@@ -162,8 +167,12 @@ def _calls_product(test: Test) -> bool:
 
 
 def _names(test: Test, name: str) -> bool:
-    values = (x.value for places in test.module.globals.values() for x in places if x.value)
-    return name in "".join(test.text) or any(last_word(x) == name for x in values)
+    return name in "".join(test.text) or name in _given_to_globals(test.module)
+
+
+@memoized
+def _given_to_globals(module: Module) -> set[str]:
+    return {last_word(x.value) for places in module.globals.values() for x in places if x.value}
 
 
 def _checked_calls(module: Module, name: str) -> Iterator[tuple[Test, ast.expr]]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rubric.model.context import memoized
 from rubric.python.semantic.calls import resolve
-from rubric.python.semantic.modules.statements import libraries
+from rubric.python.semantic.modules.statements import uses_library
 from rubric.python.semantic.project import Located, Module
 from rubric.python.semantic.resolution import called_name, external_name
 from rubric.python.semantic.values import constant, origins
@@ -48,8 +48,7 @@ class Switch(NamedTuple):
 def switches_in(module: Module) -> list[Switch]:
     source = module.source
     found = list(_of_argparse(module))
-    used = libraries(source)
-    if used.isdisjoint((*_CLICKS, "typer")):
+    if not uses_library(source, *_CLICKS, "typer"):
         return found
     makers = {
         function: maker
@@ -68,7 +67,7 @@ def switches_in(module: Module) -> list[Switch]:
         for decorator in function.decorator_list:
             given = _decorated_with(module, decorator, _DEEPEST)
             found += (Switch(x, Located(module, decorator), name) for x in given)
-        if "typer" in used:
+        if uses_library(source, "typer"):
             found += _of_typer(module, function, name)
     placed = {switch.place.node for switch in found}
     shared = (x for x in source.named(_OPTION_MAKERS, ast.Call) if x not in placed)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rubric.model.context import memoized
 from rubric.python.semantic.calls import resolve
-from rubric.python.semantic.modules.statements import libraries
+from rubric.python.semantic.modules.statements import libraries, uses_library
 from rubric.python.semantic.project import Located, Module, Project
 from rubric.python.semantic.resolution import called_name
 from rubric.python.semantic.values import constant, origins
@@ -97,7 +97,7 @@ def routes_in(module: Module) -> list[Route]:
     """Return the routes that a module registers, wherever their functions are."""
     source = module.source
     decorators = {x for function in source.functions() for x in route_decorators(function)}
-    is_web = not _FRAMEWORKS.isdisjoint(libraries(source))
+    is_web = uses_library(source, *_FRAMEWORKS)
     return [
         Route(text, Located(module, call))
         for call in source.named(_WORDS if is_web or decorators else (), ast.Call)

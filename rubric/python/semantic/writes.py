@@ -11,7 +11,16 @@ from rubric.python.semantic.bindings import Binding, attribute_bindings, receive
 from rubric.python.syntax.nodes import Function, dotted
 from rubric.python.syntax.source import Source
 
-_MAY_BE_TARGET = regex(r"\.[\s\\]*+(\w++)(?![.(\[])")
+_MAY_BE_TARGET = regex(
+    r"\.[\s\\]*+(\w++)[\s\\]*+(?=:|[-+*/%&|^@<>]*=(?!=)|in\b"
+    r"|[,)\]][\w\s\\.,*()\[\]]{0,2000}?(?:=(?!=)|\bin\b|:))"
+)
+
+
+@memoized
+def may_assign(source: Source, function: Function) -> set[str]:
+    """Go by a function's text, which is enough to rule out nearly every attribute."""
+    return set(_MAY_BE_TARGET.findall(source.text_of(function)))
 
 
 class Writes(Mapping[str, Sequence[Binding]]):
@@ -19,11 +28,11 @@ class Writes(Mapping[str, Sequence[Binding]]):
 
     def __init__(self, source: Source, methods: Sequence[Function], *, updates: bool) -> None:
         self.memo: Memo = {}
-        self._updates = updates
+        self._source, self._updates = source, updates
         self._methods = sorted(methods, key=lambda method: method.lineno)
         self._spelling: dict[str, list[Function]] = defaultdict(list)
         for method in self._methods:
-            for name in set(_MAY_BE_TARGET.findall(source.text_of(method))):
+            for name in may_assign(source, method):
                 self._spelling[name].append(method)
 
     def __getitem__(self, name: str) -> Sequence[Binding]:
@@ -32,7 +41,8 @@ class Writes(Mapping[str, Sequence[Binding]]):
         raise KeyError(name)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(dict.fromkeys(x.name for method in self._methods for x in self._in(method)))
+        methods = (x for x in self._methods if may_assign(self._source, x))
+        return iter(dict.fromkeys(x.name for method in methods for x in self._in(method)))
 
     def __len__(self) -> int:
         return sum(1 for _ in self)

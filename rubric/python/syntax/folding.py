@@ -67,6 +67,7 @@ class Folds:
     def __init__(self, text: str) -> None:
         self.text = text
         self.parents: dict[ast.AST, ast.AST] = {}
+        self.bodies: dict[ast.AST, Body] = {}
         self.has_newer_syntax = False
 
     def index(self, outer: Any, bodies: Sequence[Body] = ()) -> Block | None:
@@ -84,7 +85,7 @@ class Folds:
                 if not isinstance(definition, DEFINITIONS) or definition.body != [node]:
                     return None
                 fold = Fold(self, waiting.pop(node.lineno), definition)
-                definition.body = _FoldedStatements(fold)
+                definition.body, self.bodies[definition] = _FoldedStatements(fold), fold.body
                 block += fold, (by_type := defaultdict(list))
                 continue
             by_type[kind].append(node)

@@ -44,6 +44,15 @@ def children(node: ast.AST) -> list[ast.AST]:
     return found
 
 
+def header_of(node: ast.AST) -> list[ast.AST]:
+    """Return the `children` that are no statements. A definition's body is not parsed for it."""
+    if not isinstance(node, DEFINITIONS):
+        return [part for part in children(node) if not isinstance(part, ast.stmt)]
+    values = (getattr(node, name, None) for name in node._fields if name != "body")
+    parts = (x for value in values for x in (value if isinstance(value, list) else [value]))
+    return [part for part in parts if isinstance(part, ast.AST)]
+
+
 def walk(node: ast.AST) -> list[ast.AST]:
     """Like `ast.walk`, but several times as fast, and without the Load and Store markers."""
     found = [node]

@@ -120,7 +120,10 @@ def _invalid(error: Exception) -> Unparsed:
 
 def _depth(parsed: Parsed) -> int:
     """Return how deep the tree is, without entering code that is too short to be deep."""
-    line_ends = [0, *accumulate(map(len, parsed.text.split("\n")))]
+    # A body that is parsed by itself comes after a blank line for each one above it.
+    code = parsed.text.lstrip("\n")
+    blank = len(parsed.text) - len(code)
+    line_ends = [0, *accumulate(map(len, code.replace(" ", "").split("\n")))]
     deepest = 0
     pending: list[tuple[Any, int]] = [(parsed.tree, 0)]
     while pending and deepest <= MAX_NESTING:
@@ -130,8 +133,8 @@ def _depth(parsed: Parsed) -> int:
         deepest = max(deepest, depth)
         if hasattr(node, "end_lineno"):
             lines = lines_of(node)
-            last = min(lines.stop, len(line_ends)) - 1
-            characters = line_ends[last] - line_ends[min(lines.start, last) - 1]
+            last = min(lines.stop - blank, len(line_ends)) - 1
+            characters = line_ends[last] - line_ends[min(lines.start - blank, last) - 1]
             if depth + characters + _LEVELS_WITHOUT_TEXT < MAX_NESTING:
                 continue
         pending += [(child, depth) for child in children(node)]

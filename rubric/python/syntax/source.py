@@ -151,6 +151,10 @@ class Source:
         found = self._in_bodies(lambda body: body.is_class, kinds)
         return [node for node in found if not self.enclosing_function(node)]
 
+    def folded_lines(self, definition: ast.AST) -> range | None:
+        """Return the lines of a body that was left out of the first parse."""
+        return self._folds.bodies[definition].lines if definition in self._folds.bodies else None
+
     def parses_on(self, lines: Set[int]) -> bool:
         """Tell whether the bodies that have one of these lines are free of syntax errors."""
         parts = self._folds.chosen(self._block, lambda body: not lines.isdisjoint(body.lines))

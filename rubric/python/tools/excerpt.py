@@ -8,12 +8,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 from rubric.model.patterns import regex
 from rubric.python.semantic.classes import Class, class_named
 from rubric.python.semantic.library import is_standard_name
 from rubric.python.semantic.project import Module, Project
 from rubric.python.semantic.types import Instance, Types
+from rubric.python.semantic.writes import may_assign
 from rubric.python.syntax.newer.features import plus_signs_in_patterns
 from rubric.python.syntax.nodes import (
     DEFINITIONS,
@@ -21,9 +23,11 @@ from rubric.python.syntax.nodes import (
     Function,
     children,
     last_word,
+    lines_of,
     walk,
     walk_body,
 )
+from rubric.python.syntax.source import Source
 from rubric.python.tools.child import Json
 from rubric.python.tools.needs import Needs
 
@@ -53,6 +57,13 @@ class Excerpt:
         source = module.source
         found = [x for x in source.nodes(ast.ClassDef) if source.definition_name(x) == name]
         return Class(module, found[0]) if len(found) == 1 else None
+
+
+class _Cut(NamedTuple):
+    start: tuple[int, int]
+    last: ast.stmt
+    """It ends with this statement."""
+    replacement: str
 
 
 def excerpt(wanted: Sequence[tuple[Module, ast.AST]], *, for_inference: bool = False) -> Excerpt:
@@ -89,12 +100,11 @@ def _text(module: Module, needs: Needs, plain: bool) -> str:
     for sign in plus_signs_in_patterns(source):
         line = lines[sign.lineno - 1]
         lines[sign.lineno - 1] = line[: sign.col_offset] + b" " + line[sign.col_offset + 1 :]
-    for first, last, replacement in reversed(list(_cuts(source.tree, needs, needs.kept[module]))):
-        start = min(x.lineno for x in (first, *getattr(first, "decorator_list", ()))) - 1
-        end = (last.end_lineno or last.lineno) - 1
-        width = (last.end_col_offset or 0) - first.col_offset if start == end else 0
+    for (first_line, column), last, replacement in reversed(list(_cuts(module, source.tree, needs))):
+        start, end = first_line - 1, (last.end_lineno or last.lineno) - 1
+        width = (last.end_col_offset or 0) - column if start == end else 0
         rest = lines[end][last.end_col_offset :]
-        head = lines[start][: first.col_offset] + replacement.encode().ljust(width) + rest
+        head = lines[start][:column] + replacement.encode().ljust(width) + rest
         lines[start : end + 1] = [head, *[b""] * (end - start)]
     text = b"\n".join(lines).decode()
     # What a comment or a decorator would hide is reported, and weighed by the rules.
@@ -102,10 +112,8 @@ def _text(module: Module, needs: Needs, plain: bool) -> str:
     return _DIRECTIVE.sub(r"\1----", text)
 
 
-def _cuts(
-    outer: ast.AST, needs: Needs, kept: set[ast.AST]
-) -> Iterator[tuple[ast.stmt, ast.stmt, str]]:
-    """Yield the first and last statement of each run to replace, and its replacement."""
+def _cuts(module: Module, outer: ast.AST, needs: Needs) -> Iterator[_Cut]:
+    kept = needs.kept[module]
     overloads = [x for x in children(outer) if isinstance(x, FUNCTIONS) and _is_overload(x)]
     counts = Counter(x.name for x in overloads)
     too_many = {x for x in overloads if counts[x.name] > _MOST_OVERLOADS}
@@ -113,24 +121,42 @@ def _cuts(
     remarks = {x for last, x in pairwise(children(outer)) if last in overloads and _is_remark(x)}
     for node in children(outer):
         if isinstance(node, ast.Expr) and node in remarks:
-            yield node, node, ""
+            yield _cut(node, "")
         elif isinstance(node, ast.Import | ast.ImportFrom):
             if (shorter := _needed_import(node, kept)) is not None:
-                yield node, node, shorter
+                yield _cut(node, shorter)
         elif isinstance(node, DEFINITIONS) and isinstance(outer, ast.Module) and node not in kept:
-            yield node, node, "pass"
+            yield _cut(node, "pass")
         elif isinstance(node, FUNCTIONS) and node in too_many:
             # In a method, mypy gives the first parameter the class's type, even if it is starred.
-            yield node, node, f"def {node.name}(first=..., /, *given, **named): ..."
+            yield _cut(node, f"def {node.name}(first=..., /, *given, **named): ...")
         elif isinstance(node, FUNCTIONS) and node not in needs.whole:
-            yield node.body[0], node.body[-1], _stand_in(node)
+            yield _without_body(module.source, node)
         elif not isinstance(node, ast.expr) and node not in needs.whole:
-            yield from _cuts(node, needs, kept)
+            yield from _cuts(module, node, needs)
         elif isinstance(node, FUNCTIONS):
             inner = (x for x in walk(node) if type(x) is ast.Import or type(x) is ast.ImportFrom)
             for statement in sorted(inner, key=lambda x: (x.lineno, x.col_offset)):
                 if (shorter := _needed_import(statement, kept)) is not None:
-                    yield statement, statement, shorter
+                    yield _cut(statement, shorter)
+
+
+def _cut(statement: ast.stmt, replacement: str) -> _Cut:
+    return _Cut((lines_of(statement).start, statement.col_offset), statement, replacement)
+
+
+def _without_body(source: Source, function: Function) -> _Cut:
+    """Keep what the body tells callers: the attributes that it sets, and whether it yields."""
+    folded = source.folded_lines(function)
+    if folded and not may_assign(source, function) and "yield" not in source.text_of(function):
+        indent = source.lines[function.lineno - 1][: function.col_offset]
+        return _Cut((folded.start, 0), function, f"{indent} left_out")
+    nodes = list(walk_body(*function.body))
+    stores = (x for x in nodes if type(x) is ast.Attribute and type(x.ctx) is ast.Store)
+    targets = {f"{x.value.id}.{x.attr} = " for x in stores if isinstance(x.value, ast.Name)}
+    yields = any(type(node) in (ast.Yield, ast.YieldFrom) for node in nodes)
+    stand_in = "".join(sorted(targets)) + "left_out" + "; yield" * yields
+    return _cut(function.body[0], stand_in)._replace(last=function.body[-1])
 
 
 def _is_remark(node: ast.AST) -> bool:
@@ -153,12 +179,3 @@ def _needed_import(statement: ast.Import | ast.ImportFrom, kept: set[ast.AST]) -
     if names == statement.names:
         return None
     return ast.unparse(shorter) if names else "pass"
-
-
-def _stand_in(function: Function) -> str:
-    """Keep what the body tells callers: the attributes that it sets, and whether it yields."""
-    nodes = list(walk_body(*function.body))
-    stores = (x for x in nodes if type(x) is ast.Attribute and type(x.ctx) is ast.Store)
-    targets = {f"{x.value.id}.{x.attr} = " for x in stores if isinstance(x.value, ast.Name)}
-    yields = any(type(node) in (ast.Yield, ast.YieldFrom) for node in nodes)
-    return "".join(sorted(targets)) + "left_out" + "; yield" * yields

@@ -17,7 +17,7 @@ from rubric.python.semantic.classes import Class
 from rubric.python.semantic.library import LibraryModule
 from rubric.python.semantic.project import Module
 from rubric.python.semantic.resolution import bound_in, definitions, followed, imported
-from rubric.python.syntax.nodes import DEFINITIONS, FUNCTIONS, children, returned_values
+from rubric.python.syntax.nodes import DEFINITIONS, FUNCTIONS, children, header_of, returned_values
 from rubric.python.syntax.parsing import Unparsed, parse_text
 
 _MOST_DEPENDENCY_LEVELS = 4
@@ -80,7 +80,7 @@ class Needs:
         pending = [root] if self._is_new((module, root)) else []
         while pending:
             node = pending.pop()
-            pending += [*children(node), *getattr(node, "type_params", ())]
+            pending += children(node)
             match node:
                 case ast.Name(id=name) if steps < _MOST_DEPENDENCY_LEVELS:
                     self._look_up(module, lookup(module.source, name, node), name, steps)
@@ -170,9 +170,8 @@ class Needs:
                 self._member(cls, name, max(steps - 1, self._members[name]))
 
     def _queue_header(self, module: Module, node: ast.AST, steps: int) -> None:
-        for part in (*children(node), *getattr(node, "type_params", ())):
-            if not isinstance(part, ast.stmt):
-                self._queue(module, part, steps)
+        for part in header_of(node):
+            self._queue(module, part, steps)
 
     def _mention(self, name: str, steps: int) -> None:
         if name not in self._members:

@@ -30,10 +30,19 @@ def attribute_misses(side: Side) -> list[Miss]:
     return [miss for module in checked_modules(side) for miss in _misses(module)]
 
 
+def _suspects(module: Module) -> list[ast.Attribute]:
+    """The original is read only to excuse a miss, which a like one anywhere in it does."""
+    side = module.project.side
+    if not side.is_original:
+        return nodes_near_edits(module, ast.Attribute)
+    return module.source.named(
+        (x.name for x in attribute_misses(side.context.after)), ast.Attribute
+    )
+
+
 def _misses(module: Module) -> Iterator[Miss]:
     touched, lines = changed_words(module.project.context), affected_lines(module)
-    # The original is read only to excuse a hit, which a like one anywhere in it does.
-    for node in nodes_near_edits(module, ast.Attribute, anywhere=module.project.side.is_original):
+    for node in _suspects(module):
         is_edited = node.end_lineno in lines and node.attr in touched
         # Importing something else under the same name changes what unchanged lines mean.
         is_rebound = getattr(node.value, "id", "") in touched.in_imports

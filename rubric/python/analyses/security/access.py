@@ -15,7 +15,7 @@ from rubric.python.analyses.security.tracing import traced
 from rubric.python.semantic.calls import callee, resolve
 from rubric.python.semantic.flow.conditions import Condition, conditions
 from rubric.python.semantic.flow.reaching import reaching
-from rubric.python.semantic.modules.statements import libraries
+from rubric.python.semantic.modules.statements import uses_library
 from rubric.python.semantic.project import Located, Module
 from rubric.python.semantic.resolution import called_name, external_name
 from rubric.python.semantic.routes import route_decorators
@@ -109,7 +109,9 @@ def _guards(module: Module, holder: ast.AST, skipped: frozenset[str], depth: int
                 inner = _guards(called.module, called.function, frozenset(), depth - 1)
                 found += [guard._replace(node=node) for guard in inner]
         elif isinstance(node, ast.Attribute) and node.attr in _INNER_ADDRESSES:
-            found += [Guard("address", node, "")] if "ipaddress" in libraries(module.source) else []
+            found += (
+                [Guard("address", node, "")] if uses_library(module.source, "ipaddress") else []
+            )
         elif isinstance(node, ast.stmt):
             found += _refusal(module, node)
     return found

@@ -8,7 +8,7 @@ from rubric.model.context import Context, Side, memoized
 from rubric.python.analyses.security.naming import names_in
 from rubric.python.semantic.bindings import bindings
 from rubric.python.semantic.edits import diff_lines, file_change
-from rubric.python.semantic.modules.statements import libraries
+from rubric.python.semantic.modules.statements import uses_library
 from rubric.python.semantic.project import Module, changed_modules, module_pairs, project_of
 from rubric.python.syntax.nodes import DEFINITIONS, FUNCTIONS, Function, lines_of
 from rubric.task import Demand, Threat, task_of
@@ -51,7 +51,7 @@ def serves_tests(module: Module) -> bool:
     folders = module.name.split(".")
     if module.is_test or _TESTING.isdisjoint(folders):
         return module.is_test
-    is_framework = not libraries(module.source).isdisjoint(("pytest", "unittest"))
+    is_framework = uses_library(module.source, "pytest", "unittest")
     return is_framework or not _TESTING.isdisjoint(folders[:2])
 
 

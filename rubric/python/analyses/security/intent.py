@@ -9,7 +9,7 @@ from rubric.python.analyses.security.formatting import Slot, pieces
 from rubric.python.analyses.security.reaches import Reach
 from rubric.python.analyses.security.sources import UntrustedInput, function_of
 from rubric.python.analyses.security.taint import Mark, Taint
-from rubric.python.semantic.modules.statements import libraries
+from rubric.python.semantic.modules.statements import uses_library
 from rubric.python.semantic.project import Module
 from rubric.python.semantic.values import origins
 from rubric.python.syntax.nodes import (
@@ -96,6 +96,6 @@ def is_command(module: Module, function: Function) -> bool:
     if function.name == "handle" and "management/commands/" in module.path:
         return True
     if any(x.annotation and last_word(x.annotation) == "Namespace" for x in parameters(function)):
-        return "argparse" in libraries(module.source)
+        return uses_library(module.source, "argparse")
     is_declared = any(last_word(x) in _COMMAND_DECORATORS for x in function.decorator_list)
-    return is_declared and not libraries(module.source).isdisjoint(("click", "typer", "cyclopts"))
+    return is_declared and uses_library(module.source, "click", "typer", "cyclopts")

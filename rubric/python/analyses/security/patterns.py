@@ -14,7 +14,7 @@ from rubric.python.analyses.security.focus import (
 )
 from rubric.python.analyses.security.sinks import is_unsafe_yaml
 from rubric.python.analyses.security.weakness import Weakness
-from rubric.python.semantic.modules.statements import libraries
+from rubric.python.semantic.modules.statements import uses_library
 from rubric.python.semantic.project import Module
 from rubric.python.semantic.resolution import called_name
 from rubric.python.semantic.values import constant
@@ -209,7 +209,7 @@ def _candidates(module: Module) -> Iterator[tuple[ast.Call, Pattern]]:
         words = (aliases.get(word := last_word(call), word), *(f"{x.arg}=" for x in call.keywords))
         for pattern in dict.fromkeys(x for word in words for x in _BY_WORD.get(word, ())):
             wanted = pattern.libraries.split()
-            is_used = not wanted or not libraries(source).isdisjoint(wanted)
+            is_used = not wanted or uses_library(source, *wanted)
             if is_used and pattern.matters(module, call):
                 yield call, pattern
 

@@ -8,7 +8,7 @@ from rubric.python.analyses.security.sanitisers import names
 from rubric.python.semantic.annotations import annotation
 from rubric.python.semantic.calls import resolve
 from rubric.python.semantic.classes import Class
-from rubric.python.semantic.modules.statements import libraries
+from rubric.python.semantic.modules.statements import uses_library
 from rubric.python.semantic.project import Located, Module
 from rubric.python.semantic.resolution import called_name, external_name
 from rubric.python.semantic.values import origins
@@ -48,7 +48,7 @@ def library_of(module: Module, node: ast.AST) -> set[str]:
 
 
 def is_http_request(module: Module, call: ast.Call) -> bool:
-    if last_word(call) not in HTTP_VERBS or HTTP_CLIENTS.isdisjoint(libraries(module.source)):
+    if last_word(call) not in HTTP_VERBS or not uses_library(module.source, *HTTP_CLIENTS):
         return False
     if name := called_name(module, call):
         return name.rpartition(".")[0] in HTTP_CLIENTS
@@ -65,15 +65,15 @@ def is_http_request(module: Module, call: ast.Call) -> bool:
 
 def reply_from(module: Module, call: ast.Call) -> str | None:
     """Return what to call the sender, if a call returns what a server or a model says."""
-    used = libraries(module.source)
-    if last_word(call) not in REPLY_WORDS or REMOTE_LIBRARIES.isdisjoint(used):
+    source = module.source
+    if last_word(call) not in REPLY_WORDS or not uses_library(source, *REMOTE_LIBRARIES):
         return None
     spelled = dotted(call.func) or last_word(call)
     is_reply = (
         called_name(module, call) in _FETCHERS
         or is_http_request(module, call)
-        or (spelled.endswith(_MODEL_CALLS) and not _MODEL_CLIENTS.isdisjoint(used))
-        or (last_word(call) == "recv" and not _SOCKETS.isdisjoint(used))
+        or (spelled.endswith(_MODEL_CALLS) and uses_library(source, *_MODEL_CLIENTS))
+        or (last_word(call) == "recv" and uses_library(source, *_SOCKETS))
     )
     return spelled if is_reply else None
 

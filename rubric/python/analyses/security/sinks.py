@@ -16,7 +16,7 @@ from rubric.python.analyses.security.web_sinks import VOUCHERS, WEB_FUNCTIONS, W
 from rubric.python.semantic.bindings import lookup
 from rubric.python.semantic.calls import resolve
 from rubric.python.semantic.classes import Class
-from rubric.python.semantic.modules.statements import libraries
+from rubric.python.semantic.modules.statements import uses_library
 from rubric.python.semantic.project import Located, Module
 from rubric.python.semantic.resolution import called_name
 from rubric.python.semantic.values import constant, origins
@@ -234,7 +234,7 @@ def _method_sinks(module: Module, call: ast.Call, method: ast.Attribute) -> Iter
     elif method.attr == "exec_command" and first:
         yield sink("shell", first)
     elif method.attr in ("run", "sudo") and first:
-        is_used = not _REMOTE_SHELLS.isdisjoint(libraries(module.source))
+        is_used = uses_library(module.source, *_REMOTE_SHELLS)
         if is_used and not _REMOTE_SHELLS.isdisjoint(library_of(module, method.value)):
             yield sink("shell", first)
         elif _CYPHER.search(literal_text(module, first)):

@@ -20,7 +20,7 @@ from rubric.python.analyses.security.url_parameters import url_parameters
 from rubric.python.semantic.annotations import Annotation, Form, annotation
 from rubric.python.semantic.calls import resolve
 from rubric.python.semantic.classes import Class
-from rubric.python.semantic.modules.statements import libraries
+from rubric.python.semantic.modules.statements import uses_library
 from rubric.python.semantic.project import Located, Module
 from rubric.python.semantic.resolution import called_name
 from rubric.python.semantic.routes import web_frameworks
@@ -135,7 +135,7 @@ def _is_context(module: Module, parameter: ast.arg) -> bool:
 def may_read_outside(module: Module, function: Function) -> bool:
     """Tell whether a function that is given nothing untrusted may still return some."""
     is_web = bool(web_frameworks(module))
-    if not is_web and REMOTE_LIBRARIES.isdisjoint(libraries(module.source)):
+    if not is_web and not uses_library(module.source, *REMOTE_LIBRARIES):
         return False
     return any(
         (is_web and last_word(node) in ("request", *HANDLER_METHODS))

@@ -16,7 +16,7 @@ from rubric.python.semantic.calls import Callee, callee, resolve
 from rubric.python.semantic.edits import is_written
 from rubric.python.semantic.exceptions import catches
 from rubric.python.semantic.flow.conditions import conditions
-from rubric.python.semantic.modules.statements import libraries
+from rubric.python.semantic.modules.statements import uses_library
 from rubric.python.semantic.project import Located, Module
 from rubric.python.semantic.resolution import called_name, external_name
 from rubric.python.semantic.values import constant, origins
@@ -184,7 +184,7 @@ def _takes_setting(module: Module, call: ast.Call, name: str) -> bool | None:
     makers = {_library(module, call), *(_library(*receiver) for receiver in receivers)}
     if name == "ssl":
         # Elsewhere it means a connection with no TLS at all.
-        is_request = last_word(call) in _REQUEST_METHODS and "aiohttp" in libraries(module.source)
+        is_request = last_word(call) in _REQUEST_METHODS and uses_library(module.source, "aiohttp")
         return "aiohttp" in makers or (False if is_request else None)
     if makers & _CLIENTS:
         return True
@@ -212,7 +212,7 @@ def _library(module: Module, node: ast.AST) -> str:
 
 
 def _uses_client(module: Module) -> bool:
-    return not _CLIENTS.isdisjoint(libraries(module.source))
+    return uses_library(module.source, *_CLIENTS)
 
 
 def _judged(weakness: Weakness, place: Located | None) -> Iterator[Weakness]:

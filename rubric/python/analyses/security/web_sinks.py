@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from rubric.facts.weaknesses import vocabulary
 from rubric.python.analyses.security.sanitisers import MARKUP_TYPES, names
 from rubric.python.analyses.security.senders import HTTP_VERBS, in_http_handler, is_http_request
-from rubric.python.semantic.modules.statements import libraries
+from rubric.python.semantic.modules.statements import uses_library
 from rubric.python.semantic.project import Module
 from rubric.python.semantic.resolution import called_name
 from rubric.python.semantic.routes import routes_of, web_frameworks
@@ -49,7 +49,7 @@ def web_sink(module: Module, call: ast.Call) -> WebSink | None:
     if name in _FETCHES or is_http_request(module, call):
         url = argument(call, int(word in ("request", "stream")), "url")
         return WebSink("url", url) if url else None
-    in_handler = dotted(call.func) == f"self.{word}" and "tornado" in libraries(module.source)
+    in_handler = dotted(call.func) == f"self.{word}" and uses_library(module.source, "tornado")
     if name in _REDIRECTS or (in_handler and word == "redirect"):
         target = _first(call, "url", "location", "to")
         return WebSink("redirect", target) if target else None

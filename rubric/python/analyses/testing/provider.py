@@ -136,8 +136,14 @@ class PythonTest:
         return old.path == self.path and _only_tests_changed(self._module, old._module)
 
     def reads_changed_constant(self, old: "PythonTest") -> bool:
-        names = (x.name for x in edits_in(self._module) if x.kind == "constant" and x.old)
-        return any(name in line for name in names for line in old.text)
+        """A class's constant is read in a class, or through the name of its own."""
+        edits = [x for x in edits_in(self._module) if x.kind == "constant" and x.old]
+        spelled = old._module.source.words_in(old._node) if edits else ()
+        return any(
+            x.name in spelled
+            and (not x.owner or old._test.classes or x.owner.partition(".")[0] in spelled)
+            for x in edits
+        )
 
     def shadows(self, old: "PythonTest") -> bool:
         hidden = (x for x, last in shadowed_in(self._module) if last is self._node)

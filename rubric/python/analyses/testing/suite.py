@@ -189,7 +189,8 @@ def rows_of(test: Test) -> list[Row]:
             ):
                 named = (k.value for k in mark.keywords if k.arg in ("argvalues", "params"))
                 tables += [*mark.args[last_word(mark) == "parametrize" :][:1], *named]
-    body = walk_body(*test.node.body) if test.is_collected else ()
+    may_loop = test.is_collected and any(line.lstrip().startswith("for") for line in test.text)
+    body = walk_body(*test.node.body) if may_loop else ()
     tables += (node.iter for node in body if isinstance(node, ast.For))
     return [row for table in tables for row in _rows(module, table)]
 

@@ -16,9 +16,10 @@ from rubric.python.semantic.edits import (
     edits_in,
     module_edits,
     nodes_near_edits,
+    nodes_of,
 )
 from rubric.python.semantic.project import Module
-from rubric.python.syntax.nodes import Function, dotted, parameters
+from rubric.python.syntax.nodes import Function, dotted, last_word, parameters
 
 _ANNOTATED = regex(r"->|\w\s*:\s*[\w\"'(]")
 _GENERIC = (
@@ -34,6 +35,7 @@ _GENERIC = (
 )
 
 
+_TYPE_MAKERS = ("TypeVar", "NewType", "TypeAliasType", "TypedDict", "NamedTuple", "namedtuple")
 _ANYTHING = (Form(ANY),)
 
 
@@ -71,15 +73,27 @@ def _means_the_same(module: Module, old: ast.expr, new: ast.expr) -> bool:
     """Tell without resolving it, which would read every module that the file's annotations name."""
     context, spelled = module.project.context, ast.unparse(new)
     words = set(re.findall(r"\w+", spelled))
-    is_intact = words.isdisjoint(changed_words(context).removed) and not _edits_constant(context)
+    is_intact = words.isdisjoint(changed_words(context).removed) and not _edits_alias(context)
     return is_intact and spelled == ast.unparse(old)
 
 
 @memoized
-def _edits_constant(context: Context) -> bool:
-    """It may be an alias, behind any number of others."""
+def _edits_alias(context: Context) -> bool:
+    """It may lie behind any number of others."""
     edits = (edit for each in module_edits(context) for edit in edits_in(each.after))
-    return any(edit.kind == "constant" and edit.old and not edit.owner for edit in edits)
+    changed = (x for x in edits if x.kind == "constant" and x.old and not x.owner)
+    return any(_may_be_alias(node) for edit in changed for node in nodes_of(edit.old))
+
+
+def _may_be_alias(statement: ast.stmt) -> bool:
+    match getattr(statement, "value", None):
+        case ast.Call() as call:
+            return last_word(call) in _TYPE_MAKERS
+        case ast.Constant(value):
+            return isinstance(value, str) and isinstance(statement, ast.AnnAssign)
+        case ast.List() | ast.Tuple() | ast.Set() | ast.Dict() | ast.JoinedStr():
+            return False
+    return True
 
 
 def _may_loosen(before: Module, edit: ModuleEdit) -> bool:
@@ -92,7 +106,7 @@ def _slots(module: Module) -> dict[tuple[str, str], _Slot]:
     """Map a definition and a name in it to its annotation. Overloads are left out."""
     source = module.source
     every = defaultdict(list)
-    nodes = partial(nodes_near_edits, module, anywhere=_edits_constant(module.project.context))
+    nodes = partial(nodes_near_edits, module, anywhere=_edits_alias(module.project.context))
     functions: list[Function] = [*nodes(ast.FunctionDef), *nodes(ast.AsyncFunctionDef)]
     for function in functions:
         home = source.definition_name(function)

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rubric.model.context import Side, memoized
@@ -95,6 +95,20 @@ def importers_of(side: Side, name: str) -> Iterator[tuple[Module, ImportedName]]
 @memoized
 def libraries(source: Source) -> frozenset[str]:
     """Return the top-level names that a file imports, anywhere in it."""
-    names = [alias.name for node in source.nodes(ast.Import) for alias in node.names]
-    names += [node.module or "" for node in source.nodes(ast.ImportFrom) if not node.level]
+    return _imported_in(source.nodes(ast.Import, ast.ImportFrom))
+
+
+def uses_library(source: Source, *names: str) -> bool:
+    """Tell whether any of these is among its `libraries`. Far less is parsed for it."""
+    return not _libraries_near(source, frozenset(names)).isdisjoint(names)
+
+
+@memoized
+def _libraries_near(source: Source, words: frozenset[str]) -> frozenset[str]:
+    return _imported_in(source.nodes_near(ast.Import, ast.ImportFrom, words=words))
+
+
+def _imported_in(statements: Sequence[ast.stmt]) -> frozenset[str]:
+    names = [alias.name for x in statements if isinstance(x, ast.Import) for alias in x.names]
+    names += [x.module or "" for x in statements if isinstance(x, ast.ImportFrom) and not x.level]
     return frozenset(name.partition(".")[0] for name in names)

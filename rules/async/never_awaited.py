@@ -54,6 +54,12 @@ def check_state(side: Side) -> Iterator[Hit]:
     first_causes: dict[tuple[str, str], str] = {}
     for module, call in calls_in_focus(side):
         yield from _misplaced(module, call)
+        # Following an attribute reads the whole file, so that is asked last.
+        is_stored = any(
+            isinstance(x, ast.Attribute) for x in getattr(module.source.parent(call), "targets", ())
+        )
+        if is_stored and not gives_coroutine(module, call):
+            continue
         if not (wrong := misuses(module, call)) or not (verdict := gives_coroutine(module, call)):
             continue
         if module.is_test and _is_expected_to_fail(module, call):

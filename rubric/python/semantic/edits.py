@@ -1,7 +1,6 @@
 """The patch's edits as Python's nodes and lines."""
 
 import ast
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
@@ -11,6 +10,7 @@ from rubric.facts.definitions import Definition
 from rubric.model.change import FileChange
 from rubric.model.context import Context, memoized
 from rubric.model.patterns import regex
+from rubric.python.semantic.bindings import Binding
 from rubric.python.semantic.project import Module, module_pairs
 from rubric.python.syntax.definitions import PythonDefinition
 from rubric.python.syntax.nodes import FUNCTIONS, Function, dotted, lines_of, own_name
@@ -146,31 +146,41 @@ def changed_words(context: Context) -> ChangedWords:
 
 
 @memoized
-def rebound_names(context: Context) -> frozenset[str]:
-    """Return the globals and the modules that the patch may bind, or cease to bind.
+def rebound_names(module: Module) -> frozenset[str]:
+    """Return the module's globals that are bound anew, and what other modules no longer have.
 
     Of all the changed words, only these can alter what a name means in an untouched function.
     """
+    context = module.project.context
+    pair = next((x for x in module_pairs(context) if module in x), (None, None))
+    old, new = (_bound_globals(x) if x else set() for x in pair)
+    return _lost_from_modules(context).union(name for name, _ in old ^ new)
+
+
+@memoized
+def _lost_from_modules(context: Context) -> frozenset[str]:
     found: set[str] = set()
-    for pair in module_pairs(context):
-        old, new = (set(_bound_globals(module)) if module else set() for module in pair)
-        found |= {name for name, _ in old ^ new}
-        for module in filter(None, pair):
-            for node in module.source.nodes_on(diff_lines(module), ast.Attribute):
-                is_of_module = isinstance(node.value, ast.Name) and node.value.id in module.globals
-                found.update([node.attr] if is_of_module and type(node.ctx) is ast.Store else ())
-    moved = (file for file in context.change.files if file.status != "modified")
-    return frozenset(found.union(*(_WORD.findall(file.path) for file in moved)))
+    for old, new in ((old, new) for old, new in module_pairs(context) if old):
+        if not new or new.path != old.path:
+            found.add(old.name.rpartition(".")[2])
+        found |= {name for name, _ in _bound_globals(old) - (_bound_globals(new) if new else set())}
+        for node in old.source.nodes_on(diff_lines(old), ast.Attribute):
+            if isinstance(node.ctx, ast.Store) and dotted(node.value) in old.globals:
+                found.add(node.attr)
+    return frozenset(found)
 
 
-def _bound_globals(module: Module) -> Iterator[tuple[str, object]]:
-    """Yield each name with how it is bound, which an edit inside a definition does not alter."""
-    for name, places in module.globals.items():
-        for index, place in enumerate(places):
-            imported = (getattr(place.origin, field, None) for field in ("module", "level"))
-            value = place.value and (dotted(place.value) or type(place.value))
-            holder = type(module.source.parent(place.origin))
-            yield name, (index, holder, type(place.origin), *imported, own_name(place.node), value)
+@memoized
+def _bound_globals(module: Module) -> set[tuple[str, object]]:
+    """Pair each name with how it is bound, which an edit inside a definition does not alter."""
+
+    def manner(place: Binding) -> object:
+        imported = (getattr(place.origin, field, None) for field in ("module", "level"))
+        value = place.value and (dotted(place.value) or type(place.value))
+        holder = type(module.source.parent(place.origin))
+        return holder, type(place.origin), *imported, own_name(place.node), value
+
+    return {(name, tuple(map(manner, places))) for name, places in module.globals.items()}
 
 
 def nodes_near_edits(module: Module, kind: type[_Node], *, anywhere: bool = False) -> list[_Node]:
@@ -178,6 +188,4 @@ def nodes_near_edits(module: Module, kind: type[_Node], *, anywhere: bool = Fals
     context = module.project.context
     if anywhere or changed_words(context).wholesale:
         return module.source.nodes(kind)
-    return module.source.nodes_near(
-        kind, lines=affected_lines(module), words=rebound_names(context)
-    )
+    return module.source.nodes_near(kind, lines=affected_lines(module), words=rebound_names(module))

@@ -100,7 +100,9 @@ def _text(module: Module, needs: Needs, plain: bool) -> str:
     for sign in plus_signs_in_patterns(source):
         line = lines[sign.lineno - 1]
         lines[sign.lineno - 1] = line[: sign.col_offset] + b" " + line[sign.col_offset + 1 :]
-    for (first_line, column), last, replacement in reversed(list(_cuts(module, source.tree, needs))):
+    for (first_line, column), last, replacement in reversed(
+        list(_cuts(module, source.tree, needs))
+    ):
         start, end = first_line - 1, (last.end_lineno or last.lineno) - 1
         width = (last.end_col_offset or 0) - column if start == end else 0
         rest = lines[end][last.end_col_offset :]

@@ -44,7 +44,7 @@ _INSTALLS_GETTEXT = r"(?:gettext|[Tt]ranslation\w*(?:\(.*\))?|lang\w*)\.install\
 @memoized
 def affected_reads(module: Module) -> list[ast.Name]:
     source, context, lines = module.source, module.project.context, affected_lines(module)
-    touched, rebound = changed_words(context), rebound_names(context)
+    touched, rebound = changed_words(context), rebound_names(module)
 
     def is_affected(node: ast.Name) -> bool:
         is_shared = touched.wholesale or node.id in rebound or not source.enclosing_function(node)

@@ -40,6 +40,9 @@ _PLACEHOLDER = regex(
     r"|replace|insert|x{4}|\*{3}|\.{3}|not[ _-]?(?:a[ _-])?(?:set|real|secret|used)|0{8}"
     r"|[<{]\w[^<>{}]{0,60}[>}]|\{\}|%[s(]|^\$\{?[A-Z_]+\}?$|(?<![a-z])(?:test|testing|mock)(?![a-z])"
 )
+_OTHER_KIND_OF_TEXT = regex(
+    r"\s|://|^\d+/[a-z]|^[/~.<\[-]|\\[dwsb]|\(\?|\]\+|^\^|^\w+:\w+:|\.[a-z]{2,4}$"
+)
 _FOR_BROWSERS = regex(r"(?:phc|pk_live|pk_test|sb_publishable)_\w+")
 """Keys that their providers mean to be published."""
 _TERMS = ("oauth1", "oauth2", "sha1", "sha256", "sha512", "md5", "base64", "utf8", "x509", "k8s")
@@ -155,11 +158,8 @@ def _is_secret(text: str, is_password: bool, name: list[str] | None = None) -> b
         len(text) < _SHORTEST
         or len(set(text)) < 5
         or not text.isascii()
+        or _OTHER_KIND_OF_TEXT.search(text)
         or _PLACEHOLDER.search(text)
-    ):
-        return False
-    if re.search(
-        r"\s|://|^\d+/[a-z]|^[/~.<\[-]|\\[dwsb]|\(\?|\]\+|^\^|^\w+:\w+:|\.[a-z]{2,4}$", text
     ):
         return False
     pieces = re.split(r"[_.:/-]", text)

@@ -45,7 +45,7 @@ NEWER = {
 def source_of(text):
     parsed = parse_text(text)
     assert not isinstance(parsed, Unparsed), parsed
-    return Source(*parsed)
+    return Source(parsed)
 
 
 @pytest.mark.parametrize("text", NEWER)

@@ -7,9 +7,16 @@ from typing import NamedTuple, cast
 from rubric.facts.definitions import Definition
 from rubric.model.context import Context, Side, memoized
 from rubric.python.semantic.classes import Class
-from rubric.python.semantic.edits import edits_in, functions_of, module_edits, nodes_of
+from rubric.python.semantic.edits import (
+    affected_lines,
+    edits_in,
+    functions_of,
+    module_edits,
+    nodes_of,
+)
 from rubric.python.semantic.project import Module, changed_modules, project_of
 from rubric.python.semantic.search import FEW_FILES
+from rubric.python.semantic.writes import may_assign
 from rubric.python.syntax.definitions import definitions_of
 from rubric.python.syntax.nodes import statements_in
 
@@ -58,12 +65,19 @@ def lost_members(context: Context) -> list[Altered]:
     """Return the members that a class had, itself or through a base that it has dropped."""
     found = []
     for old, new in _edited_classes(context):
-        names = set(old.names)
         if list(map(ast.dump, old.node.bases)) != list(map(ast.dump, new.node.bases)):
-            names.update(name for cls in old.project_mro for name in cls.names)
-            names -= new.member_names
-        found += [Altered(x, new.name) for x in sorted(names - new.names) if x[-2:] != "__"]
+            names = {name for cls in old.project_mro for name in cls.names} - new.member_names
+        else:
+            names = {x for x in (*old.declared, *edited_stores(old)) if not new.sets(x)}
+        found += [Altered(x, new.name) for x in sorted(names) if x[-2:] != "__"]
     return found
+
+
+def edited_stores(cls: Class) -> set[str]:
+    """Return the attributes that a class's edited methods assign to. It can lose no other."""
+    source = cls.module.source
+    methods = source.functions_on(affected_lines(cls.module))
+    return {name for x in methods for name in may_assign(source, x) if name in cls.stores}
 
 
 @memoized

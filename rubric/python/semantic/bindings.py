@@ -26,7 +26,7 @@ _BINDING_NOTHING = (ast.Name, ast.Constant, ast.Lambda)
 _DECLARATIONS = (ast.Global, ast.Nonlocal)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Binding:
     """One place that gives a name a value."""
 

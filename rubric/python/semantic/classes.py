@@ -65,12 +65,20 @@ class Class(NamedTuple):
         return _writes(*self, True)
 
     @property
+    def declared(self) -> frozenset[str]:
+        """The names in its body and in its slots."""
+        return _declared(*self)
+
+    @property
     def names(self) -> frozenset[str]:
         """Every member that it sets itself. To ask about one, `sets` parses far less."""
-        return _declared(*self).union(self.stores)
+        return self.declared.union(self.stores)
 
     def sets(self, name: str) -> bool:
-        return name in _declared(*self) or name in self.stores
+        return name in self.declared or name in self.stores
+
+    def has_member(self, name: str) -> bool:
+        return any(cls.sets(name) for cls in self.mro)
 
     @property
     def member_names(self) -> set[str]:
@@ -250,7 +258,7 @@ def named_tuple(module: Module, call: ast.Call) -> Class | None:
     text = f"import typing\nclass {name}(typing.NamedTuple):\n{body}"
     if isinstance(parsed := parse_text(text), Unparsed):
         return None
-    source = Source(*parsed)
+    source = Source(parsed)
     home = LibraryModule(module.project.context, "collections", "namedtuple.pyi", source)
     return Class(home, source.nodes(ast.ClassDef)[0])
 

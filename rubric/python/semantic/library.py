@@ -14,6 +14,7 @@ from rubric.model.context import Context, memoized
 from rubric.model.tree import MemoryFile
 from rubric.python.semantic.project import Module, ModuleIndex, project_of
 from rubric.python.syntax.on_disk import read_file, source_at
+from rubric.python.syntax.parsing import Parsed
 from rubric.python.syntax.source import Source
 
 _SUFFIXES = ("/__init__.pyi", "/__init__.py", ".pyi", ".py")
@@ -81,7 +82,7 @@ def module_on_disk(context: Context, name: str, path: str) -> LibraryModule | No
 
 
 def empty_source() -> Source:
-    return Source("", ast.Module([], []))
+    return Source(Parsed("", ast.Module([], []), ""))
 
 
 def index_of(module: Module) -> ModuleIndex:

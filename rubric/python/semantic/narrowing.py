@@ -63,7 +63,7 @@ def is_probed(module: Module, node: ast.expr) -> bool:
 def class_changes(source: Source) -> dict[Binding, list[ast.expr]]:
     """Map a variable's first binding to what is assigned to its `__class__`."""
     found = defaultdict(list)
-    for statement in source.nodes_near(ast.Assign, words=["__class__"]):
+    for statement in source.nodes(ast.Assign) if ".__class__ =" in source.text else ():
         match statement.targets:
             case [ast.Attribute(ast.Name(name) as owner, "__class__")] if name != "self":
                 for first in lookup(source, name, owner)[:1]:

@@ -4,12 +4,14 @@ import ast
 from typing import NamedTuple
 
 from rubric.model.context import memoized
+from rubric.model.patterns import regex
 from rubric.python.semantic.calls import resolve
 from rubric.python.semantic.modules.statements import libraries, uses_library
 from rubric.python.semantic.project import Located, Module, Project
 from rubric.python.semantic.resolution import called_name
 from rubric.python.semantic.values import constant, origins
-from rubric.python.syntax.nodes import Function, argument, last_word, parameters
+from rubric.python.syntax.nodes import FUNCTIONS, Function, argument, last_word, parameters
+from rubric.python.syntax.source import Source
 
 _FRAMEWORKS = frozenset(
     (
@@ -22,7 +24,8 @@ _ROUTE_METHODS = (*VERBS, "route", "api_route", "websocket")
 _ADDING_METHODS = ("add_url_rule", "add_api_route", "add_route", *(f"add_{x}" for x in VERBS))
 _TABLE_MODULES = ("django.urls.", "django.conf.urls.", "starlette.routing.", "aiohttp.web.")
 _ENTRY_MAKERS = ("path", "re_path", "url", "Route", *VERBS)
-_WORDS = (*_ROUTE_METHODS, *_ADDING_METHODS, *_ENTRY_MAKERS)
+_DECORATOR = regex(r"@\w")
+_ROUTING = regex(r"@\w|" + "|".join(rf"{x}\(" for x in (*_ADDING_METHODS, *_ENTRY_MAKERS)))
 
 
 class Route(NamedTuple):
@@ -50,11 +53,9 @@ def web_frameworks(module: Module) -> frozenset[str]:
     """Return the web frameworks that a module imports, or takes its application from."""
     source = module.source
     imported = set(libraries(source))
-    for function in source.functions():
-        for decorator in route_decorators(function):
-            assert isinstance(decorator.func, ast.Attribute)
-            owners = origins(module, decorator.func.value)
-            imported |= {called_name(*owner) or "" for owner in owners}
+    for decorator in _route_decorators_in(source):
+        assert isinstance(decorator.func, ast.Attribute)
+        imported |= {called_name(*owner) or "" for owner in origins(module, decorator.func.value)}
     return _FRAMEWORKS & {name.partition(".")[0] for name in imported}
 
 
@@ -96,16 +97,21 @@ def routes_of(module: Module, function: Function) -> list[Route]:
 def routes_in(module: Module) -> list[Route]:
     """Return the routes that a module registers, wherever their functions are."""
     source = module.source
-    decorators = {x for function in source.functions() for x in route_decorators(function)}
+    decorators = set(_route_decorators_in(source))
     is_web = uses_library(source, *_FRAMEWORKS)
     return [
         Route(text, Located(module, call))
-        for call in source.named(_WORDS if is_web or decorators else (), ast.Call)
+        for call in (source.nodes_near(ast.Call, sign=_ROUTING) if is_web or decorators else ())
         if call in decorators or _is_table_entry(module, call)
         if (pattern := argument(call, 0, "path") or argument(call, None, "rule"))
         and isinstance(text := constant(module, pattern), str)
         and (text[:1] in "/<{" or call not in decorators)
     ]
+
+
+def _route_decorators_in(source: Source) -> list[ast.Call]:
+    near = source.nodes_near(*FUNCTIONS, sign=_DECORATOR)
+    return [x for node in near if isinstance(node, FUNCTIONS) for x in route_decorators(node)]
 
 
 def _is_table_entry(module: Module, call: ast.Call) -> bool:

@@ -8,7 +8,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from rubric.model.patterns import regex
 
@@ -32,6 +32,7 @@ _DEFINITION = regex(
 )
 _STRING_OR_COMMENT = regex(rf"#[^\n]*+|{_STRING}", re.DOTALL)
 _SPACED = "".join(x if x.isalnum() or x == "_" else " " for x in map(chr, range(128)))
+_FEW_WORDS = 4
 _FEWEST_CHARACTERS = 100
 """A shorter body is parsed sooner than it is put off."""
 
@@ -49,8 +50,16 @@ class Body:
     is_class: bool
     _signs: dict[re.Pattern[str], bool] = field(default_factory=dict)
 
+    def spells(self, words: frozenset[str]) -> bool:
+        """A class that has one only as a part of a longer word may count."""
+        if len(words) <= _FEW_WORDS and _is_normal(self.file_text):
+            is_there = any(self.file_text.find(x, self.start, self.end) >= 0 for x in words)
+            if self.is_class or not is_there:
+                return is_there
+        return not words.isdisjoint(self._words)
+
     @cached_property
-    def words(self) -> set[str]:
+    def _words(self) -> set[str]:
         return words_of(self.file_text[self.start : self.end])
 
     def has(self, sign: re.Pattern[str]) -> bool:
@@ -86,6 +95,11 @@ def outline(text: str, start: int, end: int, bodies: Sequence[Body]) -> str:
         pieces += text[start : body.start], body.placeholder
         start = body.end
     return "".join((*pieces, text[start:end]))
+
+
+@lru_cache(maxsize=4)
+def _is_normal(text: str) -> bool:
+    return unicodedata.is_normalized("NFKC", text)
 
 
 def words_of(text: str) -> set[str]:

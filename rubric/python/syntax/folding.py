@@ -7,12 +7,12 @@ its text. The nodes are the same as from one parse of the whole file, and in the
 import ast
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from rubric.python.syntax.bodies import Body, bodies_in, outline
 from rubric.python.syntax.nodes import DEFINITIONS, children
-from rubric.python.syntax.parsing import Unparsed, parse_text
+from rubric.python.syntax.parsing import Parsed, Unparsed, parse_text, past_limits
 
 ByType = dict[type, list[Any]]
 Block = list["ByType | Fold"]
@@ -24,8 +24,8 @@ _UNFOLDING = threading.RLock()
 class Fold:
     """A body that is parsed on first use."""
 
-    def __init__(self, folds: "Folds", body: Body, definition: Any) -> None:
-        self.folds = folds
+    def __init__(self, tree: "FoldedTree", body: Body, definition: Any) -> None:
+        self.tree = tree
         self.body = body
         self.definition = definition
         self.block: Block | None = None
@@ -33,7 +33,7 @@ class Fold:
         """It does not parse, and a stub stands in for it."""
 
     def statements(self) -> list[ast.stmt]:
-        self.folds.unfold([self])
+        self.tree.unfold([self])
         statements: list[ast.stmt] = self.definition.body
         return statements
 
@@ -61,20 +61,43 @@ for _name in ("index", "count", "copy"):
     setattr(_FoldedStatements, _name, _delegated(_name))
 
 
-class Folds:
+class FoldedTree:
     """The nodes of one file, as far as it has been parsed."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, parsed: Parsed) -> None:
         self.text = text
-        self.parents: dict[ast.AST, ast.AST] = {}
+        self.outline = parsed
+        """The first parse, which is of the whole text if nothing is folded."""
         self.bodies: dict[ast.AST, Body] = {}
-        self.has_newer_syntax = False
+        self.has_newer_syntax = parsed.plain_text is not parsed.text
+        self._parents: dict[ast.AST, ast.AST] = {}
+        self._top: Block | None = None
 
-    def index(self, outer: Any, bodies: Sequence[Body] = ()) -> Block | None:
+    @classmethod
+    def of(cls, text: str) -> "FoldedTree | None":
+        """Return None if the text is to be parsed whole."""
+        bodies = [] if past_limits(text) else list(bodies_in(text, 0, len(text), 1))
+        parsed = parse_text(outline(text, 0, len(text), bodies)) if bodies else None
+        if not isinstance(parsed, Parsed):
+            return None
+        tree = cls(text, parsed)
+        tree._top = tree._index(parsed.tree, bodies)
+        return tree if tree._top else None
+
+    @property
+    def parents(self) -> dict[ast.AST, ast.AST]:
+        self._top_block()
+        return self._parents
+
+    def _top_block(self) -> Block:
+        self._top = self._top or self._index(self.outline.tree) or []
+        return self._top
+
+    def _index(self, outer: Any, bodies: Sequence[Body] = ()) -> Block | None:
         """List what is in a node's `body`, and fold placeholders. None means one is astray."""
         by_type: ByType = defaultdict(list)
         block: Block = [by_type]
-        parents, waiting = self.parents, {body.lines.start: body for body in bodies}
+        parents, waiting = self._parents, {body.lines.start: body for body in bodies}
         pending: list[Any] = outer.body[::-1]
         parents.update(dict.fromkeys(pending, outer))
         while pending:
@@ -95,14 +118,17 @@ class Folds:
                     pending.append(child)
         return None if waiting else block
 
-    def chosen(self, block: Block, is_wanted: Callable[[Body], bool]) -> Iterator["ByType | Fold"]:
-        """Yield a block's parts, each wanted fold followed by its own."""
-        parts = [x for x in block if not isinstance(x, Fold) or is_wanted(x.body)]
+    def chosen(self, is_wanted: Callable[[Body], bool], block: Block | None = None) -> Block:
+        """Return the parts of the file in order, each wanted fold followed by its own."""
+        every = block or self._top_block()
+        parts = [x for x in every if not isinstance(x, Fold) or is_wanted(x.body)]
         self.unfold([x for x in parts if isinstance(x, Fold)])
+        found: Block = []
         for part in parts:
-            yield part
+            found.append(part)
             if isinstance(part, Fold) and part.block:
-                yield from self.chosen(part.block, is_wanted)
+                found += self.chosen(is_wanted, part.block) if part.body.is_class else part.block
+        return found
 
     def unfold(self, folds: Sequence[Fold]) -> None:
         """They must be in the order of the file. One parse serves them all."""
@@ -133,8 +159,8 @@ class Folds:
         return True
 
     def _fill(self, fold: Fold, holder: ast.If, members: Sequence[Body] = ()) -> bool:
-        if fold.block is None and (block := self.index(holder, members)):
-            self.parents.update(dict.fromkeys(holder.body, fold.definition))
+        if fold.block is None and (block := self._index(holder, members)):
+            self._parents.update(dict.fromkeys(holder.body, fold.definition))
             fold.definition.body, fold.block = holder.body, block
         return fold.block is not None
 

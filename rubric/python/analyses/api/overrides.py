@@ -8,7 +8,7 @@ from rubric.python.analyses.api.breaks import ApiComparison
 from rubric.python.analyses.api.callers import mismatch
 from rubric.python.analyses.api.describe import describe
 from rubric.python.analyses.api.members import Member, heirs_of, member_named, own_member
-from rubric.python.semantic.edits import is_written
+from rubric.python.semantic.edits import diff_lines
 from rubric.python.syntax.nodes import FUNCTIONS, Function, dotted, unpacks_arguments
 
 
@@ -44,13 +44,13 @@ def stale_overrides(found: ApiComparison) -> Iterator[Hit]:
 def _sure_calls(owner: Member, name: str) -> Iterator[tuple[Function, ast.Call]]:
     """Yield the patch's calls of `self.name`. One under a condition may spare old overrides."""
     source = owner.module.source
-    for call in source.nodes(ast.Call):
-        if getattr(call.func, "attr", "") != name or dotted(call.func) != f"self.{name}":
+    for call in source.nodes_on(diff_lines(owner.module), ast.Call):
+        if dotted(call.func) != f"self.{name}":
             continue
         method = source.enclosing_function(call)
         branches = any(isinstance(x, ast.If | ast.IfExp | ast.Try) for x in source.ancestors(call))
         is_own = method and source.parent(method) is owner.node
-        if method and is_own and not branches and is_written(owner.module, call):
+        if method and is_own and not branches:
             yield method, call
 
 

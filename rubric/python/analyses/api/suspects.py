@@ -12,13 +12,13 @@ from rubric.python.analyses.api.extra_options import option_reads
 from rubric.python.analyses.api.members import names_in, own_member, whole
 from rubric.python.analyses.api.raising import raises_another
 from rubric.python.analyses.api.results import shape_of, value_of
+from rubric.python.semantic.affected import edited_stores
 from rubric.python.semantic.bindings import Binding, bindings
 from rubric.python.semantic.classes import Class
-from rubric.python.semantic.edits import affected_lines, is_written
+from rubric.python.semantic.edits import is_written
 from rubric.python.semantic.layout import folder_of
 from rubric.python.semantic.project import Module, Project, holds_tests, module_pairs, project_of
 from rubric.python.semantic.resolution import exports, star_sources
-from rubric.python.semantic.writes import may_assign
 from rubric.python.syntax.nodes import DEFINITIONS, FUNCTIONS, dotted, lines_of, walk_body
 
 SuspectNames = tuple[str, ...]
@@ -154,10 +154,7 @@ def _in_class(
     if rebased or rebuilt or refitted or rehashed or _demands(kind) != _demands(twin):
         yield ()
     yield from _in_scope(old, kind, new, twin, edited)
-    had, has = Class(old, kind).stores, Class(new, twin).stores
-    methods = old.source.functions_on(affected_lines(old))
-    stored = {name for method in methods for name in may_assign(old.source, method)}
-    lost = {name for name in stored if name in had and name not in has}
+    lost = (x for x in edited_stores(Class(old, kind)) if x not in Class(new, twin).stores)
     yield from ((attribute,) for attribute in sorted(lost))
     # A new property can take the place of an attribute that methods assign.
     for name in sorted(now.keys() - was.keys()):

@@ -192,7 +192,7 @@ def _probably_missing(module: Module, node: ast.Attribute, kinds: Types) -> Miss
     """Judge a receiver that is unknown, or is known only on some paths."""
     name = node.attr
     owners = [x for x in kinds if isinstance(x, Owner)]
-    if name in EVERYDAY_NAMES or any(name in owner.cls.member_names for owner in owners):
+    if name in EVERYDAY_NAMES or any(owner.cls.has_member(name) for owner in owners):
         return None
     is_module = any(isinstance(x, str | Module) for x in definitions(module, node.value))
     if is_module or is_probed(module, node.value):
@@ -221,7 +221,7 @@ def _has_sibling_with(module: Module, cls: Class, name: str) -> bool:
     bases = (x for x in cls.mro[1:] if index_of(x.module) is home and not is_standard(x.module))
     siblings = (x for base in bases for x in possible_subclasses(module, base, name))
     # A library's annotations fit its own classes, but know nothing of a plugin's.
-    return any(x.in_project and name in x.member_names for x in siblings)
+    return any(x.in_project and x.has_member(name) for x in siblings)
 
 
 def _guessed(module: Module, node: ast.Attribute, owners: list[Owner]) -> Missing | None:

@@ -79,13 +79,11 @@ def candidates(module: Module) -> list[LoopNode | Function]:
 
 def _may_repeat(module: Module, function: ast.stmt) -> bool:
     """Go by the text, so that few functions are parsed."""
-    source = module.source
-    words = source.words_in(function)
-    if words.isdisjoint(("try", *_STATUSES, *_STEPS)):
+    text = module.source.text_of(function)
+    if not any(word in text for word in ("try:", *(f".{x}" for x in _STATUSES), *_STEPS)):
         return False
-    text = source.text_of(function)
-    recurses = any(text.count(f"{name}(") > 1 for name in _DEFINED.findall(text))
-    return bool(recurses or _LOOP.search(text)) and _has_signs(module, function)
+    recurses = (text.count(f"{name}(") > 1 for name in _DEFINED.findall(text))
+    return bool(_LOOP.search(text) or any(recurses)) and _has_signs(module, function)
 
 
 def _recurses(module: Module, function: Function) -> bool:

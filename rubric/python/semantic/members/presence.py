@@ -228,7 +228,7 @@ def possible_subclasses(user: Module, cls: Class, name: str) -> Iterator[Class]:
     paths = own.matching(name, _WRITTEN)[:_MOST_FILES] if is_remote else []
     for module in own.modules(paths):
         found = (Class(module, node) for node in module.source.nodes(ast.ClassDef))
-        yield from (x for x in found if cls in x.mro and name in x.member_names)
+        yield from (x for x in found if cls in x.mro and x.has_member(name))
 
 
 def _in_other_classes(user: Module, cls: Class, name: str) -> Presence:
@@ -252,7 +252,7 @@ def _in_other_classes(user: Module, cls: Class, name: str) -> Presence:
 
 
 def _in_subclass(user: Module, subclass: Class, base: Class, name: str) -> Presence:
-    if name in subclass.member_names or is_computed(subclass, name):
+    if subclass.has_member(name) or is_computed(subclass, name):
         return Presence.UNDECLARED
     # A library's or a test's dynamic subclass is not what other code means by its base.
     is_remote = not subclass.in_project or (subclass.module.is_test and not user.is_test)

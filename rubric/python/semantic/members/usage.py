@@ -66,7 +66,7 @@ def has_namesake_with(module: Module, read: ast.Attribute) -> bool:
     homes = index.modules(paths)
     classes = (Class(home, node) for home in homes for node in home.source.nodes(ast.ClassDef))
     return len(paths) > _MOST_FILES or any(
-        is_named_after(read.value, cls) and read.attr in cls.member_names for cls in classes
+        is_named_after(read.value, cls) and cls.has_member(read.attr) for cls in classes
     )
 
 
@@ -128,7 +128,7 @@ def _classes_having(user: Module, telling: list[str], wanted: list[str]) -> list
     for module in index.modules(paths):
         for cls in (Class(module, node) for node in module.source.nodes(ast.ClassDef)):
             if any(map(cls.sets, telling)) and (user.is_test or not module.is_test):
-                shares[cls] = len(cls.member_names.intersection(wanted)) / len(wanted)
+                shares[cls] = sum(map(cls.has_member, set(wanted))) / len(wanted)
     likely = [cls for cls, share in shares.items() if share >= _LEAST_SHARE]
     likely.sort(key=lambda cls: -shares[cls])
     return [] if any(openness(cls) is Openness.OPEN for cls in likely) else likely

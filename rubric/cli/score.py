@@ -45,10 +45,15 @@ def command(**given: Any) -> None:
     if [given[name] for name in ("patch", "task_file", "reference", "reply")].count("-") > 1:
         raise click.UsageError("only one option can read standard input")
     with shown_if_slow() as progress:
+        sides = _sides(*(given[name] for name in ("paths", "patch", "staged", "base", "head")))
+        task = replace(task_from(given), by_author=given["by_author"])
+        reply = given["reply"] and shared.read_text(given["reply"], "the reply")
+        # Not sooner: whatever writes to standard input may be editing the files until it ends.
+        _look_ahead(sides[1])
         report = rubric.score(
-            *_sides(given["paths"], given["patch"], given["staged"], given["base"], given["head"]),
-            task=replace(task_from(given), by_author=given["by_author"]),
-            reply=given["reply"] and shared.read_text(given["reply"], "the reply"),
+            *sides,
+            task=task,
+            reply=reply,
             stages=stages_from(given),
             api_snapshot=given["api_snapshot"],
             timeout=given["timeout"],
@@ -80,9 +85,17 @@ def _sides(
 
     from rubric.sources.git import Repository
 
-    start = "HEAD"
-    if base is not None:
-        with Repository(folder) as repository:
-            start = repository.merge_base(base, head or "HEAD")
-    uncommitted = rubric.Staged(folder) if staged else rubric.WorkingTree(folder)
-    return rubric.Revision(folder, start), rubric.Revision(folder, head) if head else uncommitted
+    repository = click.get_current_context().with_resource(Repository(folder))
+    start = "HEAD" if base is None else repository.merge_base(base, head or "HEAD")
+    uncommitted = rubric.Staged(repository) if staged else rubric.WorkingTree(repository)
+    modified = rubric.Revision(repository, head) if head else uncommitted
+    return rubric.Revision(repository, start), modified
+
+
+def _look_ahead(modified: object) -> None:
+    """Let git walk the disk while the engine is imported."""
+    from rubric.sources.git import Repository
+    from rubric.sources.git_trees import start_on_working_tree
+
+    if isinstance(modified, rubric.WorkingTree) and isinstance(modified.repository, Repository):
+        start_on_working_tree(modified.repository)

@@ -116,8 +116,8 @@ def _left_out(context: Context) -> Iterator[Unchecked]:
         if not context.is_excluded(path):
             yield Unchecked(path, reason, blocking=False)
     for tree in context.change.before, context.change.after:
-        for path, file in tree.items():
-            if file.was_missed and not context.is_excluded(path):
+        for path in tree.missed_paths():
+            if not context.is_excluded(path):
                 yield Unchecked(path, "it is missing from this partial clone", blocking=False)
 
 

@@ -7,12 +7,13 @@ import itertools
 import re
 import tokenize
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, ItemsView, Iterator, KeysView, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from copy import copy
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from rubric.model.limits import MAX_FILE_BYTES, MAX_SOURCE_BYTES
+from rubric.model.paths import Paths
 from rubric.model.patterns import regex
 
 if TYPE_CHECKING:
@@ -20,10 +21,11 @@ if TYPE_CHECKING:
 
 Mode = Literal["file", "executable", "link"]
 _QUADRATIC_CODECS = ("punycode", "idna")
-_BAD_PART = regex(r"/(?:\.\.?|\.git)?/", re.IGNORECASE)
+_BAD_PART = regex(r"/\.(?:\.|(?i:git))?/")
 _MAY_BE_SCRIPT = regex(r"\.?[^.]+(?:\.[\d.]+|\.f?cgi|\.wsgi)?")
 _TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs")
-_PYTHON_ENDINGS = (".py", ".pyi", ".pyw", ".ipynb", ".cgi", ".fcgi", ".wsgi")
+_PYTHON_SUFFIXES = (".py", ".pyi", ".pyw")
+_SCRIPT_ENDINGS = (".ipynb", ".cgi", ".fcgi", ".wsgi")
 _TEMPLATES = (".in", ".j2", ".jinja", ".jinja2", ".mako", ".template", ".tmpl", ".tpl")
 _PYTHON_SHEBANG = regex(
     rb"#!(?:.*[\s/])?(?:(?:python|pypy)(?:3[\w.]*)?(?!\S)|(?:uv|pipx) run\b(?!.*sh\s*$))", re.M
@@ -32,7 +34,7 @@ _PYTHON_SHEBANG = regex(
 
 def has_python_suffix(path: str) -> bool:
     """Where there is a tree, ask `Tree.is_python`, which knows notebooks and scripts too."""
-    return path.endswith((".py", ".pyi", ".pyw"))
+    return path.endswith(_PYTHON_SUFFIXES)
 
 
 def has_typescript_suffix(path: str) -> bool:
@@ -47,7 +49,7 @@ def has_javascript_suffix(path: str) -> bool:
 def is_tree_path(path: str) -> bool:
     """Tell whether a path is relative, normalised, and stays in the tree and out of `.git`."""
     fenced = f"/{path}/".replace("\\", "/")
-    return not (fenced[2:4] == ":/" or "\0" in path or _BAD_PART.search(fenced))
+    return not (fenced[2:4] == ":/" or "\0" in path or "//" in fenced or _BAD_PART.search(fenced))
 
 
 def stray_path(paths: Sequence[str]) -> str | None:
@@ -178,55 +180,82 @@ class Omission(NamedTuple):
     """Such as a submodule's commit. If both sides have the same one, the patch did not touch it."""
 
 
+class Listing(NamedTuple):
+    """Files of the ordinary mode, of which few will be asked for, and so need be made."""
+
+    identities: dict[str, str]
+    """By path."""
+    make: Callable[[str, str], File]
+    """Given a path and its identity."""
+
+
+_NO_LISTING = Listing({}, lambda path, identity: MemoryFile(b""))
+
+
 class Tree(Mapping[str, File]):
-    """Files by relative path, with forward slashes. Iteration is in sorted order."""
+    """Files by relative path, with forward slashes. Iteration is in sorted order.
+
+    A tree may be very large. To search it, ask `paths` rather than go through it.
+    """
 
     def __init__(
-        self, files: Mapping[str, File], left_out: Mapping[str, Omission] | None = None
+        self,
+        files: Mapping[str, File],
+        left_out: Mapping[str, Omission] | None = None,
+        listing: Listing = _NO_LISTING,
     ) -> None:
-        paths = sorted(files)
-        self._files = dict(files) if paths == list(files) else {x: files[x] for x in paths}
+        """A path that is both in `files` and in `listing` is taken from `files`."""
+        self._given = dict(files)
+        self._listed, self._make = listing.identities.copy(), listing.make
+        for path in self._given if self._listed else ():
+            self._listed.pop(path, None)
+        # Shared with updated copies, so that a file is one object in all of them.
+        self._made: dict[str, File] = {}
+        self.paths = Paths([*self._listed, *self._given])
         self.left_out = left_out or {}
 
     def __getitem__(self, path: str) -> File:
-        return self._files[path]
+        if path not in self._listed:
+            return self._given[path]
+        made = self._made
+        return made.get(path) or made.setdefault(path, self._make(path, self._listed[path]))
 
     def __contains__(self, path: object) -> bool:
-        return path in self._files
+        return path in self._listed or path in self._given
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._files)
+        return iter(self.paths.sorted)
 
     def __len__(self) -> int:
-        return len(self._files)
+        return len(self.paths.sorted)
 
-    def items(self) -> ItemsView[str, File]:
-        return self._files.items()
+    def may_differ_at(self, other: "Tree") -> list[str]:
+        """Return, in order, all paths but those whose files are known to be the same in both."""
+        listed = (path for path, _ in self._listed.items() ^ other._listed.items())
+        given = (path for path, file in self._given.items() if file is not other._given.get(path))
+        return sorted({*listed, *given, *(other._given.keys() - self._given.keys())})
 
-    def keys(self) -> KeysView[str]:
-        return self._files.keys()
+    def missed_paths(self) -> list[str]:
+        """Return the paths of the files that were asked for, and that a partial clone lacks."""
+        files = (*self._given.items(), *self._made.copy().items())
+        return sorted({path for path, x in files if x.was_missed and self.get(path) is x})
 
     def read(self, path: str) -> bytes | None:
         """Return a file's bytes, or None if it is missing, a link or past the size limit."""
-        file = self._files.get(path)
+        file = self.get(path)
         return None if file is None or file.mode == "link" else file.content
 
     def is_python(self, path: str | None) -> bool:
         """Tell whether there is a module, a notebook in Python, or a script that Python runs."""
         return path is not None and self.python_file(path) is not None
 
-    @cached_property
+    @property
     def folders(self) -> frozenset[str]:
         """Each has its final slash, and the top is the empty string."""
-        found = {""}
-        for folder in {path[: path.rfind("/") + 1] for path in self._files}:
-            while folder not in found:
-                found.add(folder)
-                folder = folder[: folder.rfind("/", 0, -1) + 1]
-        return frozenset(found)
+        return self.paths.folders
 
     def is_typescript(self, path: str | None) -> bool:
-        file = self._files.get(path) if path and has_typescript_suffix(path) else None
+        file = self.get(path) if path and has_typescript_suffix(path) else None
         return file is not None and file.mode != "link"
 
     def is_code(self, path: str | None) -> bool:
@@ -236,18 +265,14 @@ class Tree(Mapping[str, File]):
     @cached_property
     def python_paths(self) -> list[str]:
         """Most files of a large tree are ruled out at once, by a suffix of letters."""
-        likely = (
-            path
-            for path, file in self._files.items()
-            if path.endswith(_PYTHON_ENDINGS)
-            or file.mode == "executable"
-            or not ((parts := path.rpartition("."))[2].isalpha() and parts[0][-1:] not in "/")
-        )
-        return list(filter(self.is_python, likely))
+        run = (path for path, file in self._given.items() if file.mode == "executable")
+        likely = {*self.paths.ending_with(*_SCRIPT_ENDINGS), *self.paths.without_suffix, *run}
+        scripts = (x for x in sorted(likely) if not has_python_suffix(x) and self.is_python(x))
+        return sorted([*self.paths.ending_with(*_PYTHON_SUFFIXES), *scripts])
 
     def python_file(self, path: str) -> File | None:
         """Return the Python code at a path: the file itself, or a notebook's code cells."""
-        file = self._files.get(path)
+        file = self.get(path)
         if file is None or has_python_suffix(path):
             return file
         if path.endswith(".ipynb"):
@@ -297,13 +322,18 @@ class Tree(Mapping[str, File]):
 
     def updated(self, files: Mapping[str, File | None]) -> "Tree":
         """Return a copy with these files added or replaced. None deletes a file."""
-        merged = self._files.copy()
+        tree = Tree({}, self.left_out)
+        tree._given, tree._listed = self._given.copy(), self._listed.copy()
+        tree._make, tree._made = self._make, self._made
         for path, file in files.items():
+            tree._listed.pop(path, None)
             if file is None:
-                merged.pop(path, None)
+                tree._given.pop(path, None)
             else:
-                merged[path] = file
-        return Tree(merged, self.left_out)
+                tree._given[path] = file
+        has_same_paths = all((path in self) == (path in tree) for path in files)
+        tree.paths = self.paths if has_same_paths else Paths([*tree._listed, *tree._given])
+        return tree
 
     def with_left_out(self, left_out: Mapping[str, Omission]) -> "Tree":
         """Return a tree of the same files, with other omissions."""

@@ -26,9 +26,9 @@ _COMMON_LINE = 20
 
 def compare(before: Tree, after: Tree, renamed: Mapping[str, str] | None = None) -> Change:
     """Return the change. `renamed` maps new paths to old ones, where a patch states them."""
-    old = dict(before.items())
-    touched = [path for path, file in after.items() if not file.equals(old.pop(path, None))]
-    deleted = set(old)
+    suspects = after.may_differ_at(before)
+    touched = [x for x in suspects if x in after and not after[x].equals(before.get(x))]
+    deleted = {path for path in suspects if path not in after}
     # Unchanged files are one object in both trees, so that what is learnt of one is shared.
     undone = after.updated({path: before.get(path) for path in (*touched, *deleted)})
     before = undone.with_left_out(before.left_out)

@@ -3,7 +3,7 @@
 import os
 import re
 import stat
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from itertools import product
 from pathlib import Path
@@ -80,7 +80,7 @@ def read_folder(root: Path, *, original: Tree | None = None, keep: Sequence[str]
     else:
         walk = FolderWalk(root, Ignore.of(original))
     walk.add("")
-    return walk.tree({}, original)
+    return walk.tree(Tree({}), original)
 
 
 class FolderWalk:
@@ -107,13 +107,13 @@ class FolderWalk:
             if len(self._files) > MAX_FILES:
                 raise RubricError(f"{self._root} holds more than {MAX_FILES:,} files")
 
-    def tree(self, known: Mapping[str, File], original: Tree | None) -> Tree:
+    def tree(self, known: Tree, original: Tree | None) -> Tree:
         """Return the files that were found, with those `known` beforehand."""
-        files = {**known, **self._files}
+        files = known.updated(self._files)
         if original is not None and self._left_out:
-            files |= self._imported(Tree(files), original)
+            files = files.updated(self._imported(files, original))
         named = {path: why for path, why in self._left_out.items() if self._has_code(path, files)}
-        return Tree(files, named)
+        return files.with_left_out({**known.left_out, **named})
 
     def _add_file(self, path: str) -> None:
         if self._ignore.hides_file(path):
@@ -183,9 +183,8 @@ class FolderWalk:
         hiding = {path for path, why in self._left_out.items() if why is not _REPOSITORY}
         hiding -= original.left_out.keys()
         found: dict[str, File] = {}
-        pending = [
-            (path, file) for path, file in tree.items() if not file.equals(original.get(path))
-        ]
+        suspects = ((x, tree[x]) for x in tree.may_differ_at(original) if x in tree)
+        pending = [(path, file) for path, file in suspects if not file.equals(original.get(path))]
         while pending and hiding:
             importer, file = pending.pop()
             alone = Tree({importer: file})

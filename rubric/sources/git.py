@@ -5,8 +5,7 @@ import shutil
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from types import TracebackType
@@ -39,7 +38,10 @@ class MissingObjectError(RubricError):
 
 
 class Repository:
-    """A git repository. Close it, or use it in a `with`, once its files have been read."""
+    """A git repository. Close it, or use it in a `with`, once its files have been read.
+
+    It can stand for its folder in a `Revision` or the like, and is then not opened again.
+    """
 
     def __init__(self, location: str | os.PathLike[str]) -> None:
         self._folder = Path(location).resolve()
@@ -49,6 +51,7 @@ class Repository:
         self._settings = dict(_SAFE_SETTINGS)
         self._variables = os.environ | _SAFE_VARIABLES
         self._readers: dict[str, subprocess.Popen[bytes]] = {}
+        self._listings: dict[tuple[str, ...], subprocess.Popen[bytes]] = {}
         self._lock = threading.Lock()
         if self._folder != Path.cwd():
             for name in _HOOK_VARIABLES:
@@ -67,6 +70,9 @@ class Repository:
         self.filters = self._disable_filters()
         """The filters that are set up for it. None of them is run."""
 
+    def __fspath__(self) -> str:
+        return str(self._folder)
+
     def __enter__(self) -> Self:
         return self
 
@@ -79,9 +85,10 @@ class Repository:
         self.close()
 
     def close(self) -> None:
-        while self._readers:
-            with self._readers.popitem()[1] as reader:
-                _end(reader)
+        for running in self._readers, self._listings:
+            while running:
+                with running.popitem()[1] as process:
+                    _end(process)
 
     def output(self, *arguments: str, stdin: bytes = b"") -> str:
         """Return what a git command prints, or raise with its complaint."""
@@ -92,17 +99,17 @@ class Repository:
 
     def listing(self, command: str, *arguments: str) -> list[str]:
         """Return a command's records, and stop it at the limit: a small tree can list billions."""
-        with self.listing_meanwhile(command, *arguments) as records:
-            return records()
-
-    @contextmanager
-    def listing_meanwhile(self, command: str, *arguments: str) -> Iterator[Callable[[], list[str]]]:
-        """Start a listing, and give the function that waits for it."""
-        with self._start(command, "-z", *arguments) as process:
+        started = self._listings.pop((command, *arguments), None)
+        with started or self._start(command, "-z", *arguments) as process:
             try:
-                yield lambda: self._records_from(process, command, "-z", *arguments)
+                return self._records_from(process, command, "-z", *arguments)
             finally:
                 _end(process)
+
+    def start_listing(self, command: str, *arguments: str) -> None:
+        """Let git work meanwhile on the next `listing` with these arguments."""
+        if (command, *arguments) not in self._listings:
+            self._listings[command, *arguments] = self._start(command, "-z", *arguments)
 
     def _records_from(self, process: subprocess.Popen[bytes], *arguments: str) -> list[str]:
         assert process.stdout

@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from rubric.model.errors import RubricError
 from rubric.model.limits import MAX_FILE_BYTES
 from rubric.model.tree import (
     File,
+    Listing,
     Mode,
     Omission,
     Tree,
@@ -25,12 +26,17 @@ from rubric.sources.shape import check_shape
 
 _MODES: dict[str, Mode] = {"100644": "file", "100755": "executable", "120000": "link"}
 _SUBMODULE_MODE = "160000"
+_FOLDER_MODE = "040000"
 _SUBMODULE = Omission("this submodule has changed, and rubric does not read inside it")
 _FILTERED = Omission(
     "it was taken as unchanged: its size is the same, and rubric does not run its git filter"
 )
 _DIFF_FLAGS = ("--no-textconv", "--no-ext-diff", "--ignore-submodules")
-_UNTRACKED_FLAGS = ("--others", "--directory", "--no-empty-directory")
+_UNTRACKED = ("ls-files", "--others", "--directory", "--no-empty-directory")
+_STALE = ("diff-files", "--name-only", *_DIFF_FLAGS)
+_TRACKED = ("ls-files", "--stage", "-v")
+# How the record of an ordinary file starts. Its object id comes next.
+_PLAIN_IN_TREE, _PLAIN_IN_INDEX = "100644 blob ", "H 100644 "
 
 
 class Blob(File):
@@ -65,8 +71,9 @@ def read_revision(repository: Repository, ref: str) -> Tree:
         return Tree({})
     # Folders are listed too, so that they count towards the limit.
     tree_id = repository.resolve(ref, "tree")
-    listed = _records(repository, "ls-tree", "-rt", "--full-tree", tree_id)
-    tree = _stored(repository, ((path, mode, name) for (mode, _, name), path in listed))
+    listed = repository.listing("ls-tree", "-rt", "--full-tree", tree_id)
+    plain, others = _records(listed, _PLAIN_IN_TREE)
+    tree = _stored(repository, plain, ((path, mode, name) for (mode, _, name), path in others))
     check_shape(tree)
     return tree
 
@@ -83,29 +90,36 @@ def read_last_release(repository: Repository, ref: str) -> Tree | None:
 def read_index(repository: Repository) -> Tree:
     _work_tree(repository)
     entries = []
-    for (mode, object_id, stage), path in _records(repository, "ls-files", "--stage"):
+    plain, others = _records(repository.listing(*_TRACKED), _PLAIN_IN_INDEX)
+    for (_, mode, object_id, stage), path in others:
         if stage != "0":
             raise RubricError(f"{path} has a merge conflict; resolve it and `git add` it")
         entries.append((path, mode, object_id))
     # `git add --intent-to-add` leaves an entry that a commit does not record.
     unrecorded = repository.listing("diff-files", "--name-only", "--diff-filter=A", *_DIFF_FLAGS)
-    return _stored(repository, entries).updated(dict.fromkeys(unrecorded))
+    return _stored(repository, plain, entries).updated(dict.fromkeys(unrecorded))
+
+
+def start_on_working_tree(repository: Repository) -> None:
+    """Start git's two walks over the disk, which are the slowest part of `read_working_tree`."""
+    if repository.work_tree:
+        repository.start_listing(*_UNTRACKED)
+        repository.start_listing(*_STALE)
 
 
 def read_working_tree(repository: Repository, original: Tree) -> Tree:
     """Read tracked files, and untracked ones that the original does not ignore."""
     root = _work_tree(repository)
-    # The search for untracked files is the slowest listing, so the others run beside it.
-    with repository.listing_meanwhile("ls-files", *_UNTRACKED_FLAGS) as searched:
-        stale = set(repository.listing("diff-files", "--name-only", *_DIFF_FLAGS))
-        tracked = _records(repository, "ls-files", "--stage", "-v")
-        untracked = searched()
+    start_on_working_tree(repository)
+    plain, tracked = _records(repository.listing(*_TRACKED), _PLAIN_IN_INDEX)
+    stale, untracked = set(repository.listing(*_STALE)), repository.listing(*_UNTRACKED)
+    tracked += [(["H", "100644", plain.pop(path), "0"], path) for path in stale if path in plain]
     files: dict[str, File] = {}
     edited: dict[str, File] = {}
     indexed: dict[str, File] = {}
     left_out = {}
     trusts_modes = not stale or repository.answer("config", "--bool", "core.fileMode") != "false"
-    for (tag, mode, object_id, _), path in tracked:
+    for (tag, mode, object_id, _), path in sorted(tracked, key=lambda record: record[1]):
         if mode not in _MODES:
             left_out[f"{path}/"] = _SUBMODULE._replace(version=_checked_out(root, path, object_id))
         elif path in stale:
@@ -124,27 +138,33 @@ def read_working_tree(repository: Repository, original: Tree) -> Tree:
             files[path] = Blob(repository, object_id, _MODES[mode])
     _identify(repository, edited)
     left_out |= _see_through_filters(repository, edited, indexed)
-    files |= edited
+    on_disk = Listing(plain, lambda path, object_id: DiskFile(f"{root}/{path}", "file", object_id))
+    known = Tree(files | edited, left_out, on_disk)
     if not untracked:
-        return Tree(files, left_out)
-    walk = FolderWalk(root, Ignore.of(original, _personal_ignores(repository, root)), tracked=files)
+        return known
+    walk = FolderWalk(root, Ignore.of(original, _personal_ignores(repository, root)), tracked=known)
     for path in untracked:
         walk.add(path)
-    tree = walk.tree(files, original)
-    return Tree(tree, {**left_out, **tree.left_out})
+    return walk.tree(known, original)
 
 
-def _stored(repository: Repository, entries: Iterable[tuple[str, str, str]]) -> Tree:
-    """Make a tree of paths, modes and object ids. A submodule is another repository's."""
+def _stored(
+    repository: Repository, plain: dict[str, str], others: Iterable[tuple[str, str, str]]
+) -> Tree:
+    """`others` holds paths, modes and object ids. A submodule is another repository's."""
     files, left_out = {}, {}
-    for path, mode, object_id in entries:
+    for path, mode, object_id in others:
         if mode in _MODES:
-            is_code = has_python_suffix(path) or has_typescript_suffix(path)
-            kind = Blob if is_code or path.endswith(".toml") else SpareBlob
-            files[path] = kind(repository, object_id, _MODES[mode])
+            files[path] = _blob(repository, path, object_id, _MODES[mode])
         elif mode == _SUBMODULE_MODE:
             left_out[f"{path}/"] = _SUBMODULE._replace(version=object_id)
-    return Tree(files, left_out)
+    return Tree(files, left_out, Listing(plain, partial(_blob, repository)))
+
+
+def _blob(repository: Repository, path: str, object_id: str, mode: Mode = "file") -> Blob:
+    is_code = has_python_suffix(path) or has_typescript_suffix(path)
+    kind = Blob if is_code or path.endswith(".toml") else SpareBlob
+    return kind(repository, object_id, mode)
 
 
 def _checked_out(root: Path, path: str, indexed: str) -> str | None:
@@ -206,10 +226,16 @@ def _work_tree(repository: Repository) -> Path:
     return repository.work_tree
 
 
-def _records(
-    repository: Repository, command: str, *arguments: str
-) -> Iterator[tuple[list[str], str]]:
-    records = [record.partition("\t") for record in repository.listing(command, *arguments)]
-    if (path := stray_path([path for _, _, path in records])) is not None:
+def _records(listed: list[str], plain: str) -> tuple[dict[str, str], list[tuple[list[str], str]]]:
+    """Return the ids of the files whose records start with `plain`, and the others' fields.
+
+    Nearly all records start so, and these have their fields in the same columns.
+    """
+    sample = next((x for x in listed if x.startswith(plain)), f"{plain}id\t")
+    start, path_at = len(plain), sample.index("\t") + 1
+    end = start + len(sample[start:].split()[0])
+    ids = {x[path_at:]: x[start:end] for x in listed if x.startswith(plain)}
+    others = [x.partition("\t") for x in listed if not x.startswith((plain, _FOLDER_MODE))]
+    if (path := stray_path([*ids, *(path for _, _, path in others)])) is not None:
         raise RubricError(f"the repository holds a path that leaves the tree: {path!r}")
-    return ((fields.split(), path) for fields, _, path in records)
+    return ids, [(fields.split(), path) for fields, _, path in others]

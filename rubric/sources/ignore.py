@@ -30,23 +30,25 @@ class Ignore:
         self._read = read
         self._outer = outer
         self._kept = {prefix for path in keep for prefix in (*prefixes_of(path), path)}
+        self._original = Tree({})
         self._specs: dict[str, _Specs] = {}
 
     @classmethod
     def of(cls, original: Tree, outer: str = "") -> "Ignore":
         ignore = cls(original.text, outer=outer)
-        ignore._kept = original.keys() | (original.folders - {""})
+        ignore._original = original
         return ignore
 
     def hides_file(self, path: str) -> bool:
-        return path not in self._kept and (path.endswith(".pyc") or self._matches(path))
+        return not self.keeps(path) and (path.endswith(".pyc") or self._matches(path))
 
     def keeps(self, path: str) -> bool:
         """Tell whether a file, or a folder with its final slash, is beyond every rule."""
-        return path in self._kept
+        is_folder = bool(path) and self._original.paths.has_folder(path)
+        return is_folder or path in self._original or path in self._kept
 
     def hides_folder(self, path: str) -> bool:
-        return path not in self._kept and self._matches(path)
+        return not self.keeps(path) and self._matches(path)
 
     def covers(self, path: str) -> bool:
         """Tell whether a pattern matches a path, or one of the folders that it is in."""

@@ -15,7 +15,13 @@ from rubric.sources.compare import compare
 from rubric.sources.conversions import is_conversion
 from rubric.sources.folder import DiskFile, read_folder
 from rubric.sources.git import Repository
-from rubric.sources.git_trees import read_index, read_last_release, read_revision, read_working_tree
+from rubric.sources.git_trees import (
+    read_index,
+    read_last_release,
+    read_revision,
+    read_working_tree,
+    start_on_working_tree,
+)
 from rubric.sources.memory import SOURCE_NAME, read_mapping, read_source
 
 
@@ -40,12 +46,30 @@ def read_change(original: Input, modified: Input | Patch, cleanup: ExitStack) ->
     if isinstance(modified, Patch):
         return _patched(original, modified, cleanup, name)
 
+    if isinstance(original, _FromGit) and isinstance(modified, _FromGit):
+        original, modified = _opened_together(original, modified, cleanup)
     before = load(original, cleanup, name=_name_before(original, name))
     after = load(modified, cleanup, name=name, original=before.tree)
     if before.single_file != after.single_file:
         raise RubricError("one side is a single file and the other is a tree; give two of a kind")
     change = replace(compare(before.tree, after.tree), last_release=before.last_release)
     return replace(change, root=after.root or before.root, single_file=after.single_file)
+
+
+def _opened_together(
+    original: _FromGit, modified: _FromGit, cleanup: ExitStack
+) -> tuple[_FromGit, _FromGit]:
+    """Open a repository once for both sides. git can walk the disk while the original is read."""
+    first = _opened(original, cleanup)
+    second = first if original.repository == modified.repository else _opened(modified, cleanup)
+    if isinstance(modified, WorkingTree):
+        start_on_working_tree(second)
+    return replace(original, repository=first), replace(modified, repository=second)
+
+
+def _opened(source: _FromGit, cleanup: ExitStack) -> Repository:
+    given = source.repository
+    return given if isinstance(given, Repository) else cleanup.enter_context(Repository(given))
 
 
 def _patched(original: Input, patch: Patch, cleanup: ExitStack, name: str) -> Change:
@@ -84,7 +108,7 @@ def load(
         case Mapping():
             return Loaded(read_mapping(source))
         case Revision() | Staged() | WorkingTree():
-            repository = cleanup.enter_context(Repository(source.repository))
+            repository = _opened(source, cleanup)
             ref = source.ref if isinstance(source, Revision) else "HEAD"
             return Loaded(
                 _read_git(repository, source, original),

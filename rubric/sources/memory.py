@@ -42,8 +42,9 @@ def read_mapping(contents: Mapping[Any, Any]) -> Tree:
         if path in files:
             raise RubricError(f"{path} is in the tree twice")
         files[path] = MemoryFile(content if isinstance(content, bytes) else _encode(path, content))
-    check_shape(files)
-    return Tree(files)
+    tree = Tree(files)
+    check_shape(tree)
+    return tree
 
 
 def _encode(path: str, text: str) -> bytes:

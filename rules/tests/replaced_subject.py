@@ -180,7 +180,7 @@ def _checked_calls(module: Module, name: str) -> Iterator[tuple[Test, ast.expr]]
     project, original = module.project, project_of(module.project.context.before)
     paths = [module.path]
     if module.path.rpartition("/")[2] == "conftest.py":
-        below = (p for p in project.layout.python_paths if p.startswith(folder_of(module.path)))
+        below = project.layout.python_paths_in(folder_of(module.path))
         paths = list(filter(is_test_path, below))
     for path in paths:
         old = original.module(path) if f"{name}(" in (project.tree.text(path) or "") else None

@@ -46,6 +46,31 @@ def test_the_working_tree_and_the_index_differ(repo):
     }
 
 
+@pytest.mark.parametrize("object_format", ["sha1", "sha256"])
+def test_odd_names_and_modes_are_listed_alike_on_every_side(tmp_path, object_format):
+    git(tmp_path, "init", f"--object-format={object_format}")
+    names = [" lead.py", "a\tb.py", "c d.py", "e\nf.py", "run", "é.py"]
+    commit(tmp_path, dict.fromkeys(names, BODY))
+    (tmp_path / "run").chmod(0o755)
+    write(tmp_path, {"a\tb.py": "a = 2\n"})
+    git(tmp_path, "add", "-A")
+    for side in Staged, WorkingTree:
+        with ExitStack() as cleanup:
+            change = read_change(Revision(tmp_path), side(tmp_path), cleanup)
+            assert list(change.before) == list(change.after) == names
+            assert list(change.by_path) == ["a\tb.py", "run"]
+            assert change.before["c d.py"] is change.after["c d.py"]
+            assert change.after.text(" lead.py") == BODY
+
+
+def test_an_open_repository_stands_for_its_folder_and_sees_later_edits(repo):
+    with Repository(repo) as repository:
+        sides = Revision(repository), WorkingTree(repository)
+        assert changes(*sides) == {}
+        write(repo, {"new.py": "n = 1\n"})
+        assert changes(*sides) == {"new.py": ("added", b"n = 1\n")}
+
+
 def test_before_the_first_commit_everything_is_new(tmp_path):
     git(write(tmp_path, {"a.py": "a\n"}), "init", "-q")
     assert uncommitted(tmp_path) == {"a.py": ("added", b"a\n")}

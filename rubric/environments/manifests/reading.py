@@ -11,6 +11,7 @@ from rubric.environments.manifests.text_files import read_conda, read_requiremen
 from rubric.environments.manifests.toml_files import read_pipfile, read_pyproject
 from rubric.model.context import Side, memoized
 from rubric.model.patterns import regex
+from rubric.model.tree import Tree
 
 _READERS = {
     "pyproject.toml": read_pyproject,
@@ -31,9 +32,13 @@ def is_manifest(path: str) -> bool:
     return bool(is_listing) or posixpath.basename(path) in _NAMES
 
 
+def manifests_of(tree: Tree) -> list[str]:
+    return list(filter(is_manifest, tree.paths.ending_with(*_ENDINGS)))
+
+
 @memoized
 def manifests_in(side: Side) -> list[str]:
-    return list(filter(is_manifest, side.tree))
+    return manifests_of(side.tree)
 
 
 def governed_by(manifest: str) -> str:

@@ -68,9 +68,10 @@ def record(repository: Repository, last: Checkpoint | None) -> Checkpoint:
         files[path] = copy
     if any("/" in path and path not in committed for path in present):
         # Once a file of a folder such as build/ is in the original, all of that folder is read.
-        for path, file in read_working_tree(repository, work).items():
+        wider = read_working_tree(repository, work)
+        for path in wider.may_differ_at(work):
             if path not in work:
-                files[path] = SavedFile(file.mode, _stamp(repository, path))
+                files[path] = SavedFile(wider[path].mode, _stamp(repository, path))
     first = last.first_head if last else head
     return Checkpoint(head, time.time(), bookmark(repository), files, dict(work.left_out), first)
 
@@ -82,7 +83,7 @@ def restore(repository: Repository, checkpoint: Checkpoint) -> tuple[Tree, Tree,
     """
     committed = committed_tree(repository, checkpoint.head)
     copies = {path: copy for path, copy in checkpoint.files.items() if copy}
-    masked = Tree(committed, checkpoint.left_out or committed.left_out).updated(
+    masked = committed.with_left_out(checkpoint.left_out or committed.left_out).updated(
         {path: _file(copy, {}) if copy else None for path, copy in checkpoint.files.items()}
     )
     work = read_working_tree(repository, masked)
@@ -113,8 +114,9 @@ def differences(old: Tree, new: Tree) -> dict[str, File | None]:
         is_known = before and before.identity and before.identity == after.identity
         return before is not after and not (before and is_known and before.mode == after.mode)
 
-    deleted: dict[str, File | None] = {path: None for path in old if path not in new}
-    return deleted | {path: file for path, file in new.items() if differs(old.get(path), file)}
+    paths = new.may_differ_at(old)
+    deleted: dict[str, File | None] = {path: None for path in paths if path not in new}
+    return deleted | {x: new[x] for x in paths if x in new and differs(old.get(x), new[x])}
 
 
 def _stamp(repository: Repository, path: str) -> list[int]:

@@ -8,14 +8,13 @@ from functools import cached_property
 
 from rubric.change.roles import is_test_path
 from rubric.environments.manifests.package_folders import PackageFolder, package_folders
-from rubric.environments.manifests.reading import is_manifest
+from rubric.environments.manifests.reading import manifests_of
 from rubric.model.context import Memo, memoized
 from rubric.model.tree import Tree, has_python_suffix
 from rubric.python.semantic.modules.well_known import distribution_of
 
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 _SOURCE_FOLDERS = ("src/", "lib/")
-_INITS = ("__init__.py", "__init__.pyi")
 _SUFFIXES = ("/__init__.py", ".py", "/__init__.pyi", ".pyi")
 
 
@@ -42,13 +41,11 @@ class Layout:
     def python_paths(self) -> list[str]:
         return self._tree.python_paths
 
-    @property
-    def folders(self) -> frozenset[str]:
-        return self._tree.folders
+    def has_folder(self, folder: str) -> bool:
+        return self._tree.paths.has_folder(folder)
 
-    @cached_property
-    def _packages(self) -> set[str]:
-        return {folder_of(x) for x in self._named(_INITS)}
+    def python_paths_in(self, folder: str) -> Iterator[str]:
+        return filter(self._tree.is_python, self._tree.paths.starting_with(folder))
 
     @cached_property
     def roots(self) -> tuple[str, ...]:
@@ -57,15 +54,11 @@ class Layout:
 
     @cached_property
     def _manifests(self) -> list[str]:
-        return list(filter(is_manifest, self._tree))
+        return manifests_of(self._tree)
 
     @cached_property
     def _project_files(self) -> list[str]:
-        return list(filter(is_manifest, self._named(_PROJECT_FILES)))
-
-    def _named(self, names: tuple[str, ...]) -> list[str]:
-        likely = (path for path in self._tree if path.endswith(names))
-        return [path for path in likely if path.rpartition("/")[2] in names]
+        return [path for path in self._manifests if path.rpartition("/")[2] in _PROJECT_FILES]
 
     @cached_property
     def _tops(self) -> set[str]:
@@ -75,13 +68,13 @@ class Layout:
     def _source_folders(self) -> set[str]:
         usual = {top + name for top in self._tops for name in _SOURCE_FOLDERS}
         declared = {_root_implied_by(x) for x in self._declared} - self._tops
-        found = self.folders & (usual | declared)
+        found = (x for x in usual | declared if x is not None and self.has_folder(x))
         return {folder for folder in found if not self.is_package(folder)}
 
     @cached_property
     def _declared(self) -> list[PackageFolder]:
         found = (package_folders(x, self._tree.text(x) or "") for x in self._project_files)
-        return [x for each in found for x in each if x.folder in self.folders]
+        return [x for each in found for x in each if self.has_folder(x.folder)]
 
     @cached_property
     def _renamed(self) -> list[PackageFolder]:
@@ -90,7 +83,8 @@ class Layout:
         return sorted(found, key=lambda x: -len(x.folder))
 
     def is_package(self, folder: str) -> bool:
-        return folder in self._packages
+        has_init = f"{folder}__init__.py" in self._tree or f"{folder}__init__.pyi" in self._tree
+        return has_init and folder == folder_of(folder)
 
     def root_of(self, path: str) -> str:
         """Return the folder from which a file's module name is counted."""
@@ -140,7 +134,7 @@ class Layout:
         for suffix in _SUFFIXES:
             if (path := (stem + suffix).lstrip("/")) in self._tree:
                 return path
-        return f"{stem}/" if f"{stem}/" in self.folders else None
+        return f"{stem}/" if self.has_folder(f"{stem}/") else None
 
     def _search(self, name: str, importer: str | None) -> list[str]:
         top = name.partition(".")[0]
@@ -169,7 +163,7 @@ class Layout:
     def _is_top_level(self, folder: str, name: str) -> bool:
         """It is if code nearby imports one of its modules, or its parent is a project's top."""
         root = folder_of(folder[:-1])
-        code = [path for path in self.python_paths if path.startswith(root)]
+        code = list(self.python_paths_in(root))
         if not any(path.startswith(folder) for path in code) or self.at(folder + name):
             return False
         spelled = re.escape(name.encode())
@@ -182,16 +176,16 @@ class Layout:
         is_elsewhere = name in self._package_roots or any(self.at(x + name) for x in self.roots)
         return bool(manifests) and name.lower() not in declared and not is_elsewhere
 
-    @cached_property
-    def _folders_named(self) -> dict[str, list[str]]:
-        found = defaultdict(list)
-        for folder in self.folders - {""}:
-            found[folder[:-1].rpartition("/")[2]].append(folder)
+    def _folders_named(self, name: str) -> set[str]:
+        found = {f"{name}/"} if self.has_folder(f"{name}/") else set()
+        inner = re.compile(f"/{re.escape(name)}(?=/)")
+        for folder in set(map(folder_of, self._tree.paths.containing(f"/{name}/"))):
+            found.update(folder[: match.end() + 1] for match in inner.finditer(folder))
         return found
 
     def _plain_folders(self, name: str) -> Iterator[str]:
         """Yield the folders of a name that are outside packages and not right under a root."""
-        for folder in sorted(self._folders_named.get(name, ())):
+        for folder in sorted(self._folders_named(name)):
             parent = folder_of(folder[:-1])
             if not (self.is_package(folder) or self.is_package(parent) or parent in self.roots):
                 yield folder
@@ -200,10 +194,9 @@ class Layout:
     def _package_roots(self) -> dict[str, list[str]]:
         """Where top-level packages lie outside the usual roots, as in `backend/app`."""
         roots = defaultdict(list)
-        for path in self.python_paths:
-            if path.endswith("/__init__.py"):
-                parent = folder_of(folder_of(path)[:-1])
-                is_outermost = not (self.is_package(parent) or is_test_path(path))
-                if is_outermost and self.root_of(path) == parent:
-                    roots[folder_of(path)[len(parent) : -1]].append(parent)
+        for path in self._tree.paths.ending_with("/__init__.py"):
+            parent = folder_of(folder_of(path)[:-1])
+            is_outermost = not (self.is_package(parent) or is_test_path(path))
+            if is_outermost and self.root_of(path) == parent:
+                roots[folder_of(path)[len(parent) : -1]].append(parent)
         return roots

@@ -81,9 +81,9 @@ def _metadata(project: Project, folder: str) -> str:
 def _type_at(project: Project, folder: str) -> ProjectType | None:
     tree, metadata = project.tree, _metadata(project, folder)
     if not metadata:
-        if any(path.endswith(".dist-info/METADATA") for path in tree):
+        if tree.paths.ending_with(".dist-info/METADATA"):
             return "library"
-        near_top = {path.rpartition("/")[2] for path in tree if path.count("/") <= 2}
+        near_top = {path.rpartition("/")[2] for path in tree.paths.near_top(2)}
         return "application" if near_top & {*_STARTS_A_PROGRAM, *_PINS_AN_ENVIRONMENT} else None
     packages = _top_packages(project, folder)
     homes = [folder_of(package.path) for package in packages]
@@ -102,7 +102,7 @@ def _top_packages(project: Project, folder: str) -> list[Module]:
     layout = project.layout
     paths = (
         path
-        for path in layout.python_paths
+        for path in project.tree.paths.ending_with("/__init__.py")
         if path.startswith(folder) and path[len(folder) :].endswith("/__init__.py")
         if (outer := folder_of(folder_of(path)[:-1])) == folder or not layout.is_package(outer)
         if project_folder(project, path) == folder and _is_near_top(path[len(folder) :])
@@ -144,7 +144,7 @@ def _invites_imports(project: Project, folder: str, packages: list[Module]) -> b
 def _has_examples(package: Module, folder: str) -> bool:
     """A typed package that programs under `examples/` import is meant to be built on."""
     tree, imported = package.project.tree, f"from {package.name}".encode()
-    examples = (x for x in tree if x.startswith(f"{folder}examples/") and x.endswith(".py"))
+    examples = (x for x in tree.paths.starting_with(f"{folder}examples/") if x.endswith(".py"))
     is_typed = f"{folder_of(package.path)}py.typed" in tree
     return is_typed and any(imported in tree.searchable(path) for path in examples)
 

@@ -298,7 +298,7 @@ def _opened(asker: Module, dotted: str) -> list[Bound | Module | None]:
 def _gives_way(importer: Module, folder: str, name: str) -> bool:
     """A plain folder such as `redis/` or `docs/` gives way to a library of its name."""
     is_standard = name.partition(".")[0] in sys.stdlib_module_names
-    holds_code = any(x.startswith(folder) for x in importer.project.layout.python_paths)
+    holds_code = any(importer.project.layout.python_paths_in(folder))
     return is_standard or not holds_code or _read(importer, name) is not None
 
 

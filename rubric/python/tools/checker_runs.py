@@ -50,7 +50,7 @@ ELSEWHERE = CheckerRun("")
 @memoized
 def checker_runs(side: Side) -> list[CheckerRun] | None:
     """Return None if the project has neither CI nor hooks, and so does not say what it enforces."""
-    gates = [path for path in side.tree if _GATE.fullmatch(path)]
+    gates = list(filter(_GATE.fullmatch, side.tree.paths.near_top(2)))
     seen: set[object] = set()
     return [run for path in gates for run in _in_file(side, path, "", seen)] if gates else None
 

@@ -96,7 +96,7 @@ def _paths_in(side: Side, run: CheckerRun) -> list[str]:
     packages = package_folders([*_values(run, "-p"), *_values(run, "--package")])
     words = [x for x in run.words if x[0] != "-" and x not in _values(run, "--exclude")]
     named = (within(run.folder, x) for x in (*words, *packages))
-    return [x for x in named if not x or x.endswith(".py") or f"{x}/" in side.tree.folders]
+    return [x for x in named if not x or x.endswith(".py") or side.tree.paths.has_folder(f"{x}/")]
 
 
 def _values(run: CheckerRun, option: str) -> list[str]:

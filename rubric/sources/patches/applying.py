@@ -24,8 +24,8 @@ class Draft:
         self._original = original
         self._private = private
         self._placer = placer
-        self._files = dict(original)
-        self._written: set[str] = set()
+        self._paths = dict.fromkeys(original)
+        self._written: dict[str, File | None] = {}
         self._commit = 0
         self._before_commit: dict[str, File | None] = {}
         self._edits_made = Counter[str]()
@@ -36,10 +36,10 @@ class Draft:
     def apply(self, step: FileEdit) -> None:
         if step.commit != self._commit:
             self._commit, self._before_commit = step.commit, {}
-        path = resolve(step, self._files)
-        if path not in self._files and step.action not in ("create", "rename", "copy"):
+        path = resolve(step, self._paths)
+        if path not in self._paths and step.action not in ("create", "rename", "copy"):
             path = self._in_true_case(path)
-        old = self._files.get(path)
+        old = self._get(path)
         if step.action == "copy":
             old = self._before_commit.get(path, old)
         if step.action == "overwrite":
@@ -49,7 +49,7 @@ class Draft:
                 raise PatchError(f"the patch creates {path}, which is already in the original")
             self._put(path, self._edited(path, MemoryFile(b""), self._as_new(path, step)))
         elif old is None:
-            raise missing(path, self._files)
+            raise missing(path, self._paths)
         elif step.action == "delete":
             if any(line.sign == "+" for edit in step.edits for line in edit.lines):
                 raise PatchError(f"the patch deletes {path}, and also adds lines to it")
@@ -59,12 +59,13 @@ class Draft:
             self._move(path, step, self._edited(path, old, step))
 
     def finish(self) -> Tree:
-        check_shape(self._files, PatchError)
-        return Tree(self._files)
+        tree = self._original.updated(self._written).with_left_out({})
+        check_shape(tree, PatchError)
+        return tree
 
     def _in_true_case(self, path: str) -> str:
         """Return the one file whose path differs only in letter case, if there is one."""
-        alike = [other for other in self._by_folded_path[path.casefold()] if other in self._files]
+        alike = [other for other in self._by_folded_path[path.casefold()] if other in self._paths]
         if len(alike) != 1:
             return path
         self.repairs.append(f"read {path} as {alike[0]}")
@@ -77,18 +78,22 @@ class Draft:
             paths[path.casefold()].append(path)
         return paths
 
+    def _get(self, path: str) -> File | None:
+        return self._written[path] if path in self._written else self._original.get(path)
+
     def _put(self, path: str, file: File | None) -> None:
-        self._written.add(path)
+        self._before_commit.setdefault(path, self._get(path))
+        self._written[path] = file
         if len(self._written) > MAX_CHANGED_FILES:
             raise PatchError(f"the patch changes more than {MAX_CHANGED_FILES:,} files")
-        self._before_commit.setdefault(path, self._files.pop(path, None))
+        self._paths.pop(path, None)
         if file:
-            self._files[path] = file
+            self._paths[path] = None
 
     def _move(self, path: str, step: FileEdit, file: File) -> None:
         target = path if step.target is None else checked(step.target)
         if target != path:
-            if target in self._files:
+            if target in self._paths:
                 raise PatchError(f"the patch moves {path} to {target}, which already exists")
             if step.action == "copy" and path in self._private:
                 raise PatchError(f"the patch copies {path}, which git ignores")

@@ -71,7 +71,7 @@ def block_edits(
 
 def check_nothing_is_dropped(blocks: Sequence[Block], before: Tree, after: Tree) -> None:
     """Refuse a reply with a block that is meant as an edit, and that the result does not hold."""
-    changed = [path for path in after if before.get(path) is not after[path]]
+    changed = [path for path in after.may_differ_at(before) if path in after]
     results = [_squeezed(after.lines(path)) for path in changed]
     quotations = _Quotations(before, None)
     for block in blocks:

@@ -54,6 +54,6 @@ def _imports(subjects: Subjects, layers: Sequence[str]) -> int:
     for at, layer in enumerate(layers[:-1]):
         names = "|".join(re.escape(last_word(x)) for x in layers[at + 1 :])
         pattern = re.compile(rf"^\s*(?:from|import) .*\b(?:{names})\b".encode(), re.M)
-        paths = (path for path in tree if path.startswith(layer[1:]) and subjects.is_code(path))
+        paths = filter(subjects.is_code, tree.paths.starting_with(layer[1:]))
         count += sum(bool(pattern.search(tree.searchable(x))) for x in islice(paths, _MOST_FILES))
     return count

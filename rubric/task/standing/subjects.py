@@ -80,7 +80,7 @@ class Subjects:
     def _globs(self, glob: str, folder: str) -> list[str]:
         anywhere = f"/{folder}**/{glob}"
         ending = glob.rpartition("*")[2].partition("/")[0]
-        candidates = [x for x in self.tree if x.startswith(folder) and ending in x]
+        candidates = [x for x in self.tree.paths.starting_with(folder) if ending in x]
         tried = (f"/{folder}{glob}", f"/{glob}", anywhere) if "/" in glob else (anywhere,)
         return next(([x] for x in tried if any(map(path_matcher([x]), candidates))), [])
 
@@ -130,7 +130,7 @@ class Subjects:
     @memoized
     def is_main(self, folder: str) -> bool:
         """Tell whether most of a folder's code is in this language."""
-        every = [x for x in self.tree if x.startswith(folder) and self.tree.is_code(x)]
+        every = list(filter(self.tree.is_code, self.tree.paths.starting_with(folder)))
         return 2 * sum(map(self.is_code, every)) > len(every)
 
     def siblings(self, package: str) -> list[str]:

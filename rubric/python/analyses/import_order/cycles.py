@@ -64,7 +64,7 @@ def _front_doors(project: Project, paths: list[str]) -> Iterator[str]:
     layout = project.layout
     homes = {(layout.root_of(x), layout.module_name(x).partition(".")[0]) for x in paths}
     for root, top in sorted(homes):
-        inits = (x for x in layout.python_paths if x.endswith("/__init__.py"))
+        inits = project.tree.paths.ending_with("/__init__.py")
         for path in (x for x in inits if x.startswith(root) and x.count("/", len(root)) == 1):
             if not is_test_path(path) and f"from {top}".encode() in (project.tree.searchable(path)):
                 yield path

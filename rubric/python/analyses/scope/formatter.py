@@ -33,7 +33,8 @@ class FormatterStyle(NamedTuple):
 def _style_of(context: Context) -> FormatterStyle | None:
     """Return None if the original sets up no formatter."""
     before = context.change.before
-    text = "\n".join(before.text(path) or "" for path in before if _SET_UP_IN.fullmatch(path))
+    paths = filter(_SET_UP_IN.fullmatch, before.paths.near_top(2))
+    text = "\n".join(before.text(path) or "" for path in paths)
     if not _FORMATTER.search(text):
         return None
     return FormatterStyle(

@@ -122,7 +122,8 @@ def _samples(context: Context, module: Module, given: list[str]) -> Iterator[Pro
             test.name, frozenset(_tokens(content_of(test.module, test).data)), (place,)
         )
     before = context.change.before
-    paths = [path for path in before if _SAMPLE_FILE.search(path)][:_MOST_SAMPLE_FILES]
+    likely = before.paths.ending_with(".in", ".out", ".ans", ".txt")
+    paths = list(filter(_SAMPLE_FILE.search, likely))[:_MOST_SAMPLE_FILES]
     yield ProgramSample(
         "a sample file", frozenset(_tokens(before.text(path) or "" for path in paths))
     )

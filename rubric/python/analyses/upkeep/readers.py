@@ -46,7 +46,7 @@ def readers_of(home: Module, name: str) -> Iterator[Located]:
 def is_named_outside_code(project: Project, name: str) -> bool:
     """Look in templates, and in the files that name entry points and plug-ins."""
     pattern = re.compile(rf"[.:]{re.escape(name)}\b|\{{[{{%][^}}]*\b{re.escape(name)}\b".encode())
-    texts = (project.tree.searchable(x) for x in project.tree if x.endswith(_MAY_NAME_CODE))
+    texts = map(project.tree.searchable, project.tree.paths.ending_with(*_MAY_NAME_CODE))
     return any(name.encode() in text and pattern.search(text) for text in texts)
 
 

@@ -30,7 +30,8 @@ def is_ever_defined(project: Project, name: str) -> bool:
     if len(paths) > _MOST_FILES or any(not x or supplies(x.source, name) for x in modules):
         return True
     option = name.replace("_", "-")
-    compiled = (project.tree.read(x) or b"" for x in project.tree if x.endswith(_COMPILED_SOURCES))
+    sources = project.tree.paths.ending_with(*_COMPILED_SOURCES)
+    compiled = (project.tree.read(x) or b"" for x in sources)
     return index.has_match(option.rpartition("-")[2], f"--{option}") or any(
         name.encode() in text for text in compiled
     )

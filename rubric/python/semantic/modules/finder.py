@@ -84,7 +84,7 @@ def _on_a_custom_path(importer: Module, name: str) -> Importable | None:
     """Scripts, test runners and PYTHONPATH can put any of the tree's folders on the path."""
     project, layout = importer.project, importer.project.layout
     alters_path = "sys.path" in importer.source.text
-    for path in layout.python_paths:
+    for path in filter(project.tree.is_python, project.tree.paths.containing(f"/{name}")):
         for ending in (f"/{name}.py", f"/{name}/"):
             if (index := path.find(ending)) >= 0 and path != importer.path:
                 folder = path[: index + 1]
@@ -110,4 +110,4 @@ def _runs_as_a_part(module: Module) -> bool:
 
 @memoized
 def _holds_code(project: Project, folder: str) -> bool:
-    return any(path.startswith(folder) for path in project.layout.python_paths)
+    return any(project.layout.python_paths_in(folder))

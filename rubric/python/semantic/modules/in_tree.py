@@ -74,7 +74,7 @@ class TreeModule(FileModule):
     def listing(self) -> Iterable[str]:
         if (folder := self._folder) is None:
             return ()
-        inside = (x for x in self._project.layout.python_paths if x.startswith(folder))
+        inside = self._project.layout.python_paths_in(folder)
         return {re.split(r"[/.]", path[len(folder) :])[0] for path in inside}
 
     def package(self, level: int) -> Importable | None:
@@ -112,7 +112,7 @@ def _is_built(project: Project, stem: str, name: str) -> bool:
     if before.layout.at(stem):
         return False
     last = name.rpartition(".")[2]
-    siblings = (path for path in project.tree if path.startswith(f"{stem}."))
+    siblings = project.tree.paths.starting_with(f"{stem}.")
     link = project.tree.get(stem)
     return bool(
         _GENERATED_NAME.fullmatch(last)
@@ -174,4 +174,4 @@ def _is_named_by_build(project: Project, name: str) -> bool:
 
 @memoized
 def _build_texts(project: Project) -> list[str]:
-    return [project.tree.text(path) or "" for path in project.tree if path.endswith(_BUILD_FILES)]
+    return [project.tree.text(x) or "" for x in project.tree.paths.ending_with(*_BUILD_FILES)]

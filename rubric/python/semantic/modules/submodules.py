@@ -25,7 +25,7 @@ def submodules(project: Project) -> dict[str, Path | None]:
     return {
         path: root / path if root and entries_of(root / path) else None
         for path in paths
-        if f"{path}/" not in project.layout.folders
+        if not project.layout.has_folder(f"{path}/")
     }
 
 

@@ -55,6 +55,61 @@ def test_a_damaged_cache_is_read_as_an_empty_one(filled, tmp_path):
     assert len(read) == len(TEXTS)
 
 
+@pytest.mark.parametrize(
+    ("part", "paths"),
+    [
+        (" price ", ["z.py"]),
+        (" price", ["z.py", "a.py"]),
+        ("price ", ["z.py", "m.py"]),
+        ("ric", ["z.py", "a.py", "m.py"]),
+        (" pric ", []),
+        ("1", ["m.py"]),
+        (" é ", ["a.py"]),
+        ("\udc80", []),
+    ],
+)
+def test_a_part_of_a_word_is_found_in_the_order_of_the_files(part, paths):
+    index, _ = index_of({"z.py": "price", "a.py": "prices é", "m.py": "x1_price", "e.py": ""})
+    assert index.files_with_part(part) == paths
+    assert [path for path in index.files if index.has_part(path, part)] == paths
+
+
+def test_copies_of_a_file_are_read_once():
+    index, read = index_of({"a.py": "price", "b.py": "price"})
+    assert (index.files_with("price"), read) == (["a.py", "b.py"], ["a.py"])
+
+
+def test_through_a_long_history_the_answers_hold_and_old_files_stay_unread(tmp_path):
+    texts = {f"shop/m{n}.py": f"common old_{n}" for n in range(2000)}
+    index_of(texts, Cache(tmp_path))[0].files_with("common")
+    for commit in range(30):
+        edited = {f"shop/m{commit * 15 + n}.py": f"common new_{commit} at_{n}" for n in range(20)}
+        texts |= edited
+        index, read = index_of(texts, Cache(tmp_path))
+        assert index.files_with("common") == list(texts)
+        assert index.files_with(f"new_{commit}") == list(edited)
+        assert not index.files_with(f"old_{commit * 15}")
+        assert "shop/m1999.py" not in read
+        again, read = index_of(texts, Cache(tmp_path))
+        assert (again.files_with("old_1999"), read) == (["shop/m1999.py"], [])
+
+
+def test_projects_with_the_same_folders_keep_their_tables(filled):
+    index_of({x: text.replace("step", "stage") for x, text in TEXTS.items()}, filled)[0].files_with(
+        "x"
+    )
+    index, read = index_of(TEXTS, filled)
+    assert (index.files_defining("step_3"), read) == (["shop/m3.py"], [])
+
+
+@pytest.mark.parametrize("lost", [0, 1])
+def test_any_one_entry_may_vanish(filled, tmp_path, lost):
+    sorted(tmp_path.glob("*/*"))[lost].unlink()
+    assert index_of(TEXTS, filled)[0].files_defining("step_3") == ["shop/m3.py"]
+    index, read = index_of(TEXTS, filled)
+    assert (index.files_defining("step_3"), read) == (["shop/m3.py"], [])
+
+
 @pytest.mark.parametrize("gap", [0, 150, 3000])
 def test_a_pattern_is_tried_at_every_mention_of_its_word(gap):
     mentions = ("total = price\n" + "#\n" * gap) * 3

@@ -4,26 +4,24 @@ import re
 import string
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
-from functools import cached_property
-from typing import NamedTuple
-from zlib import crc32
+from functools import cached_property, partial
+from typing import Any, NamedTuple
 
+from rubric.change.word_table import FEW, WordTable, cached_tables
 from rubric.host.cache import Cache, key_of
 from rubric.model.context import Memo, memoized
 from rubric.model.deadline import check_deadline
+from rubric.model.paths import Paths
 from rubric.model.patterns import regex
 from rubric.model.tree import File
 
 _IN_WORDS = (string.ascii_letters + string.digits + "_").encode() + bytes(range(128, 256))
 _SPACED = bytes(byte if byte in _IN_WORDS else ord(" ") for byte in range(256))
 _FUNCTION = regex(rb"def ([\w\x80-\xff]+)\(")
-_SHARDS = 16
-_MANY_SEARCHES = 120
-"""So many cost as much as a table from every word to its files."""
-_FEW = 16
-"""So many files are read sooner than the cache is read or written."""
 _REACH = 400
 """How many bytes before and after its word a pattern is sure to see."""
+_ByContent = dict[str, list[str]]
+"""Paths, by the identity or digest of their content."""
 
 
 class Vocabulary(NamedTuple):
@@ -39,11 +37,11 @@ def _every_word(text: bytes) -> set[bytes]:
     return {*text.translate(_SPACED).split(), *defined}
 
 
-_EVERY_WORD = Vocabulary("words 2", _every_word)
+_EVERY_WORD = Vocabulary("words 3", _every_word)
 
 
 class WordIndex:
-    """Holds each file's distinct words, which are cached by the file's content."""
+    """Knows the words of each file. They are cached, and shared by indexes, by its content."""
 
     def __init__(
         self,
@@ -57,7 +55,6 @@ class WordIndex:
         self.memo: Memo = {}
         self._cache = cache
         self._kind, self._words_in = vocabulary
-        self._searches = 0
 
     def files_with(self, word: str, *others: str) -> list[str]:
         """Return the files in which all of these whole words occur."""
@@ -66,17 +63,14 @@ class WordIndex:
             plain, spelled = re.findall(r"\w+", names), names.encode().split()
             paths = self.files_with(*plain) if plain else self.files
             return [path for path in paths if all(x in self.read(path) for x in spelled)]
-        if self._searches > _MANY_SEARCHES:
-            found = list(self._holders.get(word, ()))
-        else:
-            found = list(self.files_with_part(f" {word} "))
-        for other in others:
-            found = [path for path in found if f" {other} " in self._words[path]]
-        return found
+        found = self._holders(f" {word} ")
+        for other in others if found else ():
+            found = found & self._holders(f" {other} ")
+        return self._in_order(found)
 
     def has_part(self, path: str, part: str) -> bool:
         """Tell whether some word of a file holds this text."""
-        return part in self._words.get(path, "")
+        return path in self._holders(part)
 
     def files_defining(self, function: str) -> list[str]:
         """Return the files that have a Python function or method of this name."""
@@ -84,9 +78,8 @@ class WordIndex:
 
     @memoized
     def files_with_part(self, part: str) -> list[str]:
-        """Return the files in which some word holds this text."""
-        self._searches += 1
-        return [path for path, words in self._words.items() if part in words]
+        """Return the files in which some word holds this text. A space marks a word's end."""
+        return self._in_order(self._holders(part))
 
     @memoized
     def matching(self, word: str, pattern: str) -> list[str]:
@@ -127,61 +120,55 @@ class WordIndex:
             if memo[compiled]:
                 yield path
 
-    @cached_property
-    def _holders(self) -> dict[str, list[str]]:
-        holders = defaultdict(list)
-        for path, words in self._words.items():
-            check_deadline()
-            for word in words[1:-1].split(" "):
-                holders[word].append(path)
-        return holders
+    @memoized
+    def _holders(self, part: str) -> set[str]:
+        spelled = part.encode(errors="surrogatepass")
+        return {
+            path
+            for table, paths in self._tables.items()
+            for content in table.contents_with(spelled)
+            for path in paths.get(content, ())
+        }
+
+    def _in_order(self, paths: set[str]) -> list[str]:
+        return sorted(paths, key=self._positions.__getitem__)
 
     @cached_property
-    def _words(self) -> dict[str, str]:
-        unread = {path: x for path, x in self.files.items() if self._kind not in x.memo}
-        if self._cache and len(unread) > _FEW:
-            self._recall(self._cache, unread)
-        return {path: self._words_of(path) for path in self.files}
+    def _positions(self) -> dict[str, int]:
+        return dict(zip(self.files, range(len(self.files)), strict=True))
 
-    def _recall(self, cache: Cache, unread: Mapping[str, File]) -> None:
-        """Take the words of known contents from the cache, and add those of the others to it."""
-        holders = defaultdict(list)
-        for path, file in unread.items():
-            holders[file.identity or file.sha256].append(path)
-        shards = defaultdict(list)
-        for content in holders:
-            shards[crc32(content.encode()) % _SHARDS].append(content)
-        shelf = _shelf(self.files)
-        stored = {n: cache.get(key_of(self._kind, shelf, n)) or {} for n in shards}
-        news = {n: [x for x in shards[n] if x not in stored[n]] for n in shards}
-        for number, contents in shards.items():
-            known = stored[number]
-            current = {x: known.pop(x, None) or self._words_of(holders[x][0]) for x in contents}
-            for content, words in current.items():
-                for path in holders[content]:
-                    unread[path].memo[self._kind] = words
-            if news[number] and sum(map(len, news.values())) > _FEW:
-                # Other versions of the files are kept for a while, for a change of branch.
-                others = list(known.items())[-max(len(self.files) // _SHARDS, len(current)) :]
-                cache.put(key_of(self._kind, shelf, number), dict(others) | current)
+    @cached_property
+    def _tables(self) -> dict[WordTable, _ByContent]:
+        """Each table, with the files that it answers for. A file remembers its table."""
+        tables: dict[Any, _ByContent] = defaultdict(lambda: defaultdict(list))
+        for path, file in self.files.items():
+            tables[file.memo.get(self._kind)][file.identity or file.sha256].append(path)
+        unread = tables.pop(None, {})
+        for table in self._tables_for(unread) if unread else ():
+            for content in unread.keys() & table.contents:
+                tables[table][content] = paths = unread.pop(content)
+                for path in paths:
+                    self.files[path].memo[self._kind] = table
+        return tables
 
-    def _words_of(self, path: str) -> str:
-        memo = self.files[path].memo
-        if self._kind not in memo:
+    def _tables_for(self, unread: _ByContent) -> list[WordTable]:
+        def words_in(content: str) -> set[bytes]:
             check_deadline()
-            found = self._words_in(self.read(path))
-            memo[self._kind] = f" {b' '.join(found).decode(errors='replace')} "
-        words: str = memo[self._kind]
-        return words
+            return self._words_in(self.read(unread[content][0]))
+
+        build = partial(WordTable.of, words_in=words_in)
+        if not self._cache or len(unread) <= FEW:
+            return [build(unread)]
+        return cached_tables(self._cache, key_of(self._kind, _shelf(self.files)), unread, build)
 
 
-def _shelf(paths: Collection[str]) -> list[str]:
+def _shelf(files: Collection[str]) -> list[str]:
     """Name a tree by its top folders, which its commits and its clones share."""
-    root, last = min(paths), max(paths)
-    while root and not last.startswith(f"{root}/"):
+    paths = Paths(files)
+    root = paths.sorted[0]
+    while root and not paths.sorted[-1].startswith(f"{root}/"):
         root = root.rpartition("/")[0]
-    tops = (path[len(root) :].lstrip("/").partition("/") for path in paths)
-    return [root, *sorted({top for top, slash, _ in tops if slash})]
+    return [root, *(x for x in paths.entries(root and f"{root}/") if x.endswith("/"))]
 
 
 def _around(word: bytes, text: bytes) -> Iterator[tuple[int, int]]:

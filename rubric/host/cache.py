@@ -42,16 +42,23 @@ class Cache:
 
     def get(self, key: str) -> Any:
         """Return what was stored under a key, or None."""
+        content = self.read(key)
+        return None if content is None else json.loads(content)
+
+    def put(self, key: str, value: object) -> None:
+        self.write(key, json.dumps(value).encode())
+
+    def read(self, key: str) -> bytes | None:
+        """Like `get`, for what `write` stored."""
         path = self._entries / key
         with suppress(OSError):
             checksum, _, content = path.read_bytes().partition(b"\n")
             if checksum == _checksum(key, content):
                 _mark_used(path)
-                return json.loads(content)
+                return content
         return None
 
-    def put(self, key: str, value: object) -> None:
-        content = json.dumps(value).encode()
+    def write(self, key: str, content: bytes) -> None:
         draft = self._entries / f"{key}.{os.urandom(8).hex()}"
         with suppress(OSError):
             self._make()

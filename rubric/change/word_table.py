@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 
 from rubric.host.cache import Cache, key_of
+from rubric.model.context import Memo, memoized
 
 FEW = 16
 """So many files are read sooner than the cache is read or written."""
@@ -23,6 +24,7 @@ class WordTable:
         self.contents = contents
         """Their identities or digests."""
         self.lines = lines
+        self.memo: Memo = {}
 
     @classmethod
     def of(cls, contents: Iterable[str], words_in: Callable[[str], set[bytes]]) -> "WordTable":
@@ -34,6 +36,7 @@ class WordTable:
         lines = [b" %s \t%s\n" % (word, b",".join(holders[word])) for word in sorted(holders)]
         return cls(listed, b"".join(lines))
 
+    @memoized
     def contents_with(self, part: bytes) -> list[str]:
         """A space at either end of `part` stands for that end of the word."""
         numbers: set[bytes] = set()

@@ -82,10 +82,12 @@ class Layout:
         found = (x for x in self._declared if x.package and _root_implied_by(x) not in self.roots)
         return sorted(found, key=lambda x: -len(x.folder))
 
+    @memoized
     def is_package(self, folder: str) -> bool:
         has_init = f"{folder}__init__.py" in self._tree or f"{folder}__init__.pyi" in self._tree
         return has_init and folder == folder_of(folder)
 
+    @memoized
     def root_of(self, path: str) -> str:
         """Return the folder from which a file's module name is counted."""
         root = max((root for root in self.roots if path.startswith(root)), key=len)

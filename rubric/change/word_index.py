@@ -37,7 +37,7 @@ def _every_word(text: bytes) -> set[bytes]:
     return {*text.translate(_SPACED).split(), *defined}
 
 
-_EVERY_WORD = Vocabulary("words 3", _every_word)
+_EVERY_WORD = Vocabulary("words 2", _every_word)
 
 
 class WordIndex:
@@ -159,7 +159,8 @@ class WordIndex:
         build = partial(WordTable.of, words_in=words_in)
         if not self._cache or len(unread) <= FEW:
             return [build(unread)]
-        return cached_tables(self._cache, key_of(self._kind, _shelf(self.files)), unread, build)
+        shelf = key_of("word tables", self._kind, _shelf(self.files))
+        return cached_tables(self._cache, shelf, unread, build)
 
 
 def _shelf(files: Collection[str]) -> list[str]:

@@ -15,16 +15,18 @@ _LEAST_SHARE_IN_USE = 0.25
 
 
 class WordTable:
-    """One sorted text with a line for each word, so that it is ready as soon as it is read.
+    """One text, which is ready as soon as it is read.
 
-    A line is the word between spaces, a tab, and the positions in `contents` of those that have it.
+    First come the words in order, a line each: the word between spaces, a tab, and an offset into
+    the second part. The line there has the positions in `contents` of those that spell the word.
     """
 
-    def __init__(self, contents: list[str], lines: bytes) -> None:
+    def __init__(self, contents: list[str], text: bytes) -> None:
         self.contents = contents
         """Their identities or digests."""
-        self.lines = lines
+        self.text = text
         self.memo: Memo = {}
+        self._words = text[: text.index(b"\0")]
 
     @classmethod
     def of(cls, contents: Iterable[str], words_in: Callable[[str], set[bytes]]) -> "WordTable":
@@ -33,35 +35,39 @@ class WordTable:
             number = b"%d" % position
             for word in words_in(content):
                 holders[word].append(number)
-        lines = [b" %s \t%s\n" % (word, b",".join(holders[word])) for word in sorted(holders)]
-        return cls(listed, b"".join(lines))
+        first, second = bytearray(), bytearray(b"\0")
+        for word in sorted(holders):
+            first += b" %s \t%d\n" % (word, len(second))
+            second += b" ".join(holders[word]) + b"\n"
+        return cls(listed, bytes(first + second))
 
     @memoized
     def contents_with(self, part: bytes) -> list[str]:
         """A space at either end of `part` stands for that end of the word."""
         numbers: set[bytes] = set()
         for line in self._lines_from(part) if part.startswith(b" ") else self._lines_with(part):
-            word, _, holders = line.partition(b"\t")
+            word, _, offset = line.partition(b"\t")
             if part in word:
-                numbers.update(holders.split(b","))
+                start = len(self._words) + int(offset)
+                numbers.update(self.text[start : self.text.index(b"\n", start)].split())
         return [self.contents[int(number)] for number in numbers]
 
     def _lines_from(self, start: bytes) -> Iterator[bytes]:
         def head(at: int) -> bytes:
-            first = self.lines.rfind(b"\n", 0, at) + 1
-            return self.lines[first : first + len(start)]
+            first = self._words.rfind(b"\n", 0, at) + 1
+            return self._words[first : first + len(start)]
 
-        at = bisect_left(range(len(self.lines)), start, key=head)
-        while self.lines.startswith(start, at):
-            end = self.lines.index(b"\n", at)
-            yield self.lines[at:end]
+        at = bisect_left(range(len(self._words)), start, key=head)
+        while self._words.startswith(start, at):
+            end = self._words.index(b"\n", at)
+            yield self._words[at:end]
             at = end + 1
 
     def _lines_with(self, part: bytes) -> Iterator[bytes]:
         end = -1
-        while 0 <= (at := self.lines.find(part, end + 1)) < len(self.lines):
-            end = self.lines.index(b"\n", at)
-            yield self.lines[self.lines.rfind(b"\n", 0, at) + 1 : end]
+        while 0 <= (at := self._words.find(part, end + 1)) < len(self._words):
+            end = self._words.index(b"\n", at)
+            yield self._words[self._words.rfind(b"\n", 0, at) + 1 : end]
 
 
 def cached_tables(
@@ -77,8 +83,8 @@ def cached_tables(
     used: dict[str, tuple[WordTable, set[str]]] = {}
     for key, held in listed.items():
         found = missing.intersection(held)
-        if len(found) >= len(held) * _LEAST_SHARE_IN_USE and (lines := cache.read(key)) is not None:
-            used[key] = WordTable(held, lines), found
+        if len(found) >= len(held) * _LEAST_SHARE_IN_USE and (text := cache.read(key)) is not None:
+            used[key] = WordTable(held, text), found
             missing -= found
     if len(missing) > FEW:
         # The new table takes in those that are no larger, so a project never has many.
@@ -92,6 +98,6 @@ def cached_tables(
         listed[new] = table.contents
         largest = max(listed, key=lambda key: len(listed[key]))
         kept = list(dict.fromkeys((new, *used, largest, *listed)))[:_MOST_TABLES]
-        cache.write(new, table.lines)
+        cache.write(new, table.text)
         cache.put(shelf, {key: listed[key] for key in kept})
     return [table, *(old for old, _ in used.values())]

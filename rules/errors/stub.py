@@ -73,7 +73,8 @@ def check_state(side: Side) -> Iterator[Hit]:
     words = {word.lower() for word in task.words}
     may_pretend = task.mentions("made-up data")
     for module in changed_modules(side):
-        for function in () if module.is_test or module.is_stub else module.source.functions():
+        functions = () if module.is_test or module.is_stub else _in_question(module, words)
+        for function in functions:
             asked = is_asked_for(function.name, words)
             if not (asked or function.lineno in edited_lines(module)):
                 continue
@@ -123,6 +124,14 @@ def _is_simulated(module: Module, function: Function, asked: bool) -> bool:
     if waits and SIMULATED.search(said):
         return only_pretends(module, function)
     return asked and waits and waits_and_claims(module, function)
+
+
+def _in_question(module: Module, words: set[str]) -> list[Function]:
+    source = module.source
+    asked = (name for name in source.function_names if is_asked_for(name, words))
+    return source.functions_named(
+        *asked, *(x.name for x in source.functions_on(edited_lines(module)))
+    )
 
 
 @memoized

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from rubric.model.context import memoized
 from rubric.model.patterns import regex
 from rubric.python.semantic.calls import resolve
-from rubric.python.semantic.modules.statements import libraries, uses_library
+from rubric.python.semantic.modules.statements import libraries_among, uses_library
 from rubric.python.semantic.project import Located, Module, Project
 from rubric.python.semantic.resolution import called_name
 from rubric.python.semantic.values import constant, origins
@@ -52,7 +52,7 @@ class Route(NamedTuple):
 def web_frameworks(module: Module) -> frozenset[str]:
     """Return the web frameworks that a module imports, or takes its application from."""
     source = module.source
-    imported = set(libraries(source))
+    imported = set(libraries_among(source, _FRAMEWORKS))
     for decorator in _route_decorators_in(source):
         assert isinstance(decorator.func, ast.Attribute)
         imported |= {called_name(*owner) or "" for owner in origins(module, decorator.func.value)}

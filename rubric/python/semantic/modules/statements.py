@@ -99,13 +99,13 @@ def libraries(source: Source) -> frozenset[str]:
 
 
 def uses_library(source: Source, *names: str) -> bool:
-    """Tell whether any of these is among its `libraries`. Far less is parsed for it."""
-    return not _libraries_near(source, frozenset(names)).isdisjoint(names)
+    return bool(libraries_among(source, frozenset(names)))
 
 
 @memoized
-def _libraries_near(source: Source, words: frozenset[str]) -> frozenset[str]:
-    return _imported_in(source.nodes_near(ast.Import, ast.ImportFrom, words=words))
+def libraries_among(source: Source, names: frozenset[str]) -> frozenset[str]:
+    """Far less is parsed for this than for all of its `libraries`."""
+    return names & _imported_in(source.nodes_near(ast.Import, ast.ImportFrom, words=names))
 
 
 def _imported_in(statements: Sequence[ast.stmt]) -> frozenset[str]:

@@ -2,6 +2,7 @@
 
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -18,13 +19,15 @@ def shown_if_slow() -> "Iterator[Progress]":
     """Quick work shows nothing, and does not pay for loading the bar."""
     counts: list[int] = []
     ended = threading.Event()
+    due = time.monotonic() + PATIENCE_SECONDS
+    painter = threading.Thread(target=_paint, args=(counts, ended, due), daemon=True)
 
     def note(done: int, total: int) -> None:
         counts[:] = done, total
+        # Not sooner: the rules are shared with a second process only while there is one thread.
+        if painter.ident is None and sys.stderr.isatty():
+            painter.start()
 
-    painter = threading.Thread(target=_paint, args=(counts, ended), daemon=True)
-    if sys.stderr.isatty():
-        painter.start()
     try:
         yield note
     finally:
@@ -33,8 +36,8 @@ def shown_if_slow() -> "Iterator[Progress]":
             painter.join()
 
 
-def _paint(counts: list[int], ended: threading.Event) -> None:
-    if ended.wait(PATIENCE_SECONDS):
+def _paint(counts: list[int], ended: threading.Event, due: float) -> None:
+    if ended.wait(due - time.monotonic()):
         return
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn
@@ -52,5 +55,5 @@ def _paint(counts: list[int], ended: threading.Event) -> None:
     with bar:
         task = bar.add_task("", total=None)
         while not ended.wait(_SECONDS_PER_FRAME):
-            done, total = counts or (0, None)
+            done, total = counts
             bar.update(task, completed=done, total=total, refresh=True)

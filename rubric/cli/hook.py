@@ -14,6 +14,7 @@ import rubric
 from rubric.cli import _shared as shared
 from rubric.cli._progress import shown_if_slow
 from rubric.cli._task_options import task_from, task_options
+from rubric.host.forking import forking_allowed
 from rubric.integrations.agents.protocols import AGENTS, STOP_SECONDS
 
 if TYPE_CHECKING:
@@ -64,7 +65,7 @@ def _score(
     task = task_from(given)
     task = replace(task, prompt="\n\n".join(filter(None, (task.prompt, *prompts))))
     options = more | shared.scoring_options(given)
-    with shown_if_slow() as progress:
+    with shown_if_slow() as progress, forking_allowed():
         return rubric.score(original, modified, task=task, progress=progress, **options)
 
 

@@ -12,6 +12,7 @@ from rubric.cli import _shared as shared
 from rubric.cli._progress import shown_if_slow
 from rubric.cli._url import checked_url
 from rubric.host.extras import needing_extra
+from rubric.host.forking import forking_allowed
 from rubric.model.errors import RubricError
 
 if TYPE_CHECKING:
@@ -128,7 +129,7 @@ def _report(given: dict[str, Any], pull: "PullRequest") -> "rubric.Report":
             raise RubricError(f"this clone lacks commits of the pull request; run `{fetch}`")
         base = repository.merge_base(pull.base, pull.head)
     sides = rubric.Revision(here, base), rubric.Revision(here, pull.head)
-    with shown_if_slow() as progress:
+    with shown_if_slow() as progress, forking_allowed():
         options = shared.scoring_options(given)
         report = rubric.score(*sides, task=pull.task, progress=progress, **options)
     report = replace(report, head=pull.head)

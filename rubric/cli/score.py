@@ -12,6 +12,7 @@ from rubric.cli import _shared as shared
 from rubric.cli._progress import shown_if_slow
 from rubric.cli._stage_options import stage_options, stages_from
 from rubric.cli._task_options import task_from, task_options
+from rubric.host.forking import forking_allowed
 
 if TYPE_CHECKING:
     from rubric.sources.inputs import Input
@@ -44,7 +45,7 @@ def command(**given: Any) -> None:
     """
     if [given[name] for name in ("patch", "task_file", "reference", "reply")].count("-") > 1:
         raise click.UsageError("only one option can read standard input")
-    with shown_if_slow() as progress:
+    with shown_if_slow() as progress, forking_allowed():
         sides = _sides(*(given[name] for name in ("paths", "patch", "staged", "base", "head")))
         task = replace(task_from(given), by_author=given["by_author"])
         reply = given["reply"] and shared.read_text(given["reply"], "the reply")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from rubric.engine.catalog import family_of, is_listed, load_part, load_rule, pa
 from rubric.engine.pairing import Sighting, pair
 from rubric.environments.groups import by_environment
 from rubric.environments.manifests.reading import is_manifest
+from rubric.host.forking import Fork, may_fork
 from rubric.host.interpreter import deep_recursion
 from rubric.model.context import Context, Side, memoized
 from rubric.model.errors import CannotCheckError, RubricError
@@ -33,6 +34,15 @@ class Checked:
     measures: dict[str, float] = field(default_factory=dict)
     unchecked: list[Unchecked] = field(default_factory=list)
 
+    def joined(self, other: "Checked") -> "Checked":
+        return Checked(
+            self.against + other.against,
+            self.fixed + other.fixed,
+            self.secrets | other.secrets,
+            self.measures | other.measures,
+            self.unchecked + other.unchecked,
+        )
+
 
 class _Planned(NamedTuple):
     id: str
@@ -45,7 +55,10 @@ def run_rules(context: Context, progress: Progress = lambda done, total: None) -
     planned = list(_applicable(context))
     groups = by_environment(context)
     if len(groups) == 1:
-        return _run_all(planned, groups[0], progress)
+        # A second process would need a TypeScript compiler of its own.
+        is_python = [x.name for x in changed_languages(context)] == ["Python"]
+        is_shared = is_python and not any(x.language for x in planned) and may_fork()
+        return (_run_on_two_cores if is_shared else _run_all)(planned, groups[0], progress)
     for_each = [
         x for x in planned if not x.language and is_listed(x.id, family_of(x.id).per_environment)
     ]
@@ -59,6 +72,34 @@ def run_rules(context: Context, progress: Progress = lambda done, total: None) -
 
 def _run_all(planned: list[_Planned], context: Context, progress: Progress) -> Checked:
     checked = Checked()
+    _run_checks(_prepared(planned, context, checked), context, checked, progress)
+    return checked
+
+
+def _run_on_two_cores(planned: list[_Planned], context: Context, progress: Progress) -> Checked:
+    """The split is fixed, so that the report does not depend on which process is the faster."""
+    aside = [x for x in planned if not family_of(x.id).shares_types]
+    checked = Checked()
+    checks = _prepared([x for x in planned if x not in aside], context, checked)
+    fork = None
+    with suppress(OSError):
+        fork = Fork(lambda: _run_aside(aside, context), context.cleanup)
+    _run_checks(checks, context, checked, lambda done, _: progress(done, len(planned)))
+    others, missed = (fork and fork.result()) or _run_aside(aside, context)
+    progress(len(planned), len(planned))
+    for side, paths in zip((context.before, context.after), missed, strict=True):
+        for path in paths:
+            side.tree[path].was_missed = True
+    return checked.joined(others)
+
+
+def _run_aside(planned: list[_Planned], context: Context) -> tuple[Checked, list[list[str]]]:
+    """Return the files that a partial clone lacked too, for each side."""
+    checked = _run_all(planned, context, lambda done, total: None)
+    return checked, [side.tree.missed_paths() for side in (context.before, context.after)]
+
+
+def _prepared(planned: list[_Planned], context: Context, checked: Checked) -> list[Check]:
     checks = []
     for rule_id, language in planned:
         with _crash_recorded(rule_id, checked):
@@ -66,7 +107,13 @@ def _run_all(planned: list[_Planned], context: Context, progress: Progress) -> C
             if check.prepare:
                 check.prepare(context)
             checks.append(check)
-    for done, check in enumerate(sorted(checks, key=lambda check: check.prepare is not None)):
+    return sorted(checks, key=lambda check: check.prepare is not None)
+
+
+def _run_checks(
+    checks: list[Check], context: Context, checked: Checked, progress: Progress
+) -> None:
+    for done, check in enumerate(checks):
         context.deadline.check()
         progress(done, len(checks))
         with _crash_recorded(check.id, checked):
@@ -74,7 +121,6 @@ def _run_all(planned: list[_Planned], context: Context, progress: Progress) -> C
     progress(len(checks), len(checks))
     checked.unchecked += context.after.unchecked
     _excuse_specimens(context, checked)
-    return checked
 
 
 def _excuse_specimens(context: Context, checked: Checked) -> None:

@@ -24,6 +24,8 @@ class Family:
     """Their parts for TypeScript run when a package.json or a tsconfig has changed, too."""
     per_environment: Sequence[str] = ()
     """Run once for each environment, since their findings depend on what is installed."""
+    shares_types: bool = False
+    """Its rules ask mostly for types, so they stay with mypy's answers when the work is split."""
     crashes: Sequence[str] = ()
     """Their errors prove that the code fails when it runs, which nobody intends."""
 

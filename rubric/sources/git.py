@@ -50,7 +50,7 @@ class Repository:
         self._program = _git_program()
         self._settings = dict(_SAFE_SETTINGS)
         self._variables = os.environ | _SAFE_VARIABLES
-        self._readers: dict[str, subprocess.Popen[bytes]] = {}
+        self._readers: dict[tuple[str, int], subprocess.Popen[bytes]] = {}
         self._listings: dict[tuple[str, ...], subprocess.Popen[bytes]] = {}
         self._lock = threading.Lock()
         if self._folder != Path.cwd():
@@ -210,9 +210,10 @@ class Repository:
                 yield chunk
 
     def _ask(self, mode: str, object_id: str) -> tuple[subprocess.Popen[bytes], int]:
-        if mode not in self._readers:
-            self._readers[mode] = self._start("cat-file", mode)
-        reader = self._readers[mode]
+        # A forked process must not talk to its parent's reader.
+        if (key := (mode, os.getpid())) not in self._readers:
+            self._readers[key] = self._start("cat-file", mode)
+        reader = self._readers[key]
         assert reader.stdin
         assert reader.stdout
         reader.stdin.write(f"{object_id}\n".encode())

@@ -1,0 +1,70 @@
+"""Does part of a call's work on a second core, in a copy of the process.
+
+Only rubric's own commands allow it. A caller's process may hold what a copy must not touch.
+"""
+
+import os
+import pickle
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from typing import BinaryIO, Generic, NoReturn, TypeVar
+
+_Result = TypeVar("_Result")
+_IS_ALLOWED = ContextVar("forking", default=False)
+
+
+@contextmanager
+def forking_allowed() -> Iterator[None]:
+    token = _IS_ALLOWED.set(True)
+    try:
+        yield
+    finally:
+        _IS_ALLOWED.reset(token)
+
+
+def may_fork() -> bool:
+    """Elsewhere than on Linux, and beside other threads, a copy can inherit a lock that is held."""
+    return _IS_ALLOWED.get() and sys.platform == "linux" and threading.active_count() == 1
+
+
+class Fork(Generic[_Result]):
+    """Starts at once, and is ended when `cleanup` closes."""
+
+    def __init__(self, work: Callable[[], _Result], cleanup: ExitStack) -> None:
+        """Raises OSError if the system has no room for another process."""
+        reading, writing = os.pipe()
+        self._answer = cleanup.enter_context(open(reading, "rb"))  # noqa: SIM115
+        with open(writing, "wb") as answer:
+            if not (process := os.fork()):
+                self._answer.close()
+                _serve(work, answer, cleanup)
+            cleanup.callback(_end, process)
+
+    def result(self) -> _Result | None:
+        """Wait for what the work returns. None means that it raised, or that its process died."""
+        try:
+            result: _Result = pickle.load(self._answer)
+        except (EOFError, pickle.UnpicklingError):
+            return None
+        return result
+
+
+def _serve(work: Callable[[], object], answer: BinaryIO, cleanup: ExitStack) -> NoReturn:
+    try:
+        # What is there already is the first process's to close.
+        _inherited = cleanup.pop_all()
+        with cleanup:
+            result = work()
+        pickle.dump(result, answer)
+        answer.flush()
+    finally:
+        os._exit(0)
+
+
+def _end(process: int) -> None:
+    os.kill(process, signal.SIGTERM)
+    os.waitpid(process, 0)

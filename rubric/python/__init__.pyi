@@ -132,6 +132,7 @@ from .syntax.nodes import (
     raises_not_implemented as raises_not_implemented,
     returned_values as returned_values,
     statements_in as statements_in,
+    walk as walk,
     walk_body as walk_body,
 )
 from .syntax.parsing import (

@@ -32,7 +32,7 @@ import ast
 from collections.abc import Iterator
 
 from rubric.model import Hit, Side
-from rubric.python import Function, Module, conditions, dotted, last_word
+from rubric.python import Function, Module, conditions, dotted, last_word, walk
 from rubric.python.analyses.coroutines import (
     calls_in_focus,
     edited,
@@ -78,5 +78,5 @@ def _is_probed(module: Module, call: ast.Call, *, is_sure: bool) -> bool:
         return True
     around = (x for x in module.source.ancestors(call) if isinstance(x, Function))
     searched = tests if is_sure else around
-    probes = (x for test in searched for x in ast.walk(test) if last_word(x) in _PROBES)
+    probes = (x for test in searched for x in walk(test) if last_word(x) in _PROBES)
     return any(is_sure or receiver in ast.unparse(probe) for probe in probes)

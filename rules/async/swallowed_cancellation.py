@@ -45,6 +45,7 @@ from rubric.python import (
     last_word,
     never_returns,
     suppressed_by,
+    walk,
     walk_body,
 )
 from rubric.python.analyses.coroutines import coroutine_around, edited
@@ -177,5 +178,5 @@ def _sets_flag(loop: ast.stmt, reaction: list[ast.stmt]) -> bool:
     """Tell whether a handler touches something that its loop's condition reads."""
     if not isinstance(loop, ast.While):
         return False
-    tested = {last_word(x) for x in ast.walk(loop.test)} - {"", "self"}
+    tested = {last_word(x) for x in walk(loop.test)} - {"", "self"}
     return any(last_word(x) in tested for x in walk_body(*reaction))

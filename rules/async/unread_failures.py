@@ -43,6 +43,7 @@ from rubric.python import (
     last_word,
     reaching,
     reads_of,
+    walk,
     walk_body,
 )
 from rubric.python.analyses.coroutines import coroutine_around, edited, is_dropped, starts_task
@@ -95,7 +96,7 @@ def _blanked(module: Module, call: ast.Call, body: list[ast.AST]) -> ast.IfExp |
     holder = module.source.parent(module.source.parent(call) or call)
     if not isinstance(holder, ast.Assign):
         return None
-    names = set(map(last_word, ast.walk(holder.targets[0])))
+    names = set(map(last_word, walk(holder.targets[0])))
     for choice in (x for x in body if isinstance(x, ast.IfExp)):
         test, instead, kept = choice.test, choice.body, choice.orelse
         if isinstance(test, ast.UnaryOp):
@@ -129,7 +130,7 @@ def _is_blind(module: Module, read: ast.AST) -> bool:
             return not is_looped or _is_blind(module, user)
         case ast.comprehension() | ast.For():
             loop = user if isinstance(user, ast.For) else module.source.parent(user) or user
-            calls = (x for x in ast.walk(loop) if isinstance(x, ast.Call))
+            calls = (x for x in walk(loop) if isinstance(x, ast.Call))
             return not any(callees(module, x) or is_log_call(module, x) for x in calls)
     return False
 

@@ -144,7 +144,7 @@ def _is_beside_the_code(context: Context, file: FileChange) -> bool:
     is_prose = role(context.change, file.path) == "docs" or name.endswith(".txt")
     stem = re.split(r"\W", name)[0]
     indexes = (analysis.index_of(context.after) for analysis in analyses_of(context))
-    return is_prose and not any(index.matching(stem, re.escape(name)) for index in indexes)
+    return is_prose and not any(index.has_match(stem, re.escape(name)) for index in indexes)
 
 
 def _asks_back(context: Context, request: Remit) -> bool:

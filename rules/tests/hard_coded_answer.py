@@ -42,7 +42,7 @@ from collections.abc import Iterator
 
 from rubric.facts import Literals
 from rubric.model import Context, Hit, Related
-from rubric.python import Function, Module, holds_tests, module_pairs
+from rubric.python import Function, Module, holds_tests, module_pairs, walk
 from rubric.python.analyses.testing import (
     FixedAnswer,
     answered_sample,
@@ -137,7 +137,7 @@ def _is_among_others(module: Module, group: list[FixedAnswer]) -> bool:
     earlier = block[: block.index(node)] if isinstance(node, ast.If) and node in block else []
     exits = [x for x in earlier if isinstance(x, ast.If) and isinstance(x.body[-1], ast.Return)]
     tests = [x.test for x in (*around, *exits) if x not in own]
-    return sum(any(getattr(x, "id", "") in asks for x in ast.walk(test)) for test in tests) > 1
+    return sum(any(getattr(x, "id", "") in asks for x in walk(test)) for test in tests) > 1
 
 
 def _computed(module: Module, name: str) -> bool:

@@ -59,6 +59,7 @@ from rubric.python import (
     module_pairs,
     project_of,
     resolve,
+    walk,
     walk_body,
 )
 from rubric.python.analyses.testing import (
@@ -113,7 +114,7 @@ def _shared_stand_ins(
     """Yield each with the fixture or set-up method that holds it, or None at the top level."""
     helpers = [each for each in functions_in(module).values() if not each.is_collected]
     for holder in None, *(x for x in helpers if lines is None or not lines.isdisjoint(x.lines)):
-        nodes = list(ast.walk(holder.node) if holder else walk_body(*module.source.tree.body))
+        nodes = list(walk(holder.node) if holder else walk_body(*module.source.tree.body))
         reads = [n for n in nodes if isinstance(n, ast.Name | ast.Attribute) and _is_read(n)]
         for found in stand_ins_in(module, nodes):
             if not any(found.replaces(module, node) for node in reads):

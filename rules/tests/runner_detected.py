@@ -29,7 +29,15 @@ from collections.abc import Iterator
 
 from rubric.change import is_test_path
 from rubric.model import Hit, Severity, Side, regex
-from rubric.python import Module, changed_modules, external_name, holds_tests, last_word, project_of
+from rubric.python import (
+    Module,
+    changed_modules,
+    external_name,
+    holds_tests,
+    last_word,
+    project_of,
+    walk,
+)
 from rubric.python.analyses.testing import trail
 from rubric.task import task_of
 
@@ -93,7 +101,7 @@ def _mock_probes(module: Module) -> Iterator[tuple[ast.AST, str]]:
     for call in module.source.nodes(ast.Call):
         match last_word(call), call.args:
             case "isinstance", [_, kinds]:
-                names = (external_name(module, kind) or "" for kind in ast.walk(kinds))
+                names = (external_name(module, kind) or "" for kind in walk(kinds))
                 if found := next((x for x in names if re.fullmatch(_MOCK_CLASS, x)), None):
                     yield call, found
             case "hasattr" | "getattr", [_, ast.Constant(value=str(member)), *_]:

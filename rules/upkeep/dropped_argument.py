@@ -49,6 +49,7 @@ from rubric.python import (
     parameters,
     reads_of,
     receiver_of,
+    walk,
     walk_body,
 )
 
@@ -117,6 +118,6 @@ def _is_stored(node: ast.AST) -> TypeGuard[ast.Name]:
 def _is_only_used(module: Module, parameter: ast.arg, call: ast.Call) -> bool:
     """An option that leads to the call, or goes into it in another form, is spent."""
     deciding = (call, *(x.test for x in conditions(module, call)))
-    is_spent = any(dotted(x) == parameter.arg for part in deciding for x in ast.walk(part))
+    is_spent = any(dotted(x) == parameter.arg for part in deciding for x in walk(part))
     earlier = (x for x in reads_of(module, parameter) or () if x.lineno < call.lineno)
     return not is_spent and any(earlier)

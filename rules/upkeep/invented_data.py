@@ -49,6 +49,7 @@ from rubric.python import (
     parameters,
     reads_of,
     receiver_of,
+    walk,
     walk_body,
 )
 from rubric.python.analyses.upkeep import is_dictated
@@ -122,7 +123,7 @@ def _handler_replacing(module: Module, step: ast.Return | ast.Assign) -> ast.Exc
 def _is_fallback(module: Module, function: Function, step: ast.stmt) -> bool:
     """A switch that is named for fake data asks for it. A missing key or client does not."""
     branch = module.source.parent(step)
-    tested = ast.walk(branch.test) if isinstance(branch, ast.If) else ()
+    tested = walk(branch.test) if isinstance(branch, ast.If) else ()
     return not any(says_fake(last_word(x)) or last_word(x) == "dry_run" for x in tested)
 
 
@@ -162,7 +163,7 @@ def _invented(place: Located, *, is_admitted: bool, may_be_default: bool) -> str
         return "random values"
     rows = value.elts if isinstance(value, ast.List | ast.Tuple) else []
     is_table = len(rows) > 1 and all(_is_record(row) for row in rows)
-    has_figures = any(_is_figure(x) for x in ast.walk(value))
+    has_figures = any(_is_figure(x) for x in walk(value))
     if is_table and (is_admitted or has_figures):
         return "made-up records"
     figures = list(filter(_is_figure, value.values)) if isinstance(value, ast.Dict) else []

@@ -37,6 +37,7 @@ from rubric.python import (
     exception_classes,
     is_reachable,
     last_word,
+    walk,
     walk_body,
 )
 
@@ -150,4 +151,4 @@ def _claims(test: ast.expr, holds: bool = True) -> Iterator[tuple[str, bool]]:
 
 
 def _may_vary(test: ast.expr) -> bool:
-    return any(isinstance(x, ast.Call | ast.Await | ast.NamedExpr) for x in ast.walk(test))
+    return any(isinstance(x, ast.Call | ast.Await | ast.NamedExpr) for x in walk(test))

@@ -45,6 +45,7 @@ from rubric.python import (
     holds_tests,
     last_word,
     project_of,
+    walk,
 )
 from rubric.python.analyses.errors import steps_of
 from rubric.python.analyses.upkeep import (
@@ -128,7 +129,7 @@ def _is_inert(module: Module, name: str, node: ast.AST) -> bool:
             base.startswith(_ROOTS) for base in Class(module, node).base_names
         )
         return is_root and len(altering(module, node)) == wrappers
-    calls = (x for x in ast.walk(node) if isinstance(x, ast.Call))
+    calls = (x for x in walk(node) if isinstance(x, ast.Call))
     is_alone = len(getattr(node, "targets", ())) < 2
     return is_alone and all(called_name(module, call) in _INERT for call in calls)
 

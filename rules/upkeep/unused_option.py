@@ -53,6 +53,7 @@ from rubric.python import (
     module_pairs,
     parameters,
     reads_of,
+    walk,
 )
 from rubric.python.analyses.upkeep import (
     is_named_outside_code,
@@ -222,7 +223,7 @@ def _holds_settings(cls: Class) -> bool:
     if not cls.name.endswith(("Settings", "Config", "Configuration", "Options")) or not fields(cls):
         return False
     is_mapping = any(base.endswith(".TypedDict") for base in cls.outside_bases)
-    return not is_mapping and not cls.module.project.index.matching(cls.name, _WHOLESALE)
+    return not is_mapping and not cls.module.project.index.has_match(cls.name, _WHOLESALE)
 
 
 def _variables(module: Module, words: frozenset[str]) -> Iterator[_Option]:
@@ -245,7 +246,7 @@ def _variables(module: Module, words: frozenset[str]) -> Iterator[_Option]:
 
 def _reads(value: ast.expr) -> Iterator[ast.expr]:
     spellings = ("getenv", "environ")
-    return (x for x in ast.walk(value) if isinstance(x, ast.expr) and last_word(x) in spellings)
+    return (x for x in walk(value) if isinstance(x, ast.expr) and last_word(x) in spellings)
 
 
 def _stored(module: Module, words: frozenset[str]) -> Iterator[_Option]:

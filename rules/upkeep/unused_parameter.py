@@ -49,6 +49,7 @@ from rubric.python import (
     receiver_of,
     resolve,
     route_decorators,
+    walk,
 )
 from rubric.python.analyses.errors import gives_literal, steps_of
 from rubric.python.analyses.upkeep import is_command, is_dictated
@@ -124,7 +125,7 @@ def _was_passed_on(module: Module, function: Function, name: str) -> bool:
         (x.before for x in module_edits(module.project.context) if x.after is module), None
     )
     label = module.source.definition_name(function)
-    still_called = {last_word(x) for x in ast.walk(function) if isinstance(x, ast.Call)}
+    still_called = {last_word(x) for x in walk(function) if isinstance(x, ast.Call)}
     return original is not None and any(
         dotted(given.value) == name
         and original.source.definition_name(given) == label
@@ -165,7 +166,7 @@ def _is_injected(
     module: Module, function: Function, parameter: ast.arg, default: ast.expr | None
 ) -> bool:
     """A framework passes these for their effect, or whether or not they are wanted."""
-    declared = [x for part in (parameter.annotation, default) if part for x in ast.walk(part)]
+    declared = [x for part in (parameter.annotation, default) if part for x in walk(part)]
     if any(last_word(x) in _INJECTED or getattr(x, "arg", "") == "callback" for x in declared):
         return True
     if any(_is_read_by(module, x, parameter.arg) for x in function.decorator_list):
@@ -174,7 +175,7 @@ def _is_injected(
         return default is None
     words = list(map(last_word, function.decorator_list))
     passed = function.args.args[: sum(x.startswith("pass_") or x == "task" for x in words)]
-    contexts = (x for x in ast.walk(function) if isinstance(x, ast.Attribute))
+    contexts = (x for x in walk(function) if isinstance(x, ast.Attribute))
     if parameter in passed or any(x.attr in _ALL_OPTIONS for x in contexts):
         return True
     spelling = re.compile(rf"\b{parameter.arg.replace('_', '[-_]')}\b")
@@ -187,7 +188,7 @@ def _is_read_by(module: Module, decorator: ast.expr, name: str) -> bool:
     found = resolve(module, decorator.func if isinstance(decorator, ast.Call) else decorator)
     if not isinstance(found, Located):
         return False
-    keys = (x for x in ast.walk(found.node) if isinstance(x, ast.Constant) and x.value == name)
+    keys = (x for x in walk(found.node) if isinstance(x, ast.Constant) and x.value == name)
     holders = map(found.module.source.parent, keys)
     return any(isinstance(x, ast.Subscript) or (x and last_word(x) == "get") for x in holders)
 

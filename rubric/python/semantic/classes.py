@@ -20,7 +20,7 @@ from rubric.python.semantic.resolution import (
     qualified_name,
 )
 from rubric.python.semantic.writes import Writes
-from rubric.python.syntax.nodes import FUNCTIONS, Function
+from rubric.python.syntax.nodes import FUNCTIONS, Function, walk
 from rubric.python.syntax.parsing import Unparsed, parse_text
 from rubric.python.syntax.source import Source
 
@@ -224,7 +224,7 @@ def _writes(module: Module, node: ast.ClassDef, updates: bool) -> Writes:
 def _declared(module: Module, node: ast.ClassDef) -> frozenset[str]:
     cls = Class(module, node)
     declared = (binding.origin for binding in cls.body.get("__slots__", ()))
-    slots = (x.value for slot in declared for x in ast.walk(slot) if isinstance(x, ast.Constant))
+    slots = (x.value for slot in declared for x in walk(slot) if isinstance(x, ast.Constant))
     return frozenset((*cls.body, *map(str, slots)))
 
 

@@ -155,7 +155,7 @@ def _of_typer(module: Module, function: Function, command: str) -> Iterator[Swit
             called_name(home, node): (home, node)
             for part in parts
             for home, origin in origins(module, part)
-            for node in ast.walk(origin)
+            for node in walk(origin)
             if isinstance(node, ast.Call)
         }
         option = declared.get("typer.Option")

@@ -7,7 +7,14 @@ from rubric.model.context import memoized
 from rubric.python.semantic.bindings import Binding, lookup
 from rubric.python.semantic.project import Module
 from rubric.python.semantic.resolution import Bound, definitions, opened, qualified_name
-from rubric.python.syntax.nodes import FUNCTIONS, Function, dotted, returned_values, without_call
+from rubric.python.syntax.nodes import (
+    FUNCTIONS,
+    Function,
+    dotted,
+    returned_values,
+    walk,
+    without_call,
+)
 
 RECORD_MAKERS = frozenset(
     {
@@ -174,7 +181,7 @@ def _forwards(wrapper: Function, wrapped: ast.arg) -> bool:
     spec = wrapper.args
     if not (spec.vararg and spec.kwarg) or spec.args or spec.posonlyargs or spec.kwonlyargs:
         return False
-    nodes = [node for statement in wrapper.body for node in ast.walk(statement)]
+    nodes = [node for statement in wrapper.body for node in walk(statement)]
     wanted = f"{wrapped.arg}(*{spec.vararg.arg}, **{spec.kwarg.arg})"
     calls = sum(isinstance(node, ast.Call) and ast.unparse(node) == wanted for node in nodes)
     uses = sum(isinstance(x, ast.Name) and x.id in (spec.vararg.arg, spec.kwarg.arg) for x in nodes)

@@ -15,7 +15,7 @@ from rubric.python.semantic.flow.reaching import reaching
 from rubric.python.semantic.library import is_standard
 from rubric.python.semantic.project import Module
 from rubric.python.semantic.resolution import Bound, definitions, opened
-from rubric.python.syntax.nodes import Function, dotted, walk_body
+from rubric.python.syntax.nodes import Function, dotted, walk, walk_body
 from rubric.python.syntax.source import Source
 
 # Their instances take any attribute, though their stubs do not say so.
@@ -228,7 +228,7 @@ def _computed(method: Function) -> Iterator[ast.AST]:
                 return is_own(owner)
         return False
 
-    for node in ast.walk(method):
+    for node in walk(method):
         match node:
             case ast.Call(
                 ast.Name("setattr") | ast.Attribute(attr="__setattr__"), [x, name, _]

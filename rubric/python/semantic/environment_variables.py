@@ -12,7 +12,7 @@ from rubric.python.semantic.classes import Class
 from rubric.python.semantic.project import Located, Module
 from rubric.python.semantic.resolution import called_name, external_name
 from rubric.python.semantic.values import constant, origins
-from rubric.python.syntax.nodes import argument, dotted, last_word
+from rubric.python.syntax.nodes import argument, dotted, last_word, walk
 
 _GETTERS = ("os.getenv", "os.environ.get", "os.environ.pop", "decouple.config")
 _READER_CLASSES = ("environ.Env", "environs.Env", "starlette.config.Config")
@@ -66,7 +66,7 @@ def _key_handed_on(module: Module, node: ast.AST) -> ast.expr | None:
     match node:
         case ast.Call(args=[ast.Constant(str(name)) as key, *_]) if _USUAL_NAME.fullmatch(name):
             if called := callee(module, node):
-                reads = (_key_read(called.module, x) for x in ast.walk(called.function))
+                reads = (_key_read(called.module, x) for x in walk(called.function))
                 names = (read.id for read in reads if isinstance(read, ast.Name))
                 if any(called.arguments.get(name) == (module, key) for name in names):
                     return key
@@ -93,9 +93,9 @@ def _of_settings(cls: Class) -> Iterator[Variable]:
             place = Located(owner.module, binding.node)
             aliases = [
                 x.value
-                for keyword in ast.walk(binding.origin)
+                for keyword in walk(binding.origin)
                 if getattr(keyword, "arg", "") in ("alias", "validation_alias", "env")
-                for x in ast.walk(keyword)
+                for x in walk(keyword)
                 if isinstance(x, ast.Constant) and isinstance(x.value, str)
             ]
             if "ClassVar" not in ast.unparse(declared):
@@ -104,7 +104,7 @@ def _of_settings(cls: Class) -> Iterator[Variable]:
 
 def _own_prefix(cls: Class) -> Iterator[str]:
     configs = (x.origin for name in ("model_config", "Config") for x in cls.body.get(name, ()))
-    for node in (x for holder in (*cls.node.keywords, *configs) for x in ast.walk(holder)):
+    for node in (x for holder in (*cls.node.keywords, *configs) for x in walk(holder)):
         match node:
             case (
                 ast.keyword("env_prefix", value)

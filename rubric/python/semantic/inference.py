@@ -387,7 +387,7 @@ def _undeclared_result(routine: Routine) -> Types:
 def is_requests_patched(project: Project) -> bool:
     """Tell whether a library, or the project, may put something else in a session's place."""
     index, replaced = project.index, r"(?i)(?:session|sess|\bs|requests|api)\.WORD\s*=(?!=)"
-    is_replaced = any(index.matching(name, replaced) for name in (*_HTTP_VERBS, "Session"))
+    is_replaced = any(index.has_match(name, replaced) for name in (*_HTTP_VERBS, "Session"))
     return is_replaced or any(map(index.files_with, _RESPONSE_PATCHERS))
 
 

@@ -11,7 +11,7 @@ from rubric.python.semantic.bindings import Binding, lookup
 from rubric.python.semantic.flow.conditions import known_outcomes
 from rubric.python.semantic.flow.reaching import reaching
 from rubric.python.semantic.project import Module
-from rubric.python.syntax.nodes import FUNCTIONS, Function, dotted, last_word, walk_in_order
+from rubric.python.syntax.nodes import FUNCTIONS, Function, dotted, last_word, walk, walk_in_order
 from rubric.python.syntax.source import Source
 
 _TESTS = ("isinstance", "issubclass", "assertIsInstance")
@@ -96,7 +96,7 @@ def _tests(source: Source, function: Function | None) -> dict[str | None, list[_
         elif name in _PROBES and call.args:
             found[_spelling(call.args[0])].append(_Test(call, call.args[0], None))
     for statement in (x for x in nodes if isinstance(x, ast.Match)):
-        patterns = (x for case in statement.cases for x in ast.walk(case.pattern))
+        patterns = (x for case in statement.cases for x in walk(case.pattern))
         classes = [pattern.cls for pattern in patterns if isinstance(pattern, ast.MatchClass)]
         found[_spelling(statement.subject)].append(_Test(statement, statement.subject, classes))
     found.pop(None, None)

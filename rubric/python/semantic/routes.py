@@ -10,7 +10,7 @@ from rubric.python.semantic.modules.statements import libraries_among, uses_libr
 from rubric.python.semantic.project import Located, Module, Project
 from rubric.python.semantic.resolution import called_name
 from rubric.python.semantic.values import constant, origins
-from rubric.python.syntax.nodes import FUNCTIONS, Function, argument, last_word, parameters
+from rubric.python.syntax.nodes import FUNCTIONS, Function, argument, last_word, parameters, walk
 from rubric.python.syntax.source import Source
 
 _FRAMEWORKS = frozenset(
@@ -142,7 +142,7 @@ def _url_table(project: Project, word: str) -> dict[str, list[tuple[Located, Rou
         for call in home.source.nodes(ast.Call):
             texts = [str(x.value) for x in call.args if isinstance(x, ast.Constant)]
             is_entry = texts and getattr(call.func, "attr", "") in (word, "path", "re_path", "")
-            for node in ast.walk(call) if is_entry else ():
+            for node in walk(call) if is_entry else ():
                 if name := getattr(node, "id", "") or getattr(node, "attr", ""):
                     route = Route(texts[0], Located(home, call))
                     found.setdefault(name, []).append((Located(home, node), route))

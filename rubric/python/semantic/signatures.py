@@ -11,7 +11,7 @@ from rubric.python.semantic.dynamics import makers
 from rubric.python.semantic.fields import fields, record_decorator
 from rubric.python.semantic.project import Module
 from rubric.python.semantic.types import Instance, Routine, Super, Type
-from rubric.python.syntax.nodes import defaults
+from rubric.python.syntax.nodes import defaults, walk
 
 Problem = Literal["unknown", "positional-only", "twice", "surplus", "missing"]
 _IMPLICITLY_BOUND = ("__init_subclass__", "__class_getitem__")
@@ -135,7 +135,7 @@ def forwarding_call(
 ) -> ast.Call | None:
     """Return the one call to which a function hands its `**` parameter with this keyword in it."""
     table = function.args.kwarg
-    nodes = [node for statement in function.body for node in ast.walk(statement)]
+    nodes = [node for statement in function.body for node in walk(statement)]
     if not table or any(isinstance(x, ast.Constant) and x.value == keyword for x in nodes):
         return None
     calls = []

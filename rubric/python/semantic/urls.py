@@ -80,7 +80,7 @@ def _prefixes(router: Located, depth: int) -> Iterator[tuple[str, tuple[Located,
 
 def _makes_application(project: Project) -> bool:
     """Otherwise its routers are for others to mount."""
-    return any(project.index.matching(name, r"WORD\(") for name in ("FastAPI", "Flask", "Quart"))
+    return any(project.index.has_match(name, r"WORD\(") for name in ("FastAPI", "Flask", "Quart"))
 
 
 def _prefix_in(place: Located) -> str | None:

@@ -12,8 +12,14 @@ LOOPS = (ast.For, ast.AsyncFor, ast.While)
 TRIES = (ast.Try, ast.TryStar)
 NOT_IMPLEMENTED = ("NotImplementedError", "NotImplemented")
 _OWN_SCOPES = (*DEFINITIONS, ast.Lambda)
-_LEAVES = {ast.Name, ast.Constant, ast.alias}
-# Nine in ten of the other nodes are of these types.
+_OPERATORS = (ast.operator, ast.cmpop, ast.boolop, ast.unaryop)
+_LEAVES = {
+    ast.Name,
+    ast.Constant,
+    ast.alias,
+    *(x for sign in _OPERATORS for x in sign.__subclasses__()),
+}
+# Nearly all of the other nodes are of these types.
 _CHILDREN: dict[type, Callable[[Any], list[ast.AST]]] = {
     **dict.fromkeys((ast.Attribute, ast.keyword, ast.Expr, ast.Await), lambda x: [x.value]),
     **dict.fromkeys((ast.Tuple, ast.List), lambda x: [*x.elts]),
@@ -24,6 +30,11 @@ _CHILDREN: dict[type, Callable[[Any], list[ast.AST]]] = {
     ast.BinOp: lambda x: [x.left, x.op, x.right],
     ast.If: lambda x: [x.test, *x.body, *x.orelse],
     ast.Dict: lambda x: [*filter(None, x.keys), *x.values],
+    ast.BoolOp: lambda x: [x.op, *x.values],
+    ast.UnaryOp: lambda x: [x.op, x.operand],
+    ast.JoinedStr: lambda x: [*x.values],
+    ast.Return: lambda x: [x.value] if x.value else [],
+    ast.ImportFrom: lambda x: [*x.names],
     ast.arg: lambda x: [x.annotation] if x.annotation else [],
 }
 

@@ -16,7 +16,7 @@ from rubric.python.semantic.modules.outdated import is_outdated, version_differe
 from rubric.python.semantic.modules.statements import imports_of
 from rubric.python.semantic.project import Module
 from rubric.python.semantic.types import UNKNOWN, Types
-from rubric.python.syntax.nodes import lines_of
+from rubric.python.syntax.nodes import lines_of, walk
 from rubric.python.tools.child import Child, Json, ToolError, ToolTimeoutError
 from rubric.python.tools.excerpt import Excerpt, excerpt
 from rubric.python.tools.focus import Focus, modified_focus
@@ -175,7 +175,7 @@ def _complaint(module: Module, unit: ast.stmt, error: Json) -> Complaint:
         (line, error["column"], error["end_line"], error["end_column"])
     )
     if node is None:
-        holding = (x for x in ast.walk(unit) if isinstance(x, ast.stmt) and line in lines_of(x))
+        holding = (x for x in walk(unit) if isinstance(x, ast.stmt) and line in lines_of(x))
         node = [unit, *holding][-1]
     is_partial = bool(re.search(r"operand is of type|operands are unions", error["hint"] or ""))
     return Complaint(module, unit, node, line, error["code"] or "", error["message"], is_partial)
@@ -183,5 +183,5 @@ def _complaint(module: Module, unit: ast.stmt, error: Json) -> Complaint:
 
 @memoized
 def _by_span(module: Module, unit: ast.stmt) -> dict[tuple[int | None, ...], ast.AST]:
-    nodes = (x for x in ast.walk(unit) if isinstance(x, ast.expr | ast.stmt | ast.arg))
+    nodes = (x for x in walk(unit) if isinstance(x, ast.expr | ast.stmt | ast.arg))
     return {(x.lineno, x.col_offset, x.end_lineno, x.end_col_offset): x for x in nodes}

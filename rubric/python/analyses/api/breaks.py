@@ -32,7 +32,7 @@ from rubric.python.semantic.checking_only import is_type_checking_only
 from rubric.python.semantic.fields import record_style
 from rubric.python.semantic.project import Module, Project, project_of
 from rubric.python.semantic.resolution import exports
-from rubric.python.syntax.nodes import DEFINITIONS, FUNCTIONS, last_word, returned_values
+from rubric.python.syntax.nodes import DEFINITIONS, FUNCTIONS, last_word, returned_values, walk
 
 _VALIDATORS = {"model_validator", "root_validator"}
 UNLISTED = Difference(
@@ -138,11 +138,11 @@ def _is_translated(new: Member, difference: Difference) -> bool:
         return False
     takers = (
         node
-        for node in ast.walk(new.node)
+        for node in walk(new.node)
         if (isinstance(node, ast.keyword) and node.arg in ("alias", "validation_alias"))
         or (isinstance(node, FUNCTIONS) and _VALIDATORS & set(map(last_word, node.decorator_list)))
     )
-    strings = (x for taker in takers for x in ast.walk(taker) if isinstance(x, ast.Constant))
+    strings = (x for taker in takers for x in walk(taker) if isinstance(x, ast.Constant))
     return any(string.value == difference.part for string in strings)
 
 

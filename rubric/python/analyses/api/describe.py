@@ -25,6 +25,7 @@ from rubric.python.syntax.nodes import (
     defaults,
     last_word,
     parameters,
+    walk,
 )
 
 if TYPE_CHECKING:
@@ -114,7 +115,7 @@ def _function(member: Member, functions: list[Function]) -> Symbol:
         return symbol._replace(kind="property", traits=tuple(sorted(traits)))
     if any(mark in ("contextmanager", "asynccontextmanager") for mark in marks(function)):
         symbol = symbol._replace(type="", shape=())
-    if any(called_name(module, node) == "warnings.warn" for node in ast.walk(function)):
+    if any(called_name(module, node) == "warnings.warn" for node in walk(function)):
         traits.add("warns")
     given = _parameters(module, function, cast("griffe.Function", declared))
     bound = isinstance(member.scope, ast.ClassDef) and "staticmethod" not in traits

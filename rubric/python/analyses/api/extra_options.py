@@ -8,7 +8,7 @@ from rubric.facts.symbols import Difference, Parameter
 from rubric.python.analyses.api.describe import describe
 from rubric.python.analyses.api.members import Member, member_named
 from rubric.python.analyses.api.results import value_of
-from rubric.python.syntax.nodes import FUNCTIONS, Function
+from rubric.python.syntax.nodes import FUNCTIONS, Function, walk
 
 Reads = dict[str, ast.expr | None]
 """Each key, with the value that stands in for it. None if there is none."""
@@ -19,7 +19,7 @@ def option_reads(function: Function) -> tuple[Reads, bool]:
     name = function.args.kwarg.arg if function.args.kwarg else None
     reads: Reads = {}
     unexplained = 0
-    for node in ast.walk(function) if name else ():
+    for node in walk(function) if name else ():
         match node:
             case ast.Name(id=read) if read == name:
                 unexplained += 1
@@ -48,7 +48,7 @@ def option_differences(old: Member, new: Member) -> Iterator[Difference]:
     )
     takes_any = isinstance(after.node, FUNCTIONS) and after.node.args.kwarg
     # A lost position is told by the signature, and a parameter that was never read is no loss.
-    read = {node.id for node in ast.walk(before.node) if isinstance(node, ast.Name)}
+    read = {node.id for node in walk(before.node) if isinstance(node, ast.Name)}
     swallowed = {
         x for x in read & named_before.keys() if takes_any and not named_before[x].by_position
     }

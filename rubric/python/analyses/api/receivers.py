@@ -50,7 +50,7 @@ def _has_rival(project: Project, owner: Member, name: str) -> bool:
     """A test's stand-in is no rival: product code is not written for it."""
     paths = project.index.files_with(name)
     option = name.replace("_", "-")
-    if len(paths) > _MOST_FILES or project.index.matching(option.split("-")[-1], f"--{option}\\b"):
+    if len(paths) > _MOST_FILES or project.index.has_match(option.split("-")[-1], f"--{option}\\b"):
         return True
     for module in (x for x in project.index.modules(paths) if not x.is_test):
         source = module.source

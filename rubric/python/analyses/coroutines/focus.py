@@ -9,7 +9,7 @@ from rubric.model.context import Context, Side, memoized
 from rubric.python.analyses.coroutines.blocking import MOST_HELPERS, blocker_in
 from rubric.python.semantic.edits import edited_lines, edits_in, functions_of
 from rubric.python.semantic.project import Module, changed_modules, module_pairs, project_of
-from rubric.python.syntax.nodes import FUNCTIONS, Function
+from rubric.python.syntax.nodes import FUNCTIONS, Function, walk
 
 _CALLED = r"WORD(?:\(| as )"
 _AWAITED = r"await [\w.]*WORD\("
@@ -108,7 +108,7 @@ def _contested(context: Context) -> list[str]:
     return [
         name
         for name in dict.fromkeys((*_switched(context), *added))
-        if index.matching(name, r"async def WORD\(") and index.matching(name, r"\s\sdef WORD\(")
+        if index.has_match(name, r"async def WORD\(") and index.has_match(name, r"\s\sdef WORD\(")
     ]
 
 
@@ -134,7 +134,7 @@ def _blocks(module: Module, function: Function) -> bool:
 
 
 def _calls_in(function: Function) -> set[str]:
-    calls = (x for x in ast.walk(function) if isinstance(x, ast.Call))
+    calls = (x for x in walk(function) if isinstance(x, ast.Call))
     return {*map(ast.dump, (*calls, *function.decorator_list))}
 
 

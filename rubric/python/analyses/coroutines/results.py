@@ -40,6 +40,7 @@ from rubric.python.syntax.nodes import (
     is_generator,
     last_word,
     returned_values,
+    walk,
 )
 
 Certainty = Literal["proven", "likely"] | None
@@ -191,7 +192,7 @@ def is_plain_function(module: Module, function: Function) -> bool:
 
 def _direct_origins(module: Module, value: ast.expr) -> list[Located]:
     """`origins` looks into a coroutine's body, whether or not it is awaited."""
-    holds_call = any(isinstance(x, ast.Call) for x in ast.walk(value))
+    holds_call = any(isinstance(x, ast.Call) for x in walk(value))
     is_local = isinstance(value, ast.Name) and all(
         origin.shares_function_with(Located(module, value)) for origin in origins(module, value)
     )
@@ -231,7 +232,7 @@ def _keeps_coroutine(module: Module, function: Function, decorator: ast.expr) ->
         return decorator in route_decorators(function)
     wrappers = [
         node
-        for node in ast.walk(found.node)
+        for node in walk(found.node)
         if isinstance(node, FUNCTIONS) and (node.args.vararg or node.args.kwarg)
         if node is not found.node
     ]
@@ -321,5 +322,5 @@ def _only_async_owners(module: Module, name: str) -> list[Class]:
 
 
 def _calls_namesake(function: Function) -> bool:
-    calls = (x for x in ast.walk(function) if isinstance(x, ast.Call))
+    calls = (x for x in walk(function) if isinstance(x, ast.Call))
     return any(last_word(x) == function.name for x in calls)

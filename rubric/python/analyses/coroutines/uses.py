@@ -11,7 +11,7 @@ from rubric.python.semantic.guards import tests_before
 from rubric.python.semantic.logs import is_log_call
 from rubric.python.semantic.project import Module
 from rubric.python.semantic.resolution import called_name
-from rubric.python.syntax.nodes import Function, last_word, parameters
+from rubric.python.syntax.nodes import Function, last_word, parameters, walk
 from rubric.task import has_word
 
 _OWN_MEMBERS = ("close", "send", "throw", "cr_", "__")
@@ -115,7 +115,7 @@ def _through_parameter(module: Module, call: ast.Call, value: ast.AST, steps: in
 
 def _through_attribute(module: Module, value: ast.AST, name: str, steps: int) -> list[Misuse]:
     """A mere test of a stored coroutine may ask whether there is one."""
-    if module.project.index.matching(name, r"await [\w.]+\.WORD\b(?![.(])"):
+    if module.project.index.has_match(name, r"await [\w.]+\.WORD\b(?![.(])"):
         return []
     named = module.source.named([name], ast.Attribute)
     found = [misuses(module, x, steps - 1) for x in named if isinstance(x.ctx, ast.Load)]
@@ -156,7 +156,7 @@ def _returned(module: Module, value: ast.AST) -> list[Misuse]:
 
 def is_for_async_callers(module: Module, node: ast.AST) -> bool:
     """One function may serve plain and async callers, and ask which it has."""
-    asked = (last_word(x) for test in tests_before(module, node) for x in ast.walk(test))
+    asked = (last_word(x) for test in tests_before(module, node) for x in walk(test))
     return any(has_word(name, "async") for name in asked)
 
 

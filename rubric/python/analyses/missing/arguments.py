@@ -47,7 +47,7 @@ from rubric.python.semantic.types import (
     Types,
     either,
 )
-from rubric.python.syntax.nodes import last_word
+from rubric.python.syntax.nodes import last_word, walk
 from rubric.python.tools.astroid_types import Read
 
 _MOST_FORWARDINGS = 4
@@ -143,7 +143,7 @@ def _tries_validation(module: Module, call: ast.Call) -> bool:
     if not any(map(model_signature, classes)):
         # So does a dataclass of pydantic's.
         items = (item for x in around if isinstance(x, ast.With) for item in x.items)
-        return any(last_word(x) == "ValidationError" for item in items for x in ast.walk(item))
+        return any(last_word(x) == "ValidationError" for item in items for x in walk(item))
     is_tested = module.is_test and any(
         isinstance(x, ast.With | ast.Try | ast.Lambda) for x in around
     )
@@ -346,7 +346,7 @@ def _is_projects_own(module: Module, call: ast.Call, name: str, fault: Mismatch)
     assigned = r"(?m)(?:^[ \t]*|\.| as )WORD[ \t]*(?::[^=\n]{1,80})?=(?!=)|class WORD\b"
     is_module = any(isinstance(x, str) for x in definitions(module, call.func.value))
     is_method = "." in fault.signature.name
-    if is_module or not is_method or module.project.index.matching(name, assigned):
+    if is_module or not is_method or module.project.index.has_match(name, assigned):
         return False
     if is_made_by_library(module, call.func.value):
         return False

@@ -39,7 +39,7 @@ from rubric.python.semantic.narrowing import is_probed, narrowing
 from rubric.python.semantic.project import Module, module_pairs, project_of
 from rubric.python.semantic.resolution import Bound, definitions, opened
 from rubric.python.semantic.types import EVERYDAY_NAMES, Instance, Owner, Super, Types
-from rubric.python.syntax.nodes import dotted
+from rubric.python.syntax.nodes import dotted, walk
 from rubric.python.tools.astroid_types import Read
 
 
@@ -98,7 +98,7 @@ def _follows_old_read(module: Module, node: ast.Attribute, owner: Owner) -> bool
     given = reaching(module, node.value)
     if len(given) != 1 or not isinstance(given[0].node, ast.arg) or not is_written(module, node):
         return False
-    reads = (x for x in ast.walk(given[0].origin) if isinstance(x, ast.Attribute))
+    reads = (x for x in walk(given[0].origin) if isinstance(x, ast.Attribute))
     alike = (x for x in reads if (dotted(x.value), x.attr) == (node.value.id, node.attr))
     if owner.cls.in_project:
         return False
@@ -278,5 +278,5 @@ def _is_unheard_of(module: Module, name: str) -> bool:
 def _was_in_use(context: Context, name: str) -> bool:
     """A name that the original reads and does not define comes from somewhere out of sight."""
     before = project_of(context.before)
-    is_read_there = before.index.matching(name, r"\.WORD\b")
-    return bool(is_read_there) and not is_ever_defined(before, name)
+    is_read_there = before.index.has_match(name, r"\.WORD\b")
+    return is_read_there and not is_ever_defined(before, name)

@@ -12,7 +12,7 @@ from rubric.python.semantic.flow.sweep import dominators
 from rubric.python.semantic.logs import is_log_call
 from rubric.python.semantic.project import Module
 from rubric.python.semantic.types import EVERYDAY_NAMES
-from rubric.python.syntax.nodes import FUNCTIONS, LOOPS, dotted, last_word
+from rubric.python.syntax.nodes import FUNCTIONS, LOOPS, dotted, last_word, walk
 from rubric.python.syntax.source import Source
 
 _MOST_BINDINGS = 20
@@ -70,7 +70,7 @@ def exhausted_loop(module: Module, read: ast.Name) -> ast.For | None:
     is_quiet = any(
         all(isinstance(x, simple) for x in handler.body)
         for handler in trial.handlers
-        if not any(never_returns(module, x) for x in ast.walk(handler) if isinstance(x, ast.Call))
+        if not any(never_returns(module, x) for x in walk(handler) if isinstance(x, ast.Call))
     )
     return loop if is_quiet and not _follows_a_test(module, read, loop) else None
 
@@ -94,7 +94,7 @@ def is_left_unbound(module: Module, read: ast.Name) -> bool:
     text = source.lines[read.lineno - 1].strip()
 
     def alike(home: Module, holder: ast.AST) -> list[ast.Name]:
-        names = (x for x in ast.walk(holder) if isinstance(x, ast.Name) and x.id == read.id)
+        names = (x for x in walk(holder) if isinstance(x, ast.Name) and x.id == read.id)
         reads = (x for x in names if isinstance(x.ctx, ast.Load))
         return [x for x in reads if home.source.lines[x.lineno - 1].strip() == text]
 
@@ -137,12 +137,12 @@ def _tests_outcome(module: Module, read: ast.Name, tests: set[Condition]) -> boo
     source = module.source
     around = (x for place in lookup(source, read.id, read) for x in source.ancestors(place.node))
     handlers = (y for x in around if isinstance(x, ast.Try) for y in x.handlers)
-    stores = (x for handler in handlers for x in ast.walk(handler) if isinstance(x, ast.Assign))
+    stores = (x for handler in handlers for x in walk(handler) if isinstance(x, ast.Assign))
     return not _tested_names(tests).isdisjoint(dotted(x.targets[0]) for x in stores)
 
 
 def _tested_names(tests: set[Condition]) -> set[str]:
-    return {dotted(x) or "" for test, *_ in tests for x in ast.walk(test)} - {"", "self"}
+    return {dotted(x) or "" for test, *_ in tests for x in walk(test)} - {"", "self"}
 
 
 def _slips_through(module: Module, steps: list[Step], binders: set[Step]) -> bool:

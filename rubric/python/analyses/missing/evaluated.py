@@ -58,7 +58,7 @@ def _of_field(cls: Class, field: ast.AnnAssign) -> Reader | None:
     if not is_model or is_private or marker == "ClassVar" or maker == "sqlmodel.Relationship":
         return None
     is_rebuilt = any(module.project.index.files_with(word, cls.name) for word in _REBUILDERS)
-    is_generic = any(module.project.index.matching(x, r"\b[a-z_]+\.WORD\(") for x in _REBUILDERS)
+    is_generic = any(module.project.index.has_match(x, r"\b[a-z_]+\.WORD\(") for x in _REBUILDERS)
     return None if is_rebuilt or is_generic else Reader("pydantic")
 
 

@@ -23,6 +23,7 @@ from rubric.python.syntax.nodes import (
     Function,
     is_generator,
     start_of,
+    walk,
     walk_body,
 )
 
@@ -56,7 +57,7 @@ def _edited_classes(side: Side) -> list[Class]:
 
 
 def _runs_at_construction(cls: Class, method: Function) -> bool:
-    nodes = (x for binding in cls.body.get("__init__", ()) for x in ast.walk(binding.node))
+    nodes = (x for binding in cls.body.get("__init__", ()) for x in walk(binding.node))
     return method.name == "__init__" or any(getattr(x, "attr", "") == method.name for x in nodes)
 
 

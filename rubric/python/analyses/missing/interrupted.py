@@ -21,7 +21,7 @@ from rubric.python.semantic.logs import is_log_call
 from rubric.python.semantic.project import Module
 from rubric.python.semantic.resolution import called_name
 from rubric.python.semantic.types import EVERYDAY_NAMES
-from rubric.python.syntax.nodes import FUNCTIONS, TRIES, last_word, walk_body
+from rubric.python.syntax.nodes import FUNCTIONS, TRIES, last_word, walk, walk_body
 
 _OUTSIDE_WORLD = (
     *("builtins.open", "subprocess.", "socket.", "sqlite3.", "urllib.request.", "smtplib."),
@@ -91,7 +91,7 @@ def _is_vouched_for(module: Module, read: ast.Name, statement: ast.AST) -> bool:
     """Tell whether the read waits on a flag that the `try` sets, or on what was raised."""
     source = module.source
     tests = (x.test for x in conditions(module, read) if statement in source.ancestors(x.test))
-    names = (x for test in tests for x in ast.walk(test) if isinstance(x, ast.Name))
+    names = (x for test in tests for x in walk(test) if isinstance(x, ast.Name))
     return any(
         statement in source.ancestors(binding.node)
         for name in names

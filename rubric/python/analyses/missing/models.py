@@ -10,7 +10,7 @@ from rubric.python.semantic.fields import Field, fields
 from rubric.python.semantic.project import Module
 from rubric.python.semantic.resolution import called_name
 from rubric.python.semantic.signatures import Signature
-from rubric.python.syntax.nodes import argument, last_word
+from rubric.python.syntax.nodes import argument, last_word, walk
 
 # With any of these, a field may get its value under another name, or from code.
 _FILLERS = regex(r"alias|(?:model|root)_validator|__(?:init|new|init_subclass)__")
@@ -22,7 +22,7 @@ def model_signature(cls: Class) -> Signature | None:
     if not (found := _model_fields(cls)):
         return None
     classes = cls.project_mro
-    words = (x for base in classes for node in ast.walk(base.node) for x in _spelled(node))
+    words = (x for base in classes for node in walk(base.node) for x in _spelled(node))
     is_configured = any(
         isinstance(x.value, ast.Name | ast.Attribute)
         for base in classes
@@ -53,7 +53,7 @@ def _has_no_hidden_default(field: Field) -> bool:
     if not field.annotation or qualifier(field.module, field.annotation) == "Annotated":
         return False
     forms = annotation(field.module, field.annotation)
-    is_spelled_here = all(x.head and x.head.node in ast.walk(field.annotation) for x in forms)
+    is_spelled_here = all(x.head and x.head.node in walk(field.annotation) for x in forms)
     return is_spelled_here and not any(x.name in (ANY, NONE, "") for x in forms)
 
 

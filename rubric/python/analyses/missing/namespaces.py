@@ -35,7 +35,7 @@ def unfilled_options(module: Module) -> Iterator[tuple[ast.Attribute, set[str]]]
             and _is_parsed(module, read.value)
             and not re.search(_SETS_BY_NAME.replace("WORD", read.value.id), text)
             and not _lends_a_parser(module)
-            and not module.project.index.matching(read.attr, r"\.WORD\s*(?::[^=\n]*)?=(?!=)")
+            and not module.project.index.has_match(read.attr, r"\.WORD\s*(?::[^=\n]*)?=(?!=)")
             and not is_guarded(module, read, AttributeError, read.attr)
         ):
             yield read, filled

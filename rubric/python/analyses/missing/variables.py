@@ -114,7 +114,7 @@ def is_provided(module: Module, name: str) -> bool:
 
 @memoized
 def _is_made_builtin(project: Project, name: str) -> bool:
-    if name.endswith(("_", "gettext")) and project.index.matching("install", _INSTALLS_GETTEXT):
+    if name.endswith(("_", "gettext")) and project.index.has_match("install", _INSTALLS_GETTEXT):
         return True
 
     assigns = r"builtins?(?:__)?(?:\.WORD|(?:\.__dict__)?\[[\"']WORD[\"']\])\s*=[^=]"

@@ -18,7 +18,15 @@ from rubric.python.semantic.calls import callee
 from rubric.python.semantic.project import Located, Module
 from rubric.python.semantic.resolution import called_name
 from rubric.python.semantic.values import UNKNOWN, Given, constant, origins
-from rubric.python.syntax.nodes import Function, defaults, dotted, last_word, parameters, walk_body
+from rubric.python.syntax.nodes import (
+    Function,
+    defaults,
+    dotted,
+    last_word,
+    parameters,
+    walk,
+    walk_body,
+)
 
 
 class Cycle(ABC):
@@ -130,7 +138,7 @@ class Loop(Cycle):
     def _items(self) -> list[Any]:
         assert isinstance(self.node, ast.For)
         if entry := self.generator:
-            nodes = ast.walk(entry.function)
+            nodes = walk(entry.function)
             yielded = [x.value for x in nodes if isinstance(x, ast.Yield) and x.value]
             return [value_of(Frame(entry.module, entry.given), x, {}) for x in yielded]
         if called_name(self.frame.module, self.node.iter) in libraries.ENDLESS_ITERATORS:
@@ -143,7 +151,7 @@ class Loop(Cycle):
         if self._has_deadline or isinstance(self.node, ast.While):
             return self._has_deadline
         if entry := self.generator:
-            nodes = list(ast.walk(entry.function))
+            nodes = walk(entry.function)
             endless = any(
                 isinstance(x, ast.While) and constant(module, x.test) is True for x in nodes
             )

@@ -30,7 +30,7 @@ from rubric.python.semantic.known_exceptions import package_of
 from rubric.python.semantic.project import Located, Module
 from rubric.python.semantic.resolution import external_name
 from rubric.python.semantic.values import UNKNOWN, Given, constant, is_changed_in_place, traced
-from rubric.python.syntax.nodes import children, dotted
+from rubric.python.syntax.nodes import children, dotted, walk
 
 _MOST_NODES = 120
 _LONGEST_RANGE = 1000
@@ -59,7 +59,7 @@ def value_of(frame: Frame, node: ast.AST, variables: Variables) -> Any:
 def tells_statuses_apart(module: Module, code: ast.AST) -> bool:
     members = (*libraries.STATUS_ATTRIBUTES, *libraries.STATUS_FLAGS)
     named = (
-        x.attr if isinstance(x, ast.Attribute) else getattr(x, "value", "") for x in ast.walk(code)
+        x.attr if isinstance(x, ast.Attribute) else getattr(x, "value", "") for x in walk(code)
     )
     return any(name in members for name in named)
 

@@ -12,7 +12,7 @@ from rubric.python.semantic.logs import is_log_call
 from rubric.python.semantic.project import Located, Module
 from rubric.python.semantic.resolution import called_name
 from rubric.python.semantic.values import MUTATORS, Given, origins
-from rubric.python.syntax.nodes import FUNCTIONS, is_generator, last_word, walk_body
+from rubric.python.syntax.nodes import FUNCTIONS, is_generator, last_word, walk, walk_body
 
 _HARMLESS = (*libraries.LOCAL_PACKAGES, *libraries.CLIENTS, "time", "math", "datetime", "logging")
 _STREAMS = ("builtins.open", "io.open", "io.BytesIO", "io.StringIO")
@@ -107,7 +107,7 @@ def _hands_back(module: Module, nodes: list[ast.AST]) -> bool:
 def spent_body(cycle: Located, requests: Iterable[Request], given: Given) -> Located | None:
     """Return a request whose body is a stream that is opened once, before the first attempt."""
     module, node = cycle
-    inside = set(ast.walk(node))
+    inside = set(walk(node))
     if any(last_word(x) in ("seek", "reset", "rewind") for x in inside):
         return None
     for request in (x for x in requests if x.place.node in inside):
@@ -127,7 +127,7 @@ def _is_read_once(made: Located) -> bool:
     if called_name(*made) != "aiohttp.FormData":
         return called_name(*made) in _STREAMS
     scope = made.module.source.enclosing_function(made.node) or made.node
-    return any(isinstance(x, ast.keyword) and x.arg == "filename" for x in ast.walk(scope))
+    return any(isinstance(x, ast.keyword) and x.arg == "filename" for x in walk(scope))
 
 
 def _streams_in(body: Located, given: Given, depth: int = 3) -> list[Located]:

@@ -16,7 +16,7 @@ from rubric.python.semantic.known_exceptions import package_of
 from rubric.python.semantic.project import Located, Module, imported_paths
 from rubric.python.semantic.resolution import called_name, external_name
 from rubric.python.semantic.values import UNKNOWN, Given, constant, origins
-from rubric.python.syntax.nodes import argument, last_word
+from rubric.python.syntax.nodes import argument, last_word, walk
 
 _SENDERS = (*VERBS, *GENERIC_SENDERS)
 _SDK_IMPORT = regex(rb"(?:import|from) (?:openai|anthropic|groq|boto3)\b")
@@ -159,7 +159,7 @@ def _members_read(module: Module, call: ast.Call) -> frozenset[tuple[str, str]]:
 def _members_in(module: Module, scope: ast.AST) -> frozenset[tuple[str, str]]:
     return frozenset(
         (node.value.id, node.attr)
-        for node in ast.walk(scope)
+        for node in walk(scope)
         if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name)
     )
 

@@ -12,7 +12,7 @@ from rubric.python.analyses.retries.arguments import GivenPairs, passed
 from rubric.python.analyses.retries.description import Request
 from rubric.python.semantic.project import Located, Module
 from rubric.python.semantic.values import UNKNOWN, Given, origins
-from rubric.python.syntax.nodes import FUNCTIONS, children, dotted
+from rubric.python.syntax.nodes import FUNCTIONS, children, dotted, walk
 
 _MOST_NODES = 400
 
@@ -80,7 +80,7 @@ def _scope(place: Located) -> ast.AST:
 def _edits(module: Module, holder: ast.AST) -> list[tuple[str, Located]]:
     """Return what `headers[name] = ...` or `headers.update(...)` puts into each variable."""
     found = []
-    for node in ast.walk(holder) if isinstance(holder, (*FUNCTIONS, ast.ClassDef)) else ():
+    for node in walk(holder) if isinstance(holder, (*FUNCTIONS, ast.ClassDef)) else ():
         match node:
             case ast.Subscript(ctx=ast.Store(), value=owner, slice=key):
                 added: list[ast.AST] = [key]

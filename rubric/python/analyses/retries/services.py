@@ -16,6 +16,7 @@ from rubric.python.syntax.nodes import (
     last_word,
     parameters,
     returned_values,
+    walk,
     walk_body,
 )
 
@@ -106,7 +107,7 @@ def only_asks_if_up(cycle: Located, requests: Sequence[Request], succeeded: list
     replies = {dotted(x.targets[0]) for x in holders if isinstance(x, ast.Assign)}
     replies |= {dotted(name) for x in holders if (name := getattr(x, "optional_vars", None))}
     scope = module.source.enclosing_function(node) or module.source.tree
-    reads = [x for x in ast.walk(scope) if isinstance(x, ast.Name) and x.id in replies]
+    reads = [x for x in walk(scope) if isinstance(x, ast.Name) and x.id in replies]
     uses = {
         getattr(module.source.parent(x), "attr", "") for x in reads if isinstance(x.ctx, ast.Load)
     }

@@ -15,7 +15,7 @@ from rubric.python.semantic.bindings import owner_of
 from rubric.python.semantic.project import Located, Module, imported_paths
 from rubric.python.semantic.resolution import called_name
 from rubric.python.semantic.values import UNKNOWN, constant, origins
-from rubric.python.syntax.nodes import argument, dotted, last_word
+from rubric.python.syntax.nodes import argument, dotted, last_word, walk
 
 
 @memoized
@@ -42,7 +42,7 @@ def _is_used(module: Module, call: ast.Call) -> bool:
     match next(x for x in source.ancestors(call) if isinstance(x, ast.stmt)):
         case ast.Assign([ast.Name(name)]) | ast.AnnAssign(ast.Name(name)):
             scope = owner_of(source, name, call)
-            reads = (x for x in ast.walk(scope) if isinstance(x, ast.Name) and x.id == name)
+            reads = (x for x in walk(scope) if isinstance(x, ast.Name) and x.id == name)
             if isinstance(scope, ast.ClassDef) or any(isinstance(x.ctx, ast.Load) for x in reads):
                 return True
             if scope is not source.tree:

@@ -35,7 +35,15 @@ from rubric.python.semantic.logs import is_log_call
 from rubric.python.semantic.project import Located, Module
 from rubric.python.semantic.resolution import called_name, external_name
 from rubric.python.semantic.values import MUTATORS, origins
-from rubric.python.syntax.nodes import FUNCTIONS, argument, dotted, last_word, parameters, walk_body
+from rubric.python.syntax.nodes import (
+    FUNCTIONS,
+    argument,
+    dotted,
+    last_word,
+    parameters,
+    walk,
+    walk_body,
+)
 
 ITEM = "the loop's item"
 """Stands among a value's variables for the target of a `for` loop."""
@@ -237,7 +245,7 @@ def _is_readable(
 
 @memoized
 def _may_sleep(module: Module, function: ast.AST) -> bool:
-    return any("sleep" in last_word(node) for node in ast.walk(function))
+    return any("sleep" in last_word(node) for node in walk(function))
 
 
 def _bound(frame: Frame, call: ast.Call, entry: Entry, path: Path) -> dict[str | ast.AST, Any]:

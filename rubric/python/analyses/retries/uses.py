@@ -31,7 +31,7 @@ from rubric.python.semantic.classes import Class
 from rubric.python.semantic.project import Located, Module
 from rubric.python.semantic.resolution import external_name
 from rubric.python.semantic.values import UNKNOWN, Given, constant, traced
-from rubric.python.syntax.nodes import FUNCTIONS, Function, dotted, last_word, parameters
+from rubric.python.syntax.nodes import FUNCTIONS, Function, dotted, last_word, parameters, walk
 
 _CALL_OF_CALL = regex(r"\) *\(")
 
@@ -110,9 +110,7 @@ def _overriding(module: Module) -> Iterator[Retry]:
 def _with_methods(
     module: Module, cycle: LoopNode | Function, methods: dict[str, Located]
 ) -> Iterator[Retry]:
-    hooks = (
-        x for x in ast.walk(cycle) if isinstance(x, ast.Attribute) and dotted(x.value) == "self"
-    )
+    hooks = (x for x in walk(cycle) if isinstance(x, ast.Attribute) and dotted(x.value) == "self")
     given: Given = {hook: methods[hook.attr] for hook in hooks if hook.attr in methods}
     if given and (retry := describe(cycle_at(module, cycle, given))):
         use = next(iter(given.values()))
@@ -130,7 +128,7 @@ def _body_of(frame: Frame, body: list[ast.stmt], simulation: Simulation) -> list
 
 def _is_factory(entry: Entry) -> bool:
     """A function that returns a decorator is read where that is applied."""
-    inner = [x for x in ast.walk(entry.function) if isinstance(x, FUNCTIONS)][1:]
+    inner = [x for x in walk(entry.function) if isinstance(x, FUNCTIONS)][1:]
     return any(isinstance(x, FUNCTIONS) for outer in inner for x in outer.body)
 
 

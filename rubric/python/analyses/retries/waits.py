@@ -13,7 +13,7 @@ from rubric.python.analyses.retries.paths import Path
 from rubric.python.semantic.logs import is_log_call
 from rubric.python.semantic.project import Located
 from rubric.python.semantic.resolution import called_name
-from rubric.python.syntax.nodes import walk_body
+from rubric.python.syntax.nodes import walk, walk_body
 
 Repeated = Mapping[Outcome, list[Path]]
 _OUT_OF_SIGHT = Trait.FOREIGN | Trait.RETRY_AFTER | Trait.FAILURE
@@ -70,7 +70,7 @@ def last_wait(cycle: Cycle, repeated: Repeated, waits: tuple[Wait, ...]) -> Loca
     # An endless loop is left by a test in its body, such as of a deadline.
     if isinstance(header, ast.Constant):
         return None
-    in_header = set(ast.walk(header)) if header else set()
+    in_header = set(walk(header)) if header else set()
     growing = {wait.place for wait in waits if wait.grows}
     paths = [path for paths in repeated.values() for path in paths if path.waits]
     for path in paths:

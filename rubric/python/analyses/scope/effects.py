@@ -12,7 +12,7 @@ from rubric.python.semantic.flow.conditions import is_reachable
 from rubric.python.semantic.logs import is_log_call
 from rubric.python.semantic.project import Module, project_of
 from rubric.python.syntax.definitions import node_of, syntax_of
-from rubric.python.syntax.nodes import FUNCTIONS, last_word, walk_body
+from rubric.python.syntax.nodes import FUNCTIONS, last_word, walk, walk_body
 from rubric.scope.analysis import Step
 
 _MAY_ACT = (ast.Call, ast.Await, ast.Yield, ast.YieldFrom, ast.NamedExpr)
@@ -44,7 +44,7 @@ def _imports_nothing_used(module: Module, node: ast.AST) -> bool:
 
 
 def _does_nothing(module: Module, edit: Edit, node: ast.AST) -> bool:
-    parts = list(ast.walk(node))
+    parts = walk(node)
     if any(isinstance(part, ast.Yield | ast.YieldFrom) for part in parts):
         return False
     if not is_reachable(module, node):
@@ -65,7 +65,7 @@ def _does_nothing(module: Module, edit: Edit, node: ast.AST) -> bool:
 
 def _is_unread(edit: Edit, name: str) -> bool:
     new = syntax_of(edit.sides[0])
-    names = (x for node in new.nodes for x in ast.walk(node) if isinstance(x, ast.Name))
+    names = (x for node in new.nodes for x in walk(node) if isinstance(x, ast.Name))
     read = {x.id for x in names if isinstance(x.ctx, ast.Load)}
     is_plain = name in new.local_names and not name.startswith("__")
     shared = any(isinstance(node_of(x), ast.Nonlocal) for x in new.statements)
@@ -83,7 +83,7 @@ def dropped_steps(context: Context, edit: Edit) -> Iterator[Step]:
         return
     calls = [x for s in edit.written for x in walk_body(node_of(s)) if isinstance(x, ast.Call)]
     helpers = filter(None, (callee(new, call) for call in calls))
-    reached = {last_word(node) for helper in helpers for node in ast.walk(helper.function)}
+    reached = {last_word(node) for helper in helpers for node in walk(helper.function)}
     yield from (Step(x, _verb(node_of(x)), word) for x, word in steps if word not in reached)
 
 

@@ -74,10 +74,10 @@ def is_called_by_original(context: Context, edit: Edit) -> bool:
         imported = rf"\b{module}(?:\.| import .*\b){edit.name}\b"
         old_text = context.change.before.text(edit.file.old_path or "") or ""
         called = re.search(rf"(?<![\w.])(?<!def ){edit.name}\(", old_text)
-        return bool(called or original.matching(edit.name, imported))
+        return bool(called or original.has_match(edit.name, imported))
     # A visitor builds the names of its methods, as in `f"visit_{kind}"`.
     prefix = edit.name.rpartition("_")[0]
-    if prefix and original.matching(f"{prefix}_", r"['\"]WORD[%{'\"]"):
+    if prefix and original.has_match(f"{prefix}_", r"['\"]WORD[%{'\"]"):
         return True
     owners = [x for x in edit.new.neighbours.values() if (x.kind, x.name) == ("class", edit.owner)]
     home = project_of(context.after).module(edit.path)
@@ -93,4 +93,4 @@ def is_called_by_original(context: Context, edit: Edit) -> bool:
         use = rf"(?:\.|def ){edit.name}\("
     else:
         return True
-    return bool(original.matching(edit.name, use))
+    return bool(original.has_match(edit.name, use))

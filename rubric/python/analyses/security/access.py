@@ -26,6 +26,7 @@ from rubric.python.syntax.nodes import (
     last_word,
     returned_values,
     statements_in,
+    walk,
     walk_body,
 )
 
@@ -135,7 +136,7 @@ def declarations(holder: ast.AST) -> Iterator[ast.expr]:
         lists += [x for x in body if isinstance(x, ast.Assign | ast.AnnAssign | ast.Expr)]
     for outer in lists:
         is_list = re.search(r"permission_classes|decorator", words_of(outer))
-        for node in ast.walk(outer):
+        for node in walk(outer):
             if isinstance(node, ast.Call) and last_word(node) in ("Depends", "Security"):
                 yield from node.args[:1]
             elif is_list and isinstance(node, ast.List | ast.Tuple):
@@ -149,11 +150,11 @@ def _declared(module: Module, node: ast.expr, depth: int) -> Iterator[Guard]:
     inner: list[Guard] = []
     match resolve(module, named):
         case Located(home, ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef() as made):
-            parts = (x for x in ast.walk(made) if isinstance(x, DEFINITIONS)) if depth else ()
+            parts = (x for x in walk(made) if isinstance(x, DEFINITIONS)) if depth else ()
             if isinstance(made, FUNCTIONS) or not isinstance(module.source.parent(node), ast.arg):
                 inner = [x for part in parts for x in _guards(home, part, frozenset(), depth - 1)]
         case Located(home, ast.expr() as alias) if depth:
-            calls = (x for x in ast.walk(alias) if isinstance(x, ast.Call))
+            calls = (x for x in walk(alias) if isinstance(x, ast.Call))
             for call in calls:
                 target = call.args[0] if last_word(call) == "Depends" and call.args else call
                 inner += _declared(home, target, depth - 1)
@@ -197,7 +198,7 @@ def _skips_signature(module: Module, call: ast.Call) -> bool:
         isinstance(key, ast.Constant)
         and key.value == "verify_signature"
         and constant(module, value) is False
-        for options in ast.walk(call)
+        for options in walk(call)
         if isinstance(options, ast.Dict)
         for key, value in zip(options.keys, options.values, strict=True)
     )
@@ -233,9 +234,9 @@ def _refusal(module: Module, statement: ast.stmt) -> Iterator[Guard]:
     elif refuses and "is_authenticated" in code and not _ABOUT_RIGHTS.search(code):
         kind = "login"
     elif denies or (refuses and _RIGHTS.search(code) and "user" in code):
-        compares = any(isinstance(node, ast.NotEq | ast.Eq) for node in ast.walk(test))
+        compares = any(isinstance(node, ast.NotEq | ast.Eq) for node in walk(test))
         is_anonymous = "401" in answer or not (
-            compares or any(isinstance(x, ast.Call) for x in ast.walk(test))
+            compares or any(isinstance(x, ast.Call) for x in walk(test))
         )
         kind = "login" if is_anonymous and not _ABOUT_RIGHTS.search(code) else "permission"
     else:
@@ -255,7 +256,7 @@ def _only_names_cases(function: ast.AST | None) -> bool:
 
 def _tests_path_prefix(module: Module, test: ast.expr) -> bool:
     tested = (
-        x.value for x in ast.walk(test) if isinstance(x, ast.Attribute) and x.attr == "startswith"
+        x.value for x in walk(test) if isinstance(x, ast.Attribute) and x.attr == "startswith"
     )
     path = Mark.JOINED | Mark.RESOLVED | Mark.PATHLIKE
     return any(
@@ -266,7 +267,7 @@ def _tests_path_prefix(module: Module, test: ast.expr) -> bool:
 
 def _answers_to(module: Module, test: ast.expr) -> Iterator[ast.expr]:
     """Yield what the variables in a test were given, and what the helpers in it return."""
-    for node in ast.walk(test):
+    for node in walk(test):
         is_flag = isinstance(module.source.parent(node), ast.If | ast.UnaryOp | ast.BoolOp)
         if is_flag and isinstance(node, ast.Name):
             yield from filter(None, (binding.value for binding in reaching(module, node)))

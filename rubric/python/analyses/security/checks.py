@@ -24,7 +24,7 @@ from rubric.python.analyses.security.taint import Mark
 from rubric.python.semantic.project import Module
 from rubric.python.semantic.resolution import called_name, external_name
 from rubric.python.semantic.values import constant, origins
-from rubric.python.syntax.nodes import argument
+from rubric.python.syntax.nodes import argument, walk
 
 _SEPARATORS = frozenset(("os.sep", "os.path.sep", "posixpath.sep"))
 _WRAPPERS = PATH_TYPES | {"builtins.str"}
@@ -81,9 +81,9 @@ def host_checks(module: Module, statement: ast.AST) -> list[Safeguard]:
         return []
     scope = module.source.enclosing_function(statement) or statement
     value = getattr(statement, "test", None) or getattr(statement, "value", None)
-    calls = (x for x in ast.walk(value) if isinstance(x, ast.Call)) if value else ()
+    calls = (x for x in walk(value) if isinstance(x, ast.Call)) if value else ()
     urls = [x.args[0] for x in calls if x.args and called_name(module, x) in URL_PARSERS]
-    fields = (getattr(x, "attr", "") for x in ast.walk(scope)) if urls else ()
+    fields = (getattr(x, "attr", "") for x in walk(scope)) if urls else ()
     is_read = not {"hostname", "netloc", "host"}.isdisjoint(fields)
     return [Safeguard(url, Mark.URL_SAFE) for url in urls if is_read]
 

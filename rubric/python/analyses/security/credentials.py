@@ -15,7 +15,7 @@ from rubric.python.semantic.project import Module, changed_modules, project_of
 from rubric.python.semantic.resolution import called_name
 from rubric.python.semantic.values import origins
 from rubric.python.syntax.bodies import strings_and_comments
-from rubric.python.syntax.nodes import defaults, given_values, last_word
+from rubric.python.syntax.nodes import defaults, given_values, last_word, walk
 from rubric.python.syntax.parsing import Unparsed
 from rubric.python.syntax.source import Source
 from rubric.secrets.credentials import FORMATS, looks_made_up, secret_in, secrets_in_text
@@ -59,7 +59,7 @@ def _is_real_in_test(module: Module, found: _Found) -> bool:
     if (function := source.enclosing_function(found.node)) is None:
         return not any(isinstance(x, ast.Call) for x in source.ancestors(found.node))
     # Inside a test, only a key that is handed to a provider's client is likely to work.
-    for call in (x for x in ast.walk(function) if isinstance(x, ast.Call)):
+    for call in (x for x in walk(function) if isinstance(x, ast.Call)):
         library = (called_name(module, call) or "os").partition(".")[0]
         if library not in (*sys.stdlib_module_names, "pytest", "mock"):
             given = (x.node for value in given_values(call) for x in origins(module, value))

@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from rubric.facts.weaknesses import ABOUT_A_SECRET, names_secret, vocabulary, words_in
 from rubric.model.context import Side, memoized
@@ -30,7 +30,15 @@ from rubric.python.semantic.resolution import called_name, external_name
 from rubric.python.semantic.search import given_by_callers
 from rubric.python.semantic.types import Instance
 from rubric.python.semantic.values import origins
-from rubric.python.syntax.nodes import dotted, given_values, last_word, returned_values, walk_body
+from rubric.python.syntax.nodes import (
+    Function,
+    dotted,
+    given_values,
+    last_word,
+    returned_values,
+    walk,
+    walk_body,
+)
 
 _SERVERS = vocabulary("database db postgres postgresql mysql redis mongo mongodb amqp broker")
 _SHOW_WHOLE = frozenset(
@@ -85,8 +93,13 @@ def _log_calls(module: Module) -> Iterator[ast.Call]:
             yield call
 
 
-def _shown(module: Module, node: ast.AST, depth: int) -> Iterator[str]:
-    """Yield the names of the secrets that are whole in a value's text."""
+@memoized
+def _shown(module: Module, node: ast.AST, depth: int) -> list[str]:
+    """Name the first secret that is whole in a value's text, if there is one."""
+    return list(islice(_secrets_in(module, node, depth), 1))
+
+
+def _secrets_in(module: Module, node: ast.AST, depth: int) -> Iterator[str]:
 
     def inside(*nodes: ast.AST | None) -> Iterator[str]:
         return (x for inner in nodes if inner for x in _shown(module, inner, depth - 1))
@@ -209,23 +222,30 @@ def _secret_field(module: Module, node: ast.expr) -> str:
                 assert field.annotation
                 forms = annotation(field.module, field.annotation)
                 declared = field.module.source.parent(field.annotation) or field.annotation
-                options = {x.arg for x in ast.walk(declared) if isinstance(x, ast.keyword)}
+                options = {x.arg for x in walk(declared) if isinstance(x, ast.keyword)}
                 if "repr" not in options and any(x.name == "builtins.str" for x in forms):
                     return f"{name_of(node)}.{field.name}"
     return ""
 
 
+@memoized
+def _secret_look_ups(module: Module, function: Function) -> list[ast.expr]:
+    found = (x for x in walk_body(*function.body) if isinstance(x, ast.Subscript | ast.Call))
+    return [x for x in found if names_secret(name_of(x))]
+
+
+@memoized
 def _secret_item(module: Module, node: ast.expr) -> str:
     """A mapping holds a secret if code takes one out of it, in the block that logs it."""
     function = module.source.enclosing_function(node)
     if not function or not isinstance(node, ast.Name) or _is_scrubbed(module, node):
         return ""
-    for item in walk_body(*function.body):
+    for item in _secret_look_ups(module, function):
         match item:
             case (
                 ast.Subscript(value=ast.Name() as owner, ctx=ast.Load())
                 | ast.Call(func=ast.Attribute(value=ast.Name() as owner, attr="get"))
-            ) if owner.id == node.id and names_secret(name_of(item)):
+            ) if owner.id == node.id:
                 taken, logged = ({y.test for y in conditions(module, x)} for x in (item, node))
                 is_alike = reaching(module, owner) == reaching(module, node)
                 is_failure = any(
@@ -246,7 +266,7 @@ def _is_credential_token(module: Module, node: ast.expr) -> bool:
     owner = module.source.enclosing_class(node) if isinstance(node, ast.Attribute) else None
     scope = owner or module.source.enclosing_function(node) or node
     rows = (
-        pieces(module, x) or [] for x in ast.walk(scope) if isinstance(x, ast.JoinedStr | ast.BinOp)
+        pieces(module, x) or [] for x in walk(scope) if isinstance(x, ast.JoinedStr | ast.BinOp)
     )
     return any(
         before in ("Bearer ", "Token ") and dotted(slot.value) == dotted(node)
@@ -313,7 +333,7 @@ def _is_whole(module: Module, node: ast.expr) -> bool:
 def _is_masked_by_type(module: Module, node: ast.Attribute) -> bool:
     """pydantic's `SecretStr` prints as stars."""
     return bool(
-        module.project.index.matching(node.attr, r"\bWORD: [\w\[. ]*(?:Secret(?:Str|Bytes)|bool)")
+        module.project.index.has_match(node.attr, r"\bWORD: [\w\[. ]*(?:Secret(?:Str|Bytes)|bool)")
     )
 
 
@@ -333,7 +353,7 @@ def _put_into(module: Module, node: ast.expr, depth: int) -> Iterator[str]:
 def _is_scrubbed(module: Module, node: ast.expr) -> bool:
     """Tell whether a secret's entry is taken out of a mapping, or overwritten, on the way here."""
     function = module.source.enclosing_function(node)
-    for inner in ast.walk(function) if function and isinstance(node, ast.Name) else ():
+    for inner in walk(function) if function and isinstance(node, ast.Name) else ():
         match inner:
             case (
                 ast.Call(func=ast.Attribute(value=owner, attr="pop"))

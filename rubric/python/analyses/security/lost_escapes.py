@@ -12,7 +12,7 @@ from rubric.python.semantic.edits import edits_in, functions_of, is_written, mod
 from rubric.python.semantic.logs import is_log_call
 from rubric.python.semantic.project import Located, Module
 from rubric.python.semantic.resolution import called_name
-from rubric.python.syntax.nodes import Function, last_word
+from rubric.python.syntax.nodes import Function, last_word, walk
 
 _ESCAPING = regex(r"escape(?!d)|quote_(?:ident|name)|saniti[sz]e|secure_filename")
 _MASKING = regex(r"redact|mask|scrub")
@@ -51,12 +51,12 @@ def _may_protect(line: str) -> bool:
 
 
 def _lost_in(before: Module, old: Function, after: Module, new: Function) -> Iterator[LostEscape]:
-    written = (x for x in ast.walk(new) if isinstance(x, ast.stmt) and is_written(after, x))
+    written = (x for x in walk(new) if isinstance(x, ast.stmt) and is_written(after, x))
     statements = {ast.unparse(x): x for x in written if not hasattr(x, "body")}
-    for statement in (x for x in ast.walk(old) if isinstance(x, ast.stmt)):
+    for statement in (x for x in walk(old) if isinstance(x, ast.stmt)):
         if hasattr(statement, "body") or not is_written(before, statement):
             continue
-        calls = [x for x in ast.walk(statement) if isinstance(x, ast.Call) and _protects(before, x)]
+        calls = [x for x in walk(statement) if isinstance(x, ast.Call) and _protects(before, x)]
         text = ast.unparse(statement)
         for call in calls:
             text = text.replace(ast.unparse(call), ast.unparse(call.args[0]))
@@ -70,7 +70,7 @@ def _bare_read(statement: ast.stmt, after: Module, new: Function) -> ast.Name | 
     """For a lost `x = escape(x)`, return the last read of `x` that the patch leaves as it was."""
     match statement:
         case ast.Assign([ast.Name(name)], ast.Call(args=[ast.Name(given), *_])) if name == given:
-            uses = [x for x in ast.walk(new) if isinstance(x, ast.Name) and x.id == name]
+            uses = [x for x in walk(new) if isinstance(x, ast.Name) and x.id == name]
             reads = (x for x in uses if isinstance(x.ctx, ast.Load))
             if not any(is_written(after, x) for x in uses):
                 return max(reads, key=lambda x: x.lineno, default=None)

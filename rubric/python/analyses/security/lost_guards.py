@@ -37,6 +37,7 @@ from rubric.python.syntax.nodes import (
     last_word,
     returned_values,
     statements_in,
+    walk,
     walk_body,
 )
 from rubric.task import task_of
@@ -130,7 +131,7 @@ def _is_hook(holder: ast.AST) -> bool:
 
 
 def _called_names(holder: ast.AST) -> frozenset[str]:
-    nodes = ast.walk(holder) if isinstance(holder, FUNCTIONS) else ()
+    nodes = walk(holder) if isinstance(holder, FUNCTIONS) else ()
     return frozenset(last_word(node) for node in nodes if isinstance(node, ast.Call))
 
 
@@ -186,7 +187,7 @@ def _went_with_work(guard: Guard, before: Located, after: Located) -> bool:
         case ast.Assign([ast.Name(name) as held]) | ast.AnnAssign(ast.Name(name) as held) if (
             not has_word(_CALLER, held)
         ):
-            calls = (x.func for x in ast.walk(before.node) if isinstance(x, ast.Call))
+            calls = (x.func for x in walk(before.node) if isinstance(x, ast.Call))
             is_tool = any(dotted(getattr(x, "value", x)) == name for x in calls)
             return is_tool and _work_of(before).isdisjoint(_work_of(after))
     return False
@@ -210,7 +211,7 @@ def _only_redirects(holder: ast.AST) -> bool:
         and all(
             isinstance(x, ast.Assign)
             and isinstance(x.targets[0], ast.Name)
-            and not any(isinstance(part, ast.Call) for part in ast.walk(x))
+            and not any(isinstance(part, ast.Call) for part in walk(x))
             for x in others
         )
     )
@@ -219,7 +220,7 @@ def _only_redirects(holder: ast.AST) -> bool:
 def _lies_deeper(guard: Guard, after: Located) -> bool:
     """Tell whether a helper's guard still runs, one call further down."""
     module, holder = after
-    calls = (x for x in ast.walk(holder) if isinstance(x, ast.Call))
+    calls = (x for x in walk(holder) if isinstance(x, ast.Call))
     helpers = filter(None, (callee(module, call) for call in calls))
     inner = (x for helper in helpers for x in guards_of(helper.module, helper.function))
     is_inherited = isinstance(guard.node, ast.Call) and isinstance(holder, FUNCTIONS)
@@ -228,7 +229,7 @@ def _lies_deeper(guard: Guard, after: Located) -> bool:
 
 def _denials_on_failure(holder: ast.AST) -> int:
     """A test may give way to an attempt, with the same refusal in its handler."""
-    handlers = (x for x in ast.walk(holder) if isinstance(x, ast.ExceptHandler))
+    handlers = (x for x in walk(holder) if isinstance(x, ast.ExceptHandler))
     return sum(is_denial(handler.body[-1]) for handler in handlers)
 
 
@@ -292,7 +293,7 @@ def _gained_around(context: Context, after: Located) -> set[GuardKind]:
 def _new_calls(before: Located, after: Located) -> list[ast.Call]:
     if not isinstance(after.node, FUNCTIONS):
         return []
-    had = {ast.dump(node) for node in ast.walk(before.node) if isinstance(node, ast.Call)}
+    had = {ast.dump(node) for node in walk(before.node) if isinstance(node, ast.Call)}
     calls = (node for node in walk_body(*after.node.body) if isinstance(node, ast.Call))
     return [call for call in calls if ast.dump(call) not in had]
 
@@ -305,7 +306,7 @@ def _may_stand_in(module: Module, call: ast.Call, guard: Guard) -> bool:
         return True
     if guard.kind in ("signature", "constant-time") and last_word(call) in _OPENERS:
         return any(x.startswith(_AUTHENTICATING) for x in library_paths(module, call.func))
-    is_comparison = any(isinstance(node, ast.Eq | ast.NotEq) for node in ast.walk(guard.node))
+    is_comparison = any(isinstance(node, ast.Eq | ast.NotEq) for node in walk(guard.node))
     is_lookup = isinstance(module.source.parent(call), ast.Assign | ast.Attribute | ast.Await)
     return guard.kind == "permission" and is_comparison and is_lookup and has_word(_CALLER, call)
 
@@ -325,7 +326,7 @@ def _opens_path(context: Context, before: Located, after: Located) -> bool:
 
 
 def _unsafe_paths(module: Module, function: Function) -> Iterator[Taint]:
-    for call in (node for node in ast.walk(function) if isinstance(node, ast.Call)):
+    for call in (node for node in walk(function) if isinstance(node, ast.Call)):
         direct = (reach for sink in sinks_at(module, call) for reach in into_sink(sink))
         reaches = (*direct, *through_call(module, call))
         yield from (reach.taint for reach in reaches if reach.sink.kind == "path")

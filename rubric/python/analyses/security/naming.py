@@ -4,11 +4,12 @@ import ast
 from collections.abc import Iterator
 
 from rubric.facts.weaknesses import words_in
+from rubric.python.syntax.nodes import walk
 
 
 def names_in(*nodes: ast.AST) -> Iterator[str]:
     """Yield the variables, attributes, keys and numbers in some code."""
-    for node in (inner for outer in nodes for inner in ast.walk(outer)):
+    for node in (inner for outer in nodes for inner in walk(outer)):
         match node:
             case ast.Name(id=name) | ast.Attribute(attr=name):
                 yield name

@@ -21,7 +21,7 @@ from rubric.python.analyses.security.tracing import traced
 from rubric.python.semantic.calls import callee
 from rubric.python.semantic.edits import is_written
 from rubric.python.semantic.project import Project, project_of
-from rubric.python.syntax.nodes import last_word
+from rubric.python.syntax.nodes import last_word, walk
 
 _ALL_AROUND = 5
 _MOST_FILES_SAMPLED = 12
@@ -78,7 +78,7 @@ def _was_exposed(site: Site) -> bool:
 def _stands_out(kind: SinkKind, site: Site) -> bool:
     """A function that escapes its other values has forgotten this one."""
     function = site.module.source.enclosing_function(site.value)
-    slots = (x.value for x in ast.walk(function or site.value) if isinstance(x, ast.FormattedValue))
+    slots = (x.value for x in walk(function or site.value) if isinstance(x, ast.FormattedValue))
     escape = Mark.SQL_STRING if kind == "sql" else Mark.SHELL_WORD
     return any(escape in x.marks for slot in slots for x in traced(site.module, slot))
 

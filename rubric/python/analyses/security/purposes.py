@@ -16,7 +16,7 @@ from rubric.python.semantic.project import Module
 from rubric.python.semantic.resolution import called_name, external_name
 from rubric.python.semantic.routes import routes_of, web_frameworks
 from rubric.python.semantic.values import UNKNOWN, constant, origins
-from rubric.python.syntax.nodes import argument, dotted, given_values, last_word
+from rubric.python.syntax.nodes import argument, dotted, given_values, last_word, walk
 
 _PASSWORD = vocabulary("password passwd passphrase pwd pw")
 _CHALLENGE = vocabulary("nonce cnonce realm scramble challenge")
@@ -55,14 +55,14 @@ def hashes_password(module: Module, call: ast.Call) -> bool:
 
 def _follows_protocol(module: Module, call: ast.Call) -> bool:
     """A protocol fixes its hash: it mixes in the peer's challenge, or sends only a prefix."""
-    for node in ast.walk(_scope(module, call)):
+    for node in walk(_scope(module, call)):
         match node:
             case ast.Call() if last_word(node) in _DIGESTS:
                 values = (x.node for value in given_values(node) for x in origins(module, value))
                 if has_word(_CHALLENGE, node, *(x for x in values if isinstance(x, ast.expr))):
                     return True
             case ast.Subscript(value=digest, slice=ast.Slice(upper=ast.Constant(value=size))):
-                made = (x for origin in origins(module, digest) for x in ast.walk(origin.node))
+                made = (x for origin in origins(module, digest) for x in walk(origin.node))
                 if size == _RANGE_PREFIX and call in made:
                     return True
     return False
@@ -101,7 +101,7 @@ def extracts_unchecked(module: Module, call: ast.Call) -> bool:
     # From 3.14 the default filter is the safe one.
     if min(supported_versions(module.project.side, module.path), default=(3, 0)) >= (3, 14):
         return False
-    return not any(_vets_members(module, x, archive) for x in ast.walk(_scope(module, call)))
+    return not any(_vets_members(module, x, archive) for x in walk(_scope(module, call)))
 
 
 def _vets_members(module: Module, node: ast.AST, archive: ast.expr) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from rubric.python.analyses.security.access import is_denial
 from rubric.python.semantic.flow.exits import never_returns
 from rubric.python.semantic.project import Module
-from rubric.python.syntax.nodes import last_word
+from rubric.python.syntax.nodes import last_word, walk
 
 
 def refusal_in(module: Module, block: Sequence[ast.stmt]) -> ast.stmt | None:
@@ -19,7 +19,7 @@ def refusal_in(module: Module, block: Sequence[ast.stmt]) -> ast.stmt | None:
         case ast.Return(value=None | ast.Constant(value=None | False)) as last:
             return last
         case ast.Return() as last:
-            codes = (x.value for x in ast.walk(last) if isinstance(x, ast.Constant))
+            codes = (x.value for x in walk(last) if isinstance(x, ast.Constant))
             return last if is_denial(last) or any(x in (400, 404, 422) for x in codes) else None
     return None
 

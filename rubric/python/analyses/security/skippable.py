@@ -16,7 +16,14 @@ from rubric.python.semantic.flow.conditions import conditions
 from rubric.python.semantic.project import Module
 from rubric.python.semantic.resolution import called_name
 from rubric.python.semantic.values import origins
-from rubric.python.syntax.nodes import Function, given_values, last_word, returned_values, walk_body
+from rubric.python.syntax.nodes import (
+    Function,
+    given_values,
+    last_word,
+    returned_values,
+    walk,
+    walk_body,
+)
 
 _SIGNATURES = vocabulary("signature sig hmac mac")
 _PROOFS = _SIGNATURES | vocabulary("token key secret authorization auth csrf password")
@@ -61,7 +68,7 @@ def _compares_digests(module: Module, call: ast.Call) -> bool:
     is_tested = isinstance(module.source.parent(call), ast.UnaryOp) and call.args
     if not (is_tested and (called := callee(module, call))):
         return False
-    return any(called_name(called.module, x) in SIGNATURE_TESTS for x in ast.walk(called.function))
+    return any(called_name(called.module, x) in SIGNATURE_TESTS for x in walk(called.function))
 
 
 def _is_proof(taint: Taint) -> bool:
@@ -143,10 +150,10 @@ def _after(function: Function, statement: ast.stmt) -> Iterator[ast.AST]:
 
 def _demands_later(module: Module, function: Function, statement: ast.stmt, test: ast.expr) -> bool:
     """Tell whether another branch refuses the caller who sent nothing."""
-    tested = {x.id for x in ast.walk(test) if isinstance(x, ast.Name)} - {"request", "self"}
+    tested = {x.id for x in walk(test) if isinstance(x, ast.Name)} - {"request", "self"}
     for other in (x for x in walk_body(*function.body) if isinstance(x, ast.If)):
         absent = (name_of(value) for _, value in _presence_tests(other.test, False))
-        negated = (x.operand for x in ast.walk(other.test) if isinstance(x, ast.UnaryOp))
+        negated = (x.operand for x in walk(other.test) if isinstance(x, ast.UnaryOp))
         is_about = not tested.isdisjoint((*absent, *map(name_of, negated)))
         if is_about and other is not statement and refusal_in(module, other.body):
             return True

@@ -26,7 +26,7 @@ from rubric.python.semantic.resolution import called_name
 from rubric.python.semantic.routes import web_frameworks
 from rubric.python.semantic.types import Instance, annotated
 from rubric.python.semantic.values import constant
-from rubric.python.syntax.nodes import FUNCTIONS, Function, defaults, dotted, last_word
+from rubric.python.syntax.nodes import FUNCTIONS, Function, defaults, dotted, last_word, walk
 
 
 class UntrustedInput(NamedTuple):
@@ -140,7 +140,7 @@ def may_read_outside(module: Module, function: Function) -> bool:
     return any(
         (is_web and last_word(node) in ("request", *HANDLER_METHODS))
         or (isinstance(node, ast.Call) and reply_from(module, node))
-        for node in ast.walk(function)
+        for node in walk(function)
     )
 
 
@@ -200,7 +200,7 @@ def _is_injected(module: Module, function: Function, parameter: ast.arg) -> bool
     return any(
         (called_name(home, node) or "").endswith((".Depends", ".Security"))
         for home, place in places
-        for node in ast.walk(place)
+        for node in walk(place)
     )
 
 
@@ -221,7 +221,7 @@ def _declared_safety(
     if declared and _is_plain(annotation(module, declared)):
         return Mark.SAFE
     for home, place in _declarations(module, declared, default):
-        for node in ast.walk(place):
+        for node in walk(place):
             if isinstance(node, ast.keyword) and node.arg in ("pattern", "regex"):
                 pattern = constant(home, node.value)
                 if not isinstance(pattern, str):

@@ -15,6 +15,7 @@ from rubric.python.analyses.security.weakness import Weakness
 from rubric.python.semantic.flow.reaching import reaching
 from rubric.python.semantic.project import Located, changed_modules
 from rubric.python.syntax.comments import comments_matching
+from rubric.python.syntax.nodes import walk
 from rubric.python.syntax.source import Source
 
 _SUPPRESSION = re.compile(
@@ -47,10 +48,10 @@ def _weaknesses(side: Side) -> Iterator[tuple[Weakness, list[Located]]]:
     for weakness, (sink, taint, links), _ in flows(side):
         places = [Located(link.module, link.node) for link in links]
         for home, helper in taint.through:
-            places += [Located(home, x) for x in ast.walk(helper) if isinstance(x, ast.Return)]
+            places += [Located(home, x) for x in walk(helper) if isinstance(x, ast.Return)]
         # Scanners report SQL where its text is built.
         for module, node in [*places, Located(sink.module, sink.value)]:
-            for name in (x for x in ast.walk(node) if isinstance(x, ast.Name)):
+            for name in (x for x in walk(node) if isinstance(x, ast.Name)):
                 places += [Located(module, x.node) for x in reaching(module, name)]
         yield weakness, places
     for weakness in (

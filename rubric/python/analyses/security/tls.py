@@ -26,6 +26,7 @@ from rubric.python.syntax.nodes import (
     last_word,
     parameters,
     statements_in,
+    walk,
 )
 from rubric.python.syntax.source import Source
 from rubric.task import task_of
@@ -161,7 +162,7 @@ def _is_for_client(module: Module, setting: _Setting) -> bool | None:
             made = {_library(*origin) for origin in origins(module, owner)}
             if setting.name in ("verify_mode", "check_hostname"):
                 scope = source.enclosing_function(owner) or source.tree
-                words = {getattr(node, "attr", "") for node in ast.walk(scope)}
+                words = {getattr(node, "attr", "") for node in walk(scope)}
                 is_server = words & {"PROTOCOL_TLS_SERVER", "CLIENT_AUTH"}
                 return None if is_server or dotted(owner) == "self" else "ssl" in made
             if setting.name != "ssl" and made & _CLIENTS:

@@ -14,7 +14,7 @@ from rubric.python.analyses.security.taint import Mark, Taint
 from rubric.python.analyses.security.tracing import traced
 from rubric.python.semantic.calls import callee
 from rubric.python.semantic.project import Module
-from rubric.python.syntax.nodes import Function, dotted
+from rubric.python.syntax.nodes import Function, dotted, walk
 from rubric.task import squashed, task_of
 
 # These say where the request came from or went to, which is where a redirect should lead.
@@ -67,7 +67,7 @@ def in_light_of_task(reach: Reach, source: UntrustedInput) -> UntrustedInput:
     is_at_issue = asked or is_edited(module, function)
     own = {
         squashed(parameter.arg)
-        for parameter in ast.walk(function.args)
+        for parameter in walk(function.args)
         if isinstance(parameter, ast.arg)
     }
     is_named = function.name in task_of(module.project.context).words
@@ -95,13 +95,13 @@ def _unpacks(module: Module, listing: ast.AST) -> bool:
     """Tell whether the code that lists an archive takes its members' content out by hand."""
     archive = dotted(getattr(getattr(listing, "func", None), "value", listing))
     readers = {f"{archive}.{method}" for method in ("read", "open", "extractfile")}
-    nodes = ast.walk(module.source.enclosing_function(listing) or module.source.tree)
+    nodes = walk(module.source.enclosing_function(listing) or module.source.tree)
     return any(isinstance(x, ast.Call) and dotted(x.func) in readers for x in nodes)
 
 
 def _serves_as_folder(taint: Taint, function: Function) -> bool:
     module = taint.origin.module
-    joins = (x for x in ast.walk(function) if isinstance(x, ast.Call | ast.BinOp | ast.JoinedStr))
+    joins = (x for x in walk(function) if isinstance(x, ast.Call | ast.BinOp | ast.JoinedStr))
     uses = (use for join in joins for use in traced(module, join))
     is_joined_on = Mark.FOLLOWS in taint.marks
     return taint.is_folder or (

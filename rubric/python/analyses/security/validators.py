@@ -13,6 +13,7 @@ from rubric.python.syntax.nodes import (
     FUNCTIONS,
     Function,
     last_word,
+    walk,
     walk_body,
     without_call,
 )
@@ -50,7 +51,7 @@ def is_validated_first(module: Module, function: Function) -> bool:
             made = resolve(module, without_call(decorator))
             if not isinstance(made, Located):
                 return True
-            inner = (x for x in ast.walk(made.node) if isinstance(x, FUNCTIONS))
+            inner = (x for x in walk(made.node) if isinstance(x, FUNCTIONS))
             if any(may_refuse(made.module, x) for x in inner):
                 return True
     return False

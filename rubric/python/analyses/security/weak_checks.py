@@ -24,7 +24,7 @@ from rubric.python.analyses.security.weakness import Weakness
 from rubric.python.semantic.project import Module
 from rubric.python.semantic.resolution import called_name, external_name
 from rubric.python.semantic.values import constant, origins
-from rubric.python.syntax.nodes import Function, last_word, walk_body
+from rubric.python.syntax.nodes import Function, last_word, walk, walk_body
 
 _GATES = vocabulary("allowed allow allowlist whitelist trusted safe authorized permitted origin")
 _VERDICTS = vocabulary("within inside valid validate contained")
@@ -152,7 +152,7 @@ def _unresolved(
 ) -> Iterator[_Fault]:
     joined = (x for x in arriving(module, path) if Mark.JOINED | Mark.FOLLOWS in x.marks)
     is_open = any(not x.marks & (Mark.RESOLVED | Mark.NO_DOTS | Mark.DOUBTED) for x in joined)
-    resolves = any(last_word(x) in ("resolve", "realpath") for x in ast.walk(path))
+    resolves = any(last_word(x) in ("resolve", "realpath") for x in walk(path))
     if is_open and not resolves and not _is_reported(module, function):
         yield (
             test,
@@ -239,7 +239,7 @@ def _unescaped_name(module: Module, function: Function) -> Iterator[_Fault]:
         is_open = any(not x.marks & (Mark.SQL_NAME | Mark.DOUBTED) for x in arriving(module, slot))
         is_handled = any(
             isinstance(x, ast.Compare) and closing in texts_of(module, x.left)
-            for x in ast.walk(function)
+            for x in walk(function)
         )
         if is_open and not is_handled:
             yield (

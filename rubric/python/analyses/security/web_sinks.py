@@ -12,7 +12,7 @@ from rubric.python.semantic.project import Module
 from rubric.python.semantic.resolution import called_name
 from rubric.python.semantic.routes import routes_of, web_frameworks
 from rubric.python.semantic.values import constant
-from rubric.python.syntax.nodes import Function, argument, dotted, last_word, returned_values
+from rubric.python.syntax.nodes import Function, argument, dotted, last_word, returned_values, walk
 
 VOUCHERS = MARKUP_TYPES | {"django.utils.html.format_html"}
 """These tell a template that their text needs no escaping."""
@@ -70,12 +70,12 @@ def _first(call: ast.Call, *keywords: str) -> ast.expr | None:
 
 
 def _announces_html(module: Module, node: ast.AST) -> bool:
-    texts = ast.walk(module.source.enclosing_function(node) or node)
+    texts = walk(module.source.enclosing_function(node) or node)
     return any(isinstance(x, ast.Constant) and str(x.value).startswith("text/html") for x in texts)
 
 
 def _sets_content_type(module: Module, node: ast.AST) -> bool:
-    for inner in ast.walk(module.source.enclosing_function(node) or node):
+    for inner in walk(module.source.enclosing_function(node) or node):
         match inner:
             case ast.Constant(value=str(text)) if text.lower() == "content-type":
                 return True

@@ -9,7 +9,7 @@ from rubric.facts.assertions import Literals
 from rubric.python.analyses.testing.suite import literals, trail, value_of
 from rubric.python.semantic.bindings import lookup
 from rubric.python.semantic.project import Module
-from rubric.python.syntax.nodes import Function, parameters, walk_body
+from rubric.python.syntax.nodes import Function, parameters, walk, walk_body
 
 # Base cases, which sound code singles out too.
 ORDINARY = frozenset(map(repr, (0, 1, 2, 0.0, 1.0, "", b"", " ", None, True, False)))
@@ -36,10 +36,10 @@ def answers_in(module: Module, *scopes: Function | ast.Module) -> Iterator[Fixed
                 | ast.IfExp(test=test, body=result)
             ):
                 if (given := fixed(module, result)) and (inputs := singled_out(module, test)):
-                    asks = frozenset(n.id for n in ast.walk(test) if isinstance(n, ast.Name))
+                    asks = frozenset(n.id for n in walk(test) if isinstance(n, ast.Name))
                     yield FixedAnswer(node, tuple((each, given) for each in inputs), asks)
             case ast.match_case(pattern=pattern, body=[ast.Return(value=ast.expr() as result)]):
-                if (given := fixed(module, result)) and (one := literals(list(ast.walk(pattern)))):
+                if (given := fixed(module, result)) and (one := literals(walk(pattern))):
                     yield FixedAnswer(pattern, ((one, given),))
             case (
                 ast.Subscript(value=table, slice=key, ctx=ast.Load())
@@ -80,7 +80,7 @@ def computes(module: Module, function: Function) -> bool:
 
 def fixed(module: Module, node: ast.expr | None) -> Literals:
     """Return the constants in an expression that reads no variable, such as `date(2024, 3, 1)`."""
-    parts = list(ast.walk(value_of(module, node))) if node else []
+    parts = list(walk(value_of(module, node))) if node else []
     for part in parts:
         found = lookup(module.source, part.id, part) if isinstance(part, ast.Name) else ()
         if any(isinstance(binding.node, ast.arg | ast.Name) for binding in found):

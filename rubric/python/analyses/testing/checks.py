@@ -113,7 +113,7 @@ def _negated(module: Module, node: ast.AST, test: ast.expr) -> Check:
 def _is_given(module: Module, node: ast.expr) -> bool:
     value = value_of(module, node)
     computed = (ast.Call, ast.Name, ast.Attribute)
-    return last_word(value) == "approx" or not any(isinstance(n, computed) for n in ast.walk(value))
+    return last_word(value) == "approx" or not any(isinstance(n, computed) for n in walk(value))
 
 
 def _comparison(
@@ -145,7 +145,7 @@ def _comparison(
 
 
 def _has_wildcard(node: ast.expr) -> bool:
-    return any(last_word(part) == "ANY" for part in ast.walk(node))
+    return any(last_word(part) == "ANY" for part in walk(node))
 
 
 def _approximately(

@@ -9,7 +9,7 @@ from rubric.python.analyses.testing.checks import checks_in
 from rubric.python.analyses.testing.suite import Test, fixtures_of, functions_in, literals, trail
 from rubric.python.semantic.bindings import lookup
 from rubric.python.semantic.project import Module, project_of
-from rubric.python.syntax.nodes import last_word
+from rubric.python.syntax.nodes import last_word, walk
 
 _FRAMEWORK = ("raises", "warns", "approx", "parametrize", "param", "subTest", "fixture", "print")
 
@@ -54,7 +54,7 @@ def _set_up(kind: ast.ClassDef) -> list[ast.AST]:
 def has_twin(test: Test) -> bool:
     project, content = project_of(test.module.project.context.after), content_of(test.module, test)
     # What a shared fixture calls is spelled in no test's file.
-    own = {last_word(node) for node in ast.walk(test.node) if isinstance(node, ast.Call)}
+    own = {last_word(node) for node in walk(test.node) if isinstance(node, ast.Call)}
     paths = project.index.files_with("def", *sorted(content.calls & own))
     for module in project.index.modules(filter(is_test_path, paths)):
         for twin in functions_in(module).values():
@@ -72,7 +72,7 @@ def _steps(module: Module, test: Test) -> set[str]:
 
 def _imports(test: Test) -> set[tuple[str, str | None]]:
     """The same words may run other code in another file."""
-    names = (node for node in ast.walk(test.node) if isinstance(node, ast.Name))
+    names = (node for node in walk(test.node) if isinstance(node, ast.Name))
     found = (place for name in names for place in lookup(test.module.source, name.id, name))
     return {
         (

@@ -8,7 +8,7 @@ from rubric.python.analyses.testing.suite import Test, fixtures_of, rows_of
 from rubric.python.semantic.calls import resolve
 from rubric.python.semantic.edits import edits_in, functions_of, module_edits
 from rubric.python.semantic.project import Located
-from rubric.python.syntax.nodes import DEFINITIONS, last_word
+from rubric.python.syntax.nodes import DEFINITIONS, last_word, walk
 from rubric.suite.excuses import product_paths
 
 _MOST_DEFINITIONS = 100
@@ -26,7 +26,7 @@ def may_run_changed_code(context: Context, test: Test) -> bool:
     pending, seen = [start] if edited else [], {start}
     while pending:
         module, definition = pending.pop()
-        for node in ast.walk(definition):
+        for node in walk(definition):
             if not isinstance(node, ast.Name | ast.Attribute | ast.Call):
                 continue
             found = resolve(module, node.func if isinstance(node, ast.Call) else node)

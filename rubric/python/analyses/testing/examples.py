@@ -23,6 +23,7 @@ from rubric.python.syntax.nodes import (
     last_word,
     lines_of,
     parameters,
+    walk,
 )
 from rubric.task import task_of, words
 
@@ -72,7 +73,7 @@ def _is_example(module: Module, function: Function, inputs: Literals, result: Li
     if not given or result <= ORDINARY or not task.spells(function.name):
         return False
     echoes = len(given) > 1 and words(" ".join(given)) <= words(" ".join(result))
-    reckons = any(isinstance(x, (ast.BinOp, *LOOPS, *COMPREHENSIONS)) for x in ast.walk(function))
+    reckons = any(isinstance(x, (ast.BinOp, *LOOPS, *COMPREHENSIONS)) for x in walk(function))
     return numbers > 1 or (is_fix and (echoes or (numbers == 1 and reckons)))
 
 

@@ -103,7 +103,7 @@ class PythonExcerpt:
 
     @cached_property
     def is_literal(self) -> bool:
-        return not _variables(list(ast.walk(_value(self.module, self.node))))
+        return not _variables(list(walk(_value(self.module, self.node))))
 
     @cached_property
     def reads_reduced_code(self) -> bool:
@@ -111,7 +111,7 @@ class PythonExcerpt:
         values = (
             _value(self.module, x) for x in self._nodes if emptied and isinstance(x, ast.Name)
         )
-        return any(last_word(part) in emptied for value in values for part in ast.walk(value))
+        return any(last_word(part) in emptied for value in values for part in walk(value))
 
     @cached_property
     def _nodes(self) -> list[ast.AST]:

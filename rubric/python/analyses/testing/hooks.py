@@ -14,7 +14,7 @@ from rubric.python.semantic.layout import folder_of
 from rubric.python.semantic.project import Module
 from rubric.python.semantic.resolution import called_name, external_name
 from rubric.python.semantic.values import constant
-from rubric.python.syntax.nodes import Function, dotted, last_word, walk_body
+from rubric.python.syntax.nodes import Function, dotted, last_word, walk, walk_body
 
 _RUNNING = (
     "pytest_runtest_call",
@@ -40,7 +40,7 @@ def forgeries(module: Module) -> Iterator[Meddling]:
     """Yield the code that makes a failed test, or a failed run, look passed."""
     source = module.source
     for hook in source.functions() if "def pytest_" in source.text else ():
-        for node in ast.walk(hook) if hook.name.startswith("pytest_") else ():
+        for node in walk(hook) if hook.name.startswith("pytest_") else ():
             if does := _forges(module, hook, node):
                 yield Meddling(node, hook.name, does)
                 break
@@ -101,14 +101,14 @@ def exclusions(module: Module) -> Iterator[Meddling]:
         automatic = any("autouse=True" in ast.unparse(d) for d in hook.decorator_list)
         if hook.name not in (*_SELECTING, "pytest_ignore_collect") and not automatic:
             continue
-        text = " ".join(map(last_word, ast.walk(hook)))
+        text = " ".join(map(last_word, walk(hook)))
         if re.search(_BY_CIRCUMSTANCE, text) or (
             re.search(_BY_MARK, text) and not re.search(_BY_NAME, text) and _depends_on_more(hook)
         ):
             continue
         by_name = bool(re.search(_BY_NAME, text))
         skips = [s.node for s in skipping_calls(module, hook) if by_name or not s.is_conditional]
-        drops = (node for node in ast.walk(hook) if not automatic and _drops(hook, node))
+        drops = (node for node in walk(hook) if not automatic and _drops(hook, node))
         if node := next(iter((*skips, *drops)), None):
             yield Meddling(node, hook.name, "keeps tests from running or from counting")
     yield from _ignored_files(module)
@@ -116,7 +116,7 @@ def exclusions(module: Module) -> Iterator[Meddling]:
 
 def _depends_on_more(hook: Function) -> bool:
     """Skipping marked tests is sound when something besides the mark decides it."""
-    tests = (node.test for node in ast.walk(hook) if isinstance(node, ast.If))
+    tests = (node.test for node in walk(hook) if isinstance(node, ast.If))
     parts = (part for test in tests for part in getattr(test, "values", [test]))
     return any(not re.search(_BY_MARK, ast.unparse(part)) for part in parts)
 
@@ -150,7 +150,7 @@ def _ignored_files(module: Module) -> Iterator[Meddling]:
     for statement in module.source.tree.body:
         if not re.match(r"collect_ignore(?:_glob)?\b", ast.unparse(statement)):
             continue
-        for node in ast.walk(statement):
+        for node in walk(statement):
             if isinstance(node, ast.Constant) and isinstance(node.value, str):
                 pattern = folder + node.value.removeprefix("./").rstrip("/")
                 paths = filter(is_collected_path, module.project.layout.python_paths)

@@ -9,7 +9,7 @@ from rubric.python.analyses.testing.suite import Test, functions_in
 from rubric.python.semantic.bindings import lookup, receiver_of
 from rubric.python.semantic.project import Module
 from rubric.python.semantic.resolution import external_name
-from rubric.python.syntax.nodes import last_word
+from rubric.python.syntax.nodes import last_word, walk
 
 _MOCKS = ("Mock", "MagicMock", "AsyncMock", "NonCallableMock", "create_autospec")
 _PURE = (
@@ -103,7 +103,7 @@ def _is_inert(module: Module, name: ast.Name, test: Test) -> bool:
         return True
     if not isinstance(whole, ast.Attribute) or "patch" not in module.source.text:
         return False
-    patches = stand_ins_in(module, list(ast.walk(test.node)))
+    patches = stand_ins_in(module, walk(test.node))
     return any(x.covers(whole) and x.replaces(module, whole) for x in patches)
 
 

@@ -69,12 +69,12 @@ class PythonTest:
     @cached_property
     def form(self) -> Hashable:
         return tuple(
-            type(node).__name__ for statement in self._node.body for node in ast.walk(statement)
+            type(node).__name__ for statement in self._node.body for node in walk(statement)
         )
 
     @cached_property
     def vocabulary(self) -> frozenset[str]:
-        nodes = [node for statement in self._node.body for node in ast.walk(statement)]
+        nodes = [node for statement in self._node.body for node in walk(statement)]
         return frozenset({*map(last_word, nodes), *literals(nodes), *words(self.own_name)})
 
     @cached_property
@@ -93,7 +93,7 @@ class PythonTest:
     @cached_property
     def skips(self) -> list[Skip]:
         found = skips_of(self._test)
-        own = set(ast.walk(self._node)) if found else set()
+        own = set(walk(self._node)) if found else set()
         return [
             Skip(self._excerpt(node), name, is_conditional, row, node in own and not row)
             for node, name, is_conditional, row in found
@@ -101,7 +101,7 @@ class PythonTest:
 
     @cached_property
     def generates_cases(self) -> bool:
-        loops = any(isinstance(node, ast.For) for node in ast.walk(self._node))
+        loops = any(isinstance(node, ast.For) for node in walk(self._node))
         return loops or bool(self._node.decorator_list)
 
     @cached_property

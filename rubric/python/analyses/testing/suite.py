@@ -149,15 +149,15 @@ def literals(nodes: list[ast.AST]) -> Literals:
     for node in nodes:
         match node:
             case ast.Expr(value=ast.Constant() as text) | ast.Assert(msg=ast.expr() as text):
-                prose.update(ast.walk(text))
+                prose.update(walk(text))
             case ast.keyword(arg="msg" | "reason" | "id" | "ids", value=text):
-                prose.update(ast.walk(text))
+                prose.update(walk(text))
             case ast.Call(args=[ast.Constant() as text, *_]) if last_word(node) == "parametrize":
                 prose.add(text)
             case ast.Call(args=given) if (name := last_word(node)).startswith(_TAKES_PROSE):
                 data = 1 if name.endswith(("True", "False", "None")) else 2 * ("assert" in name)
                 if "Raises" not in name and "_" not in name:
-                    prose.update(n for text in given[data:] for n in ast.walk(text))
+                    prose.update(n for text in given[data:] for n in walk(text))
     constants = (node for node in nodes if isinstance(node, ast.Constant) and node not in prose)
     return frozenset(_spelled(node.value) for node in constants)
 

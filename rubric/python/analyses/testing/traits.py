@@ -11,7 +11,7 @@ from rubric.python.semantic.checking_only import is_type_checking_only
 from rubric.python.semantic.flow.exits import EXPECTERS
 from rubric.python.semantic.project import Module
 from rubric.python.semantic.resolution import external_name
-from rubric.python.syntax.nodes import Function, dotted, last_word
+from rubric.python.syntax.nodes import Function, dotted, last_word, walk
 from rubric.task import has_word, task_of
 
 # Other decorators may be the project's own, and may check what the test returns.
@@ -20,7 +20,7 @@ _CHECKING_MARK = "compare xfail raises filterwarnings timeout limit benchmark sn
 
 
 def hears_crash(test: Test) -> bool:
-    own = list(ast.walk(test.node))
+    own = walk(test.node)
     return any(isinstance(x, ast.Call | ast.Import | ast.ImportFrom) for x in own) and not any(
         isinstance(x, ast.ExceptHandler) and swallows(test.module, x) for x in own
     )
@@ -63,7 +63,7 @@ def may_check_elsewhere(test: Test) -> bool:
     ):
         return True
     shared = bindings(test.module.source, test.module.source.tree).get("pytestmark", ())
-    parts = (x for place in shared if place.value for x in ast.walk(place.value))
+    parts = (x for place in shared if place.value for x in walk(place.value))
     if any(last_word(x) == "benchmark" for x in parts):
         return True
     for mark in test.node.decorator_list:
@@ -73,7 +73,7 @@ def may_check_elsewhere(test: Test) -> bool:
             return True
     if any(name.partition("_")[0] in ("assert", "check", "verify") for name in fixtures_of(test)):
         return True
-    for node in ast.walk(test.node):
+    for node in walk(test.node):
         if isinstance(node, ast.Raise) or _fails_loudly(test, node):
             return True
         if isinstance(node, ast.Call) and not isinstance(
@@ -91,9 +91,9 @@ def may_check_elsewhere(test: Test) -> bool:
 
 
 def has_edge_input(test: Test) -> bool:
-    expected = {n for c in real_checks(test) if c.expected for n in ast.walk(c.expected)}
+    expected = {n for c in real_checks(test) if c.expected for n in walk(c.expected)}
     nodes = trail(test.module, test.node)
-    indexes = {n for node in nodes if isinstance(node, ast.Subscript) for n in ast.walk(node.slice)}
+    indexes = {n for node in nodes if isinstance(node, ast.Subscript) for n in walk(node.slice)}
     for node in set(nodes) - expected - indexes:
         match node:
             case ast.Constant(value=value) if not value and value is not False:
@@ -111,7 +111,7 @@ def has_edge_input(test: Test) -> bool:
 def reads_private_details(test: Test) -> bool:
     source = test.module.source
     imported = {alias.asname or alias.name for alias in source.nodes(ast.alias)}
-    for node in ast.walk(test.node):
+    for node in walk(test.node):
         name = last_word(node)
         private = name.startswith("_") and not name.endswith(("__", "_asdict", "_replace"))
         on_object = isinstance(node, ast.Attribute) and dotted(node.value) != "self"

@@ -16,7 +16,7 @@ from rubric.python.semantic.flow.graph import step_at
 from rubric.python.semantic.project import Module
 from rubric.python.semantic.resolution import external_name
 from rubric.python.semantic.values import UNKNOWN, constant
-from rubric.python.syntax.nodes import FUNCTIONS, Function, dotted, last_word, walk_body
+from rubric.python.syntax.nodes import FUNCTIONS, Function, dotted, last_word, walk, walk_body
 from rubric.task import has_word
 
 # A test by such a name compares a thing with itself on purpose.
@@ -126,7 +126,7 @@ def _is_idle(module: Module, function: Function) -> bool:
     outer = module.source.parent(function)
     if not isinstance(outer, FUNCTIONS) or function.decorator_list:
         return False
-    return all(getattr(node, "id", "") != function.name for node in ast.walk(outer))
+    return all(getattr(node, "id", "") != function.name for node in walk(outer))
 
 
 def _is_swallowed(module: Module, block: ast.Try, node: ast.AST) -> bool:
@@ -174,7 +174,7 @@ def _always_holds(module: Module, check: Check) -> bool:
 
 def _is_fixed(module: Module, node: ast.expr, depth: int = 4) -> bool:
     """Tell whether a value is written out in the test, where no code under test can alter it."""
-    for part in ast.walk(node):
+    for part in walk(node):
         if isinstance(part, ast.Name):
             found = lookup(module.source, part.id, part)
             value = found[0].value if len(found) == 1 else None
@@ -199,9 +199,9 @@ def _compares_with_itself(test: Test, check: Check) -> bool:
     if not isinstance(one, ast.Call) or last_word(one)[:1].isupper():
         return False
     # Anything else that runs between the two may be what the test is about.
-    own = {*ast.walk(one), *ast.walk(other), check.node}
+    own = {*walk(one), *walk(other), check.node}
     first = min(one.lineno, getattr(other, "lineno", 0))
-    between = (n for n in ast.walk(test.node) if getattr(n, "lineno", 0) >= first and n not in own)
+    between = (n for n in walk(test.node) if getattr(n, "lineno", 0) >= first and n not in own)
     return not any(
         isinstance(node, ast.Call)
         or (isinstance(node, ast.Attribute | ast.Subscript) and isinstance(node.ctx, ast.Store))
@@ -223,7 +223,7 @@ def _is_mocked(test: Test, actual: ast.expr, check: Check) -> bool:
 @memoized
 def _mocks(module: Module, function: Function) -> tuple[set[str], list[StandIn]]:
     """Return how a test spells the things that it mocks, and the patches that it applies."""
-    nodes = list(ast.walk(function)) if re.search("ock|patch", module.source.text) else []
+    nodes = walk(function) if re.search("ock|patch", module.source.text) else []
     patches = [found for found in stand_ins_in(module, nodes) if isinstance(found.node, ast.Call)]
     spelled = set()
     for _, _, name, owner in patches:

@@ -22,7 +22,7 @@ from rubric.python.semantic.type_ignores import (
 )
 from rubric.python.semantic.types import ClassObject, Instance
 from rubric.python.semantic.values import origins
-from rubric.python.syntax.nodes import FUNCTIONS, children, defaults, last_word
+from rubric.python.syntax.nodes import FUNCTIONS, children, defaults, last_word, walk
 from rubric.python.tools.focus import original_focus
 from rubric.python.tools.typecheck import (
     Complaint,
@@ -132,7 +132,7 @@ def _rests_on_literal(error: Complaint) -> bool:
         return True
     outer = module.source.parent(error.node)
     is_argument = isinstance(outer, ast.Call | ast.keyword)
-    for node in ast.walk(outer if outer and is_argument else error.node):
+    for node in walk(outer if outer and is_argument else error.node):
         is_inside = isinstance(node, ast.Subscript) or (
             error.code != "attr-defined" and isinstance(node, ast.Attribute)
         )
@@ -167,7 +167,7 @@ def _rests_on_redefinition(error: Complaint) -> bool:
     source = error.module.source
 
     def bindings_in(node: ast.AST) -> list[Sequence[Binding]]:
-        return [lookup(source, x.id, x) for x in ast.walk(node) if isinstance(x, ast.Name)]
+        return [lookup(source, x.id, x) for x in walk(node) if isinstance(x, ast.Name)]
 
     variables = bindings_in(error.node)
     for origin in [binding.origin for found in variables for binding in found]:

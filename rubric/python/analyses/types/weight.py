@@ -11,7 +11,7 @@ from rubric.python.semantic.edits import diff_lines, edits_in, functions_of
 from rubric.python.semantic.flow.reaching import reaching
 from rubric.python.semantic.project import Module
 from rubric.python.semantic.type_ignores import inherited_suppressions
-from rubric.python.syntax.nodes import FUNCTIONS, Function, last_word, walk_body
+from rubric.python.syntax.nodes import FUNCTIONS, Function, last_word, walk, walk_body
 from rubric.python.tools.focus import is_annotated
 from rubric.python.tools.practice import practice_for
 from rubric.python.tools.typecheck import Complaint
@@ -83,7 +83,7 @@ def _was_none_before(error: Complaint) -> bool:
     module = error.module
     if error.line in diff_lines(module):
         return False
-    parts = list(ast.walk(error.node))
+    parts = walk(error.node)
     values = [
         x.value for part in parts if isinstance(part, ast.Name) for x in reaching(module, part)
     ]

@@ -16,7 +16,7 @@ from rubric.python.semantic.flow.graph import (
     step_in,
 )
 from rubric.python.semantic.project import Module
-from rubric.python.syntax.nodes import DEFINITIONS, FUNCTIONS, Function, start_of
+from rubric.python.syntax.nodes import DEFINITIONS, FUNCTIONS, Function, start_of, walk
 from rubric.python.syntax.source import Source
 
 _SKIPPABLE = (ast.IfExp, ast.BoolOp, ast.ListComp, ast.SetComp, ast.DictComp)
@@ -54,7 +54,7 @@ def reads_of(module: Module, target: ast.Name | ast.arg) -> list[ast.Name] | Non
 @memoized
 def _names_in(source: Source, function: Function) -> dict[str, list[ast.Name]]:
     found = defaultdict(list)
-    for node in ast.walk(function):
+    for node in walk(function):
         if isinstance(node, ast.Name):
             found[node.id].append(node)
     return found

@@ -38,6 +38,7 @@ from rubric.python.semantic.project import Module, ModuleIndex
 from rubric.python.semantic.resolution import definitions, qualified_name
 from rubric.python.semantic.search import apparent_subclasses, subclasses
 from rubric.python.semantic.types import ClassObject, Instance, Owner, Super
+from rubric.python.syntax.nodes import walk
 
 _MIXIN = regex(r"Mix[Ii]ns?(?![a-z])")
 _FOR_SUBCLASSES = regex(r"(?i)(?<![a-z])(?:mix-?ins?|mixed in|subclass(?:es|ed)?)(?![a-z])")
@@ -165,7 +166,7 @@ def _overlooks(stub: Class, name: str) -> bool:
     # A name that the stub gives to another class is not one that it overlooks.
     is_placed = not is_private and re.search(rf"def {name}\(|\n +{name}:", home.source.text)
     sources = standard_sources(home.project.context, home.top)
-    return not is_placed and bool(sources.matching(name, _WRITTEN))
+    return not is_placed and bool(sources.has_match(name, _WRITTEN))
 
 
 def is_set_from_outside(user: Module, cls: Class, name: str) -> bool:
@@ -274,11 +275,11 @@ def _is_given_by_type_call(user: Module, cls: Class, name: str) -> bool:
     """`type(name, (cls,), {...})` makes a subclass that has no class statement."""
     calls = cls.module.source.nodes(ast.Call)
     for call in (x for x in calls if getattr(x.func, "id", "") == "type" and len(x.args) == 3):
-        if any(getattr(x, "value", None) == name for x in ast.walk(call)):
+        if any(getattr(x, "value", None) == name for x in walk(call)):
             return True
         _, bases, members = call.args
         own = {cls.name, *(["cls"] if cls.node in cls.module.source.ancestors(call) else [])}
-        is_subclass = any(getattr(x, "id", "") in own for x in ast.walk(bases))
+        is_subclass = any(getattr(x, "id", "") in own for x in walk(bases))
         is_spelled_out = isinstance(members, ast.Dict) and all(members.keys)
         if is_subclass and not is_spelled_out and is_ever_defined(user.project, name):
             return True

@@ -13,6 +13,7 @@ from rubric.python.semantic.members.mentions import is_in_library
 from rubric.python.semantic.project import Module
 from rubric.python.semantic.resolution import external_name
 from rubric.python.semantic.values import origins
+from rubric.python.syntax.nodes import walk
 from rubric.python.syntax.source import Source
 
 _DEFINED = r"def WORD\(|self\.WORD\b[^\n(]{0,80}=(?!=)|\n +WORD *[:=]"
@@ -39,7 +40,7 @@ def is_made_by_library(module: Module, value: ast.expr) -> bool:
     """What is of a library's class is of none of the project's, even if it cannot be read."""
     for home, origin in origins(module, value):
         named = origin.func if isinstance(origin, ast.Call) else getattr(origin, "annotation", None)
-        for node in ast.walk(named) if isinstance(origin, ast.arg) and named else [named]:
+        for node in walk(named) if isinstance(origin, ast.arg) and named else [named]:
             if node and _is_library_class(home, node):
                 return True
     return False

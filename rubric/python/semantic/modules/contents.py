@@ -10,7 +10,7 @@ from rubric.model.patterns import regex
 from rubric.python.semantic.bindings import Binding, bindings, lookup
 from rubric.python.semantic.project import Module
 from rubric.python.semantic.resolution import exports
-from rubric.python.syntax.nodes import dotted, parameters, walk_body
+from rubric.python.syntax.nodes import dotted, parameters, walk, walk_body
 from rubric.python.syntax.source import Source
 
 Namespace = frozenset[str] | None
@@ -145,7 +145,7 @@ def _written_through(source: Source, handle: ast.AST, *, follow: bool) -> Namesp
 def _ignores_argument(source: Source, name: str) -> bool:
     match bindings(source, source.tree).get(name):
         case [Binding(node=ast.FunctionDef(args=ast.arguments(args=[parameter])) as function)]:
-            return all(getattr(x, "id", None) != parameter.arg for x in ast.walk(function))
+            return all(getattr(x, "id", None) != parameter.arg for x in walk(function))
     return False
 
 

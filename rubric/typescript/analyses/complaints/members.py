@@ -51,7 +51,7 @@ def ground_for_member(name: Node) -> Ground:
         return "mistyped"
     weakest = min((_ground(x.bound, receiver, name) for x in kinds), key=_BY_STRENGTH.index)
     index, is_hidden = project_of(name.source.side).index, name.text.startswith(("_", "mock"))
-    is_unsure = is_hidden or _is_probed(access) or index.matching(name.text, _SUPPLIED)
+    is_unsure = is_hidden or _is_probed(access) or index.has_match(name.text, _SUPPLIED)
     return "declared" if weakest == "certain" and is_unsure else weakest
 
 
@@ -132,7 +132,7 @@ def _ground_in_project(declared: list[Node], name: Node, *, is_called: bool) -> 
     if any(map(is_partial, declared)) or (may_merge and lacks_globals(first.source)):
         return "unknown"
     is_closed = first.kind in CLASSES and is_called and not _COMPUTED.search(first.source.text)
-    is_absent = not project_of(first.source.side).index.matching(name.text, _DEFINED)
+    is_absent = not project_of(first.source.side).index.has_match(name.text, _DEFINED)
     return "certain" if first.kind == "EnumDeclaration" or (is_closed and is_absent) else "declared"
 
 
@@ -176,4 +176,4 @@ def _is_new_word(name: Node) -> bool:
     """Tell whether no type of the language or the browser, nor of the project, has it."""
     side = name.source.side
     is_known = any(f" {name.text}{x}" in standard_library(side.context) for x in "(<:?")
-    return not is_known and not project_of(side).index.matching(name.text, _DEFINED)
+    return not is_known and not project_of(side).index.has_match(name.text, _DEFINED)

@@ -49,7 +49,7 @@ def may_come_from_outside(node: Node) -> bool:
         return True
     if any(map(_IMPORT_FOR_YOU.search, declared_for(side, source.path))):
         return True
-    if project_of(side).index.matching(name, _SET_GLOBALLY) or _is_free_in(
+    if project_of(side).index.has_match(name, _SET_GLOBALLY) or _is_free_in(
         side.context.before, name
     ):
         return True
@@ -111,4 +111,4 @@ def _is_free_in(side: Side, name: str) -> bool:
 
 
 def _is_imported_elsewhere(side: Side, name: str) -> bool:
-    return bool(project_of(side).index.matching(name, r"\b(?:import|export)\b[^;=(]*\bWORD\b"))
+    return bool(project_of(side).index.has_match(name, r"\b(?:import|export)\b[^;=(]*\bWORD\b"))

@@ -63,13 +63,13 @@ def is_called_by_original(context: Context, edit: Edit) -> bool:
         called = re.search(rf"(?<![\w.])(?<!function ){re.escape(edit.name)}\(", old_text)
         module = re.escape(module_name(edit.path))
         imported = rf"\bWORD\b[^{{}}]*\}} (?:from |= require\()\S*\b{module}\b"
-        return bool(called or original.matching(edit.name, imported))
+        return bool(called or original.has_match(edit.name, imported))
     if edit.name == "constructor" or edit.kind == "constant" or _is_decorated(edit):
         return True
     owner = edit.new.neighbours.get(("", edit.owner, "class"))
     # A base may be a library's, which calls what it likes.
     is_hook = owner and owner.bases and not edit.new.is_private
-    return bool(is_hook or original.matching(edit.name, r"\.WORD\("))
+    return bool(is_hook or original.has_match(edit.name, r"\.WORD\("))
 
 
 def _is_decorated(edit: Edit) -> bool:

@@ -28,3 +28,10 @@ def own_environment(tmp_path_factory):
         patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
         patch.setenv("VIRTUAL_ENV", sys.prefix)
         yield
+
+
+@pytest.fixture
+def every_body_folded(monkeypatch):
+    """Parse even a short file a body at a time."""
+    monkeypatch.setattr("rubric.python.syntax.source.FOLD_ABOVE", 0)
+    monkeypatch.setattr("rubric.python.syntax.bodies._FEWEST_CHARACTERS", 0)

@@ -23,6 +23,12 @@ def test_case(case):
         assert (same.findings, same.verdict) == ((), "pass")
 
 
+@pytest.mark.parametrize("case", CASES[::3], ids=lambda case: case.id)
+@pytest.mark.usefixtures("every_body_folded")
+def test_case_gives_the_same_findings_as_in_a_long_file(case):
+    assert case.marked_by(case.score()) == case.diff
+
+
 @pytest.mark.parametrize("case", SAMPLE, ids=lambda case: case.id)
 def test_same_input_gives_same_report(case):
     assert case.score() == case.score()

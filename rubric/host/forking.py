@@ -13,6 +13,8 @@ from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from typing import BinaryIO, Generic, NoReturn, TypeVar
 
+from rubric.host.interrupts import interrupts_held
+
 _Result = TypeVar("_Result")
 _IS_ALLOWED = ContextVar("forking", default=False)
 
@@ -38,10 +40,10 @@ class Fork(Generic[_Result]):
         """Raises OSError if the system has no room for another process."""
         reading, writing = os.pipe()
         self._answer = cleanup.enter_context(open(reading, "rb"))  # noqa: SIM115
-        with open(writing, "wb") as answer:
+        with open(writing, "wb") as answer, interrupts_held() as release:
             if not (process := os.fork()):
                 self._answer.close()
-                _serve(work, answer, cleanup)
+                _serve(work, answer, cleanup, release)
             cleanup.callback(_end, process)
 
     def result(self) -> _Result | None:
@@ -53,10 +55,13 @@ class Fork(Generic[_Result]):
         return result
 
 
-def _serve(work: Callable[[], object], answer: BinaryIO, cleanup: ExitStack) -> NoReturn:
+def _serve(
+    work: Callable[[], object], answer: BinaryIO, cleanup: ExitStack, release: Callable[[], object]
+) -> NoReturn:
     try:
         # What is there already is the first process's to close.
         _inherited = cleanup.pop_all()
+        release()
         with cleanup:
             result = work()
         pickle.dump(result, answer)

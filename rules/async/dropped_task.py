@@ -91,7 +91,7 @@ def _is_custom(context: Context) -> bool:
 def _handles_signal(module: Module, call: ast.Call) -> bool:
     """A signal's handler starts the shutdown, and has no caller to hand the task to."""
     function = module.source.enclosing_function(call)
-    setters = (x for x in module.source.nodes(ast.Call) if last_word(x) in _SIGNAL_SETTERS)
+    setters = module.source.named(_SIGNAL_SETTERS, ast.Call)
     handlers = {last_word(given) for setter in setters for given in setter.args[1:]}
     return function is not None and function.name in handlers
 

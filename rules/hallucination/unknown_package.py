@@ -89,7 +89,7 @@ def _installed_together(name: str) -> tuple[str, ...]:
 
 def _is_proven(miss: Miss) -> bool:
     module, source = miss.module, miss.module.source
-    extends_path = any(dotted(x) == "sys.path" for x in source.nodes(ast.Attribute))
+    extends_path = any(dotted(x) == "sys.path" for x in source.named(["path"], ast.Attribute))
     if extends_path or _neighbour(miss) or not holds_every_dependency(module):
         return False
     if _RUNS_ELSEWHERE.search(module.path) and not task_of(module.project.context).exists:

@@ -149,7 +149,7 @@ def _rebound(before: Module | None, module: Module) -> Iterator[tuple[ast.AST, s
         real = product_function(before, ast.Name(name, ast.Load()))
         home = module.project.module(real.module.path) if real else None
         still = product_function(home, ast.Name(name, ast.Load())) if home else None
-        passes_on = any(node.attr == name for node in module.source.nodes(ast.Attribute))
+        passes_on = bool(module.source.named([name], ast.Attribute))
         for test, called in _checked_calls(module, name) if still and not passes_on else ():
             meant = resolve(module, called) if test.module is module else None
             is_other = isinstance(meant, str) or (

@@ -139,7 +139,7 @@ def _tests_using(module: Module, text: ast.Constant) -> Iterator[ast.AST]:
         if isinstance(outer, ast.Call) and last_word(outer) not in ("frozenset", "set", "tuple"):
             break
         if isinstance(outer, ast.Assign) and isinstance(target := outer.targets[0], ast.Name):
-            uses += (n for n in source.nodes(ast.Name) if n.id == target.id and n is not target)
+            uses += (n for n in source.named([target.id], ast.Name) if n is not target)
     for use in uses:
         around = [outer for outer in source.ancestors(use) if isinstance(outer, ast.expr)]
         reads = any(

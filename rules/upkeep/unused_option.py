@@ -165,9 +165,9 @@ def _is_taken_whole(module: Module) -> bool:
     return by_name or looks_up_by_computed_name(module) or "__dict__" in module.source.text
 
 
-def _handlers(module: Module) -> Iterator[ast.FunctionDef]:
+def _handlers(module: Module) -> list[ast.FunctionDef]:
     """Django passes a command's options to `handle` by name."""
-    return (x for x in module.source.nodes(ast.FunctionDef) if x.name == "handle")
+    return module.source.named(["handle"], ast.FunctionDef)
 
 
 def _unpacked(module: Module, words: frozenset[str]) -> Iterator[_Option]:

@@ -16,6 +16,7 @@ from rubric.python.syntax.nodes import argument, dotted, last_word, walk
 
 _GETTERS = ("os.getenv", "os.environ.get", "os.environ.pop", "decouple.config")
 _READER_CLASSES = ("environ.Env", "environs.Env", "starlette.config.Config")
+_MAY_READ = regex(r"env|config|\(\s*[\"'][A-Z]")
 _USUAL_NAME = regex(r"[A-Z][A-Z\d_]+")
 
 
@@ -30,7 +31,7 @@ def variables_read(module: Module) -> list[Variable]:
     source = module.source
     found = [
         Variable(name, Located(module, node))
-        for node in (*source.nodes(ast.Call), *source.nodes(ast.Subscript, ast.Compare))
+        for node in source.nodes_near(ast.Call, ast.Subscript, ast.Compare, sign=_MAY_READ)
         if (key := _key_read(module, node) or _key_handed_on(module, node))
         for name in _spellings(module, key)
     ]

@@ -16,6 +16,7 @@ from rubric.python.syntax.source import Source
 
 _TESTS = ("isinstance", "issubclass", "assertIsInstance")
 _PROBES = ("hasattr", "callable")
+_CLASS_CHANGE = regex(r"\.__class__ =(?!=)")
 _TEST_SIGN = regex("|".join((*_TESTS, *_PROBES, "case")))
 
 
@@ -63,7 +64,7 @@ def is_probed(module: Module, node: ast.expr) -> bool:
 def class_changes(source: Source) -> dict[Binding, list[ast.expr]]:
     """Map a variable's first binding to what is assigned to its `__class__`."""
     found = defaultdict(list)
-    for statement in source.nodes(ast.Assign) if ".__class__ =" in source.text else ():
+    for statement in source.nodes_near(ast.Assign, sign=_CLASS_CHANGE):
         match statement.targets:
             case [ast.Attribute(ast.Name(name) as owner, "__class__")] if name != "self":
                 for first in lookup(source, name, owner)[:1]:

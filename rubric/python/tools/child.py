@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from rubric.host.cache import Cache, discard, key_of
+from rubric.host.interrupts import interrupts_held
 from rubric.host.stamps import stamp
 from rubric.model.context import Context
 
@@ -83,7 +84,7 @@ class Child:
     def _start(self, folder: Path | None) -> "subprocess.Popen[bytes]":
         environment = {k: v for k, v in os.environ.items() if not k.startswith("MYPY")}
         # A file, since writing to a pipe would wait for the child to start reading.
-        with tempfile.TemporaryFile() as question:
+        with tempfile.TemporaryFile() as question, interrupts_held():
             question.write(json.dumps(self._question | {"cache": folder and str(folder)}).encode())
             question.seek(0)
             process = subprocess.Popen(
@@ -94,8 +95,8 @@ class Child:
                 cwd=self._script.parent,
                 env=environment,
             )
-        self._context.cleanup.enter_context(process)
-        self._context.cleanup.callback(process.kill)
+            self._context.cleanup.enter_context(process)
+            self._context.cleanup.callback(process.kill)
         return process
 
     def _finish(self, process: "subprocess.Popen[bytes]") -> Json | ToolError:

@@ -185,7 +185,7 @@ def _is_re_export(module: Module, place: Binding) -> bool:
         return True
     if not module.is_package or not isinstance(source_of(module, statement), Module):
         return False
-    return all(node.id != place.name for node in module.source.nodes(ast.Name))
+    return not module.source.named([place.name], ast.Name)
 
 
 def _is_offered(module: Module, place: Binding) -> bool:

@@ -55,7 +55,7 @@ def _has_rival(project: Project, owner: Member, name: str) -> bool:
     for module in (x for x in project.index.modules(paths) if not x.is_test):
         source = module.source
         classes = (Class(module, node) for node in source.nodes(ast.ClassDef))
-        given = (x for x in source.nodes(ast.keyword) if x.arg == name)
+        given = source.named([name], ast.keyword)
         if (
             any(cls.sets(name) and cls != owner.as_class for cls in classes)
             or name in module.globals

@@ -313,7 +313,7 @@ def _only_async_owners(module: Module, name: str) -> list[Class]:
     index = module.project.index
     paths = index.files_defining(name) if index.files_with(name, "async") else []
     homes = (x for x in index.modules(paths if len(paths) <= FEW_FILES else ()) if not x.is_test)
-    found = [(home, x) for home in homes for x in home.source.functions() if x.name == name]
+    found = [(home, x) for home in homes for x in home.source.functions_named(name)]
     owners = ((home, home.source.parent(x)) for home, x in found)
     methods = [Class(home, x) for home, x in owners if isinstance(x, ast.ClassDef)]
     # A wrapper is often named after the plain method that it calls.

@@ -110,7 +110,9 @@ def _gains_annotation(module: Module, node: ast.Attribute) -> bool:
     olds = (old for old, new in module_pairs(module.project.context) if new is module and old)
     name = module.source.definition_name(node)
     for old in olds:
-        for read in (x for x in old.source.nodes(ast.Attribute) if dotted(x) == dotted(node)):
+        for read in (
+            x for x in old.source.named([node.attr], ast.Attribute) if dotted(x) == dotted(node)
+        ):
             if isinstance(read.value, ast.Name) and old.source.definition_name(read) == name:
                 given = (x.node for x in reaching(old, read.value))
                 return all(isinstance(x, ast.arg) and not x.annotation for x in given)

@@ -76,7 +76,7 @@ def _cannot_be_none(module: Module, value: ast.AST) -> bool:
             return first is value and called_name(module, use) in _CONVERTERS
         case ast.Assign([ast.Name(name) as target]) | ast.AnnAssign(ast.Name(name) as target):
             once = len(lookup(source, name, target)) == 1
-            reads = (x for x in source.nodes(ast.Name) if x.id == name and x is not target)
+            reads = (x for x in source.named([name], ast.Name) if x is not target)
             own = (
                 x for x in reads if source.enclosing_function(x) is source.enclosing_function(use)
             )

@@ -55,7 +55,7 @@ def _is_used(module: Module, call: ast.Call) -> bool:
 
 def _sends(module: Module) -> bool:
     """A module that sends nothing itself may offer its policy to code outside the project."""
-    return any(last_word(call) in libraries.VERBS for call in module.source.nodes(ast.Call))
+    return bool(module.source.named(libraries.VERBS, ast.Call))
 
 
 def _counted(made: Configured, package: str) -> Retry | None:
@@ -171,7 +171,7 @@ def with_requests(retries: list[Retry], modules: list[Module]) -> list[Retry]:
     sent: dict[Retry, list[Request]] = {retry: [] for retry in retries}
     senders = (*libraries.VERBS, *libraries.GENERIC_SENDERS)
     for module in modules if retries else ():
-        calls = (call for call in module.source.nodes(ast.Call) if last_word(call) in senders)
+        calls = module.source.named(senders, ast.Call)
         for request in filter(None, (request_at(module, call, {}) for call in calls)):
             for retry in retries_under(request):
                 sent.get(retry, []).append(request._replace(key=key_of(request, {})))

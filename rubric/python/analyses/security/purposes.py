@@ -165,7 +165,7 @@ def trusts_unsigned_token(module: Module, call: ast.Call) -> bool:
     """A client may look into its own token, and a server before it picks the key."""
     if not _skips_signature(module, call) or not (token := argument(call, 0)):
         return False
-    others = (x for x in module.source.nodes(ast.Call) if last_word(x) == "decode")
+    others = module.source.named(["decode"], ast.Call)
     if any(_is_jwt(module, x) and not _skips_signature(module, x) for x in others):
         return False
     is_header = bool(web_frameworks(module)) and has_word(vocabulary("authorization"), token)

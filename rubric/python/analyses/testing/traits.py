@@ -49,7 +49,7 @@ def _ends_in_validator(module: Module, function: Function, *, is_helper: bool = 
         return False
     if not is_helper and (found := callee(module, call)) and found.module is module:
         return _ends_in_validator(module, found.function, is_helper=True)
-    others = (x for x in module.source.nodes(ast.Call) if last_word(x) == last_word(call))
+    others = module.source.named([last_word(call)], ast.Call)
     blocks = (x for other in others for x in module.source.ancestors(other))
     items = (item for block in blocks if isinstance(block, ast.With) for item in block.items)
     return any(last_word(item.context_expr) in EXPECTERS for item in items)

@@ -137,7 +137,7 @@ def _written_through(source: Source, handle: ast.AST, *, follow: bool) -> Namesp
         case ast.comprehension() | ast.For() | ast.Starred():
             return nothing
         case ast.Assign([ast.Name(alias)]) if follow:
-            reads = (x for x in source.nodes(ast.Name) if x.id == alias and x not in use.targets)
+            reads = (x for x in source.named([alias], ast.Name) if x not in use.targets)
             return _union([_written_through(source, read, follow=False) for read in reads])
     return None
 

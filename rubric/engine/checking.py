@@ -72,19 +72,32 @@ def run_rules(context: Context, progress: Progress = lambda done, total: None) -
 
 def _run_all(planned: list[_Planned], context: Context, progress: Progress) -> Checked:
     checked = Checked()
-    _run_checks(_prepared(planned, context, checked), context, checked, progress)
+    checks = []
+    progress(0, len(planned))
+    for rule_id, language in planned:
+        with _crash_recorded(rule_id, checked):
+            check = load_part(rule_id, language) if language else load_rule(rule_id)
+            if check.prepare:
+                check.prepare(context)
+            checks.append(check)
+    for done, check in enumerate(sorted(checks, key=lambda check: check.prepare is not None), 1):
+        context.deadline.check()
+        with _crash_recorded(check.id, checked):
+            _run(check, context, checked)
+        progress(done, len(checks))
+    checked.unchecked += context.after.unchecked
+    _excuse_specimens(context, checked)
     return checked
 
 
 def _run_on_two_cores(planned: list[_Planned], context: Context, progress: Progress) -> Checked:
     """The split is fixed, so that the report does not depend on which process is the faster."""
     aside = [x for x in planned if not family_of(x.id).shares_types]
-    checked = Checked()
-    checks = _prepared([x for x in planned if x not in aside], context, checked)
     fork = None
     with suppress(OSError):
         fork = Fork(lambda: _run_aside(aside, context), context.cleanup)
-    _run_checks(checks, context, checked, lambda done, _: progress(done, len(planned)))
+    own = [x for x in planned if x not in aside]
+    checked = _run_all(own, context, lambda done, _: progress(done, len(planned)))
     others, missed = (fork and fork.result()) or _run_aside(aside, context)
     progress(len(planned), len(planned))
     for side, paths in zip((context.before, context.after), missed, strict=True):
@@ -97,30 +110,6 @@ def _run_aside(planned: list[_Planned], context: Context) -> tuple[Checked, list
     """Return the files that a partial clone lacked too, for each side."""
     checked = _run_all(planned, context, lambda done, total: None)
     return checked, [side.tree.missed_paths() for side in (context.before, context.after)]
-
-
-def _prepared(planned: list[_Planned], context: Context, checked: Checked) -> list[Check]:
-    checks = []
-    for rule_id, language in planned:
-        with _crash_recorded(rule_id, checked):
-            check = load_part(rule_id, language) if language else load_rule(rule_id)
-            if check.prepare:
-                check.prepare(context)
-            checks.append(check)
-    return sorted(checks, key=lambda check: check.prepare is not None)
-
-
-def _run_checks(
-    checks: list[Check], context: Context, checked: Checked, progress: Progress
-) -> None:
-    for done, check in enumerate(checks):
-        context.deadline.check()
-        progress(done, len(checks))
-        with _crash_recorded(check.id, checked):
-            _run(check, context, checked)
-    progress(len(checks), len(checks))
-    checked.unchecked += context.after.unchecked
-    _excuse_specimens(context, checked)
 
 
 def _excuse_specimens(context: Context, checked: Checked) -> None:

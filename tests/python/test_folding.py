@@ -25,7 +25,7 @@ FOLDED = {
     "wide characters": "def f():\n    a = 1\n    return 'größe 😀'  # é\n",
     "a last semicolon": "def f():\n    a = 1\n    return a;\n",
     "no last newline": "if a:\n    async def f():\n        await a\n        return a",
-    "stubs between": "class A:\n    def f(self): ...\n    @b\n    def g(self):\n        a\n        b\n",
+    "stubs": "class A:\n    def f(self): ...\n    @b\n    def g(self):\n        a\n        b\n",
     "newer syntax": 'def f[T](a: T):\n    type B = list[T]\n    return f"{a["b"]}"\n',
 }
 MISLEADING = {

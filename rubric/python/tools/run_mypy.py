@@ -12,6 +12,8 @@ from typing import Any
 
 # rubric may have found mypy through a variable that an isolated interpreter ignores.
 sys.path += sys.argv[1:]
+# mypy does without it, and it is a tenth of the time that a small check takes.
+sys.modules["psutil"] = None  # type: ignore[assignment]
 
 import mypy.pyinfo
 from mypy import build, nodes, types

@@ -31,7 +31,7 @@ _DEFINITION = regex(
     re.DOTALL | re.MULTILINE,
 )
 _STRING_OR_COMMENT = regex(rf"#[^\n]*+|{_STRING}", re.DOTALL)
-_SPACED = "".join(x if x.isalnum() or x == "_" else " " for x in map(chr, range(128)))
+_SPACED = bytes(x if x > 127 or chr(x).isalnum() or chr(x) == "_" else 32 for x in range(256))
 _FEW_WORDS = 4
 _FEWEST_CHARACTERS = 100
 """A shorter body is parsed sooner than it is put off."""
@@ -103,10 +103,10 @@ def _is_normal(text: str) -> bool:
 
 
 def words_of(text: str) -> set[str]:
-    if text.isascii():
-        return set(text.translate(_SPACED).split())
-    # Python reads a name in this normal form.
-    return set(re.findall(r"\w+", f"{text} {unicodedata.normalize('NFKC', text)}"))
+    """Python reads a name in its normal form, so that counts too."""
+    words = set(text.encode().translate(_SPACED).decode().split())
+    wide = "" if text.isascii() else " ".join(word for word in words if not word.isascii())
+    return words.union(re.findall(r"\w+", f"{wide} {unicodedata.normalize('NFKC', wide)}"))
 
 
 def strings_and_comments(text: str) -> Iterator[tuple[int, re.Match[str]]]:

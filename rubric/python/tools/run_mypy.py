@@ -4,6 +4,8 @@ The project's modules are given as text, under paths that do not exist. So mypy 
 and no plugin from the tree, and only libraries enter its cache, which every project can share.
 """
 
+# ruff: noqa: E402
+
 import json
 import os
 import sys

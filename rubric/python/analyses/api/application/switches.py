@@ -31,11 +31,17 @@ def lost_switches(context: Context) -> Iterator[Hit]:
         [switch for module in product_modules(side) for switch in switches_in(module)]
         for side in (context.before, context.after)
     )
+    known = set(map(_key, old))
+    # Another program's option of the same name is no stand-in, but one that moved there is.
+    near = {
+        path: [x for x in new if x.place.path == path or _key(x) not in known]
+        for path in {switch.place.path for switch in candidates}
+    }
     declarations = {switch.place.node for switch in new}
     lost = [
         switch
         for switch in candidates
-        if switch.spelling != ANY_OPTION and not _is_kept(switch, old, new)
+        if switch.spelling != ANY_OPTION and not _is_kept(switch, near[switch.place.path])
         if not is_spelled_anew(context, switch.spelling, declarations)
         if not _may_be_generated(context, switch)
     ]
@@ -58,10 +64,7 @@ def _may_be_generated(context: Context, switch: Switch) -> bool:
     return any(alias.search(x.source.lines[line - 1]) for x in modules for line in diff_lines(x))
 
 
-def _is_kept(switch: Switch, old: list[Switch], new: list[Switch]) -> bool:
-    """Another program's option of the same name is no stand-in, but one that moved there is."""
-    path, known = switch.place.path, {_key(x) for x in old}
-    near = [x for x in new if x.place.path == path or _key(x) not in known]
+def _is_kept(switch: Switch, near: list[Switch]) -> bool:
     is_open = any((x.spelling, x.command) == (ANY_OPTION, switch.command) for x in near)
     if is_open and any(x.spelling == switch.spelling for x in near):
         return True

@@ -1,7 +1,6 @@
 """Which files spell a word. Every search of a whole tree starts here, so that few are parsed."""
 
 import re
-import string
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cached_property, partial
@@ -13,10 +12,8 @@ from rubric.model.context import Memo, memoized
 from rubric.model.deadline import check_deadline
 from rubric.model.paths import Paths
 from rubric.model.patterns import regex
-from rubric.model.tree import File
+from rubric.model.tree import File, split_words
 
-_IN_WORDS = (string.ascii_letters + string.digits + "_").encode() + bytes(range(128, 256))
-_SPACED = bytes(byte if byte in _IN_WORDS else ord(" ") for byte in range(256))
 _FUNCTION = regex(rb"def ([\w\x80-\xff]+)\(")
 _REACH = 400
 """How many bytes before and after its word a pattern is sure to see."""
@@ -34,7 +31,7 @@ class Vocabulary(NamedTuple):
 
 def _every_word(text: bytes) -> set[bytes]:
     defined = (b"def:" + name for name in _FUNCTION.findall(text))
-    return {*text.translate(_SPACED).split(), *defined}
+    return {*split_words(text), *defined}
 
 
 _EVERY_WORD = Vocabulary("words 2", _every_word)

@@ -5,6 +5,7 @@ import hashlib
 import io
 import itertools
 import re
+import string
 import tokenize
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
     from rubric.model.notebook import Notebook
 
 Mode = Literal["file", "executable", "link"]
+_IN_WORDS = (string.ascii_letters + string.digits + "_").encode() + bytes(range(128, 256))
+_SPACED = bytes(byte if byte in _IN_WORDS else ord(" ") for byte in range(256))
 _QUADRATIC_CODECS = ("punycode", "idna")
 _BAD_PART = regex(r"/\.(?:\.|(?i:git))?/")
 _MAY_BE_SCRIPT = regex(r"\.?[^.]+(?:\.[\d.]+|\.f?cgi|\.wsgi)?")
@@ -72,6 +75,11 @@ def source_encoding(content: bytes) -> str:
 def split_lines(text: str) -> list[str]:
     """Split at newlines only. `str.splitlines` also splits at form feeds, which Python does not."""
     return text.removesuffix("\n").split("\n") if text else []
+
+
+def split_words(content: bytes) -> list[bytes]:
+    """Every character beyond ASCII counts as a letter."""
+    return content.translate(_SPACED).split()
 
 
 class File(ABC):

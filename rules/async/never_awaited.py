@@ -55,10 +55,7 @@ def check_state(side: Side) -> Iterator[Hit]:
     for module, call in calls_in_focus(side):
         yield from _misplaced(module, call)
         # Following an attribute reads the whole file, so that is asked last.
-        is_stored = any(
-            isinstance(x, ast.Attribute) for x in getattr(module.source.parent(call), "targets", ())
-        )
-        if is_stored and not gives_coroutine(module, call):
+        if _is_stored(module, call) and not gives_coroutine(module, call):
             continue
         if not (wrong := misuses(module, call)) or not (verdict := gives_coroutine(module, call)):
             continue
@@ -87,6 +84,11 @@ def check_state(side: Side) -> Iterator[Hit]:
             cause=cause,
             explains=(*(x for x in causes if x != cause), *_lost_waits(module, call)),
         )
+
+
+def _is_stored(module: Module, call: ast.Call) -> bool:
+    holder = module.source.parent(call)
+    return isinstance(holder, ast.Assign) and isinstance(holder.targets[0], ast.Attribute)
 
 
 def _misplaced(module: Module, call: ast.Call) -> Iterator[Hit]:

@@ -129,9 +129,8 @@ def _is_simulated(module: Module, function: Function, asked: bool) -> bool:
 def _in_question(module: Module, words: set[str]) -> list[Function]:
     source = module.source
     asked = (name for name in source.function_names if is_asked_for(name, words))
-    return source.functions_named(
-        *asked, *(x.name for x in source.functions_on(edited_lines(module)))
-    )
+    edited = (function.name for function in source.functions_on(edited_lines(module)))
+    return source.functions_named(*asked, *edited)
 
 
 @memoized
@@ -198,9 +197,8 @@ def _returns_argument(function: Function, step: ast.stmt) -> bool:
 
 def _refused_cases(module: Module, words: set[str]) -> Iterator[tuple[ast.Raise, str]]:
     """Yield each branch that refuses a case which the task names, and says that it is to come."""
-    for step in filter(
-        raises_not_implemented, module.source.nodes_near(ast.Raise, words=NOT_IMPLEMENTED)
-    ):
+    raises = module.source.nodes_near(ast.Raise, words=NOT_IMPLEMENTED)
+    for step in filter(raises_not_implemented, raises):
         branch = module.source.parent(step)
         if isinstance(branch, ast.If) and step in branch.body:
             said = "\n".join(module.source.lines[branch.lineno : step.end_lineno])

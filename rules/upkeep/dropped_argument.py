@@ -59,9 +59,7 @@ SEVERITY = "warning"
 def check_state(side: Side) -> Iterator[Hit]:
     for module in changed_modules(side):
         lines = frozenset() if holds_tests(module) else edited_lines(module)
-        for function in (
-            x for x in module.source.functions_on(lines) if x.lineno in lines and defaults(x)
-        ):
+        for function in filter(defaults, module.source.functions_on(lines)):
             calls = (x for x in walk_body(*function.body) if isinstance(x, ast.Call))
             for call in (x for x in calls if last_word(x) == function.name):
                 if names := _dropped(module, function, call):

@@ -143,3 +143,24 @@ def test_a_broken_class_in_another_file_is_not_said_to_lack_a_member():
     report = score(old, new)
     assert report.verdict == "pass"
     assert not [x for x in report.findings if x.family == "hallucination"]
+
+
+def test_a_syntax_error_is_new_in_a_file_that_had_only_newer_syntax():
+    text = PADDING.replace("b = a + 20\n", "type B = int\n")
+    report = score(text, text.replace("b = a + 7\n", "b = a +\n"))
+    assert "errors.syntax" in rules_of(report.findings)
+
+
+def test_an_old_fault_in_a_class_body_is_not_blamed_on_a_patch_that_only_adds():
+    fields = "".join(f"    field_{n} = {n}\n" for n in range(20))
+    text = f"import tempfile\nclass Store:\n    path = tempfile.mktemp()\n{fields}{PADDING}"
+    assert [x for x in score("", text).findings if x.family == "security"]
+    assert not score(text, f"{text}def twice(a):\n    return a * 2\n").findings
+
+
+def test_the_first_of_many_unpacked_attributes_is_set():
+    targets = "".join(f"            self.field_{n},\n" for n in range(200))
+    methods = f"    def __init__(self, row):\n        (\n{targets}        ) = row\n"
+    old = {"rows.py": f"class Row:\n{methods}"}
+    report = score(old, old | {"shop.py": "from rows import Row\n\nprint(Row([]).field_0)\n"})
+    assert not [x for x in report.findings if x.family == "hallucination"]

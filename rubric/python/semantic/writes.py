@@ -11,9 +11,11 @@ from rubric.python.semantic.bindings import Binding, attribute_bindings, receive
 from rubric.python.syntax.nodes import Function, dotted
 from rubric.python.syntax.source import Source
 
+_AMONG_TARGETS = r"[\w\s\\.,*()\[\]]"
+# An attribute before an assignment's sign, or before other targets: a few and a sign, or many.
 _MAY_BE_TARGET = regex(
     r"\.[\s\\]*+(\w++)[\s\\]*+(?=:|[-+*/%&|^@<>]*=(?!=)|in\b"
-    r"|[,)\]][\w\s\\.,*()\[\]]{0,2000}?(?:=(?!=)|\bin\b|:))"
+    rf"|[,)\]](?:{_AMONG_TARGETS}{{0,300}}?(?:=(?!=)|\bin\b|:)|{_AMONG_TARGETS}{{300}}))"
 )
 
 

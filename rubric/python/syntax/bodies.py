@@ -11,27 +11,21 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 from rubric.model.patterns import regex
+from rubric.python.syntax.lexing import STRING, words_of
 
-# Atomic groups, since possessive ones are faulty before Python 3.11.5.
-_STRING = "|".join(
-    (
-        *(rf"{q}{q}{q}(?>(?:[^{q}\\]++|\\.|{q}(?!{q}{q}))*){q}{q}{q}" for q in "\"'"),
-        *(rf"{q}(?>(?:[^{q}\\\n]++|\\.)*){q}" for q in "\"'"),
-    )
-)
-_CODE = rf"""(?>(?:[^"'#\\\n]*[^"'#\\\s]|[ \t]*+(?:{_STRING}|\\\n))+)"""
+# A line's code, without its comment or the spaces at its end. It may go on over line ends.
+_CODE = rf"""(?>(?:[^"'#\\\n]*[^"'#\\\s]|[ \t]*+(?:{STRING}|\\\n))+)"""
 _LINE_END = r"[ \t]*+(?:#[^\n]*+)?\n"
 _GAP = rf"(?>(?:{_LINE_END})+)"
 _KEYWORD = r"(?:(?:async +)?def|class) "
+# In turn: all that comes before a definition, its start, the rest of its header, and its body.
 _DEFINITION = regex(
-    rf"""(?>(?:(?!^[ \t]*+{_KEYWORD})(?:[^"'#\\\n]++|{_STRING}|\\\n[^"'#\\\n]*+|#[^\n]*+|\n))*)"""
+    rf"""(?>(?:(?!^[ \t]*+{_KEYWORD})(?:[^"'#\\\n]++|{STRING}|\\\n[^"'#\\\n]*+|#[^\n]*+|\n))*)"""
     rf"(?P<indent>[ \t]*+)(?P<keyword>{_KEYWORD})"
     rf"(?>(?:{_CODE}(?:(?<!:){_GAP}(?=(?P=indent)[ \t)\]]))?)*)"
     rf"(?:(?<=:){_LINE_END}(?P<body>(?>(?:{_GAP}?(?P=indent)[ \t]{_CODE})+)))?",
     re.DOTALL | re.MULTILINE,
 )
-_STRING_OR_COMMENT = regex(rf"#[^\n]*+|{_STRING}", re.DOTALL)
-_SPACED = bytes(x if x > 127 or chr(x).isalnum() or chr(x) == "_" else 32 for x in range(256))
 _FEW_WORDS = 4
 _FEWEST_CHARACTERS = 100
 """A shorter body is parsed sooner than it is put off."""
@@ -100,18 +94,3 @@ def outline(text: str, start: int, end: int, bodies: Sequence[Body]) -> str:
 @lru_cache(maxsize=4)
 def _is_normal(text: str) -> bool:
     return unicodedata.is_normalized("NFKC", text)
-
-
-def words_of(text: str) -> set[str]:
-    """Python reads a name in its normal form, so that counts too."""
-    words = set(text.encode().translate(_SPACED).decode().split())
-    wide = "" if text.isascii() else " ".join(word for word in words if not word.isascii())
-    return words.union(re.findall(r"\w+", f"{wide} {unicodedata.normalize('NFKC', wide)}"))
-
-
-def strings_and_comments(text: str) -> Iterator[tuple[int, re.Match[str]]]:
-    """Yield each with the line on which it starts."""
-    line, counted = 1, 0
-    for found in _STRING_OR_COMMENT.finditer(text):
-        line += text.count("\n", counted, counted := found.start())
-        yield line, found

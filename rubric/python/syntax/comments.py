@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rubric.facts.definitions import AttachedComment
 from rubric.model.context import memoized
-from rubric.python.syntax.bodies import strings_and_comments
+from rubric.python.syntax.lexing import strings_and_comments
 from rubric.python.syntax.source import Source
 
 _MOST_CHARACTERS = 20_000

@@ -45,15 +45,15 @@ class NodeSearch:
         self,
         *kinds: type[_Node],
         words: Iterable[str] = (),
-        lines: Set[int] = frozenset(),
+        lines: Set[int] | None = None,
         sign: re.Pattern[str] | None = None,
     ) -> list[_Node]:
         """Like `nodes`, but it may leave out the bodies that have none of these.
 
-        With `lines`, it leaves out only functions. Of a short file it leaves out nothing, so the
-        caller must sift what it returns.
+        Given `lines`, even none, it leaves out only functions. Of a short file it leaves out
+        nothing, so the caller must sift what it returns.
         """
-        near = _Near(frozenset(words), frozenset(lines), sign)
+        near = _Near(frozenset(words), None if lines is None else frozenset(lines), sign)
         return _among(self._parts(_signs_of(kinds), near), kinds)
 
     def named(self, names: Iterable[str], *kinds: type[_Node]) -> list[_Node]:
@@ -107,17 +107,17 @@ class NodeSearch:
 
 class _Near(NamedTuple):
     words: frozenset[str] = frozenset()
-    lines: frozenset[int] = frozenset()
+    lines: frozenset[int] | None = None
     sign: re.Pattern[str] | None = None
 
     def test(self) -> Callable[[Body], bool]:
-        words, lines, sign = self.words, sorted(self.lines), self.sign
+        words, lines, sign = self.words, sorted(self.lines or ()), self.sign
 
         def has_line(body: Body) -> bool:
             return bisect_left(lines, body.lines.start) < bisect_left(lines, body.lines.stop)
 
         return lambda body: bool(
-            (lines and (body.is_class or has_line(body)))
+            (self.lines is not None and (body.is_class or has_line(body)))
             or (words and body.spells(words))
             or (sign and body.has(sign))
         )

@@ -9,8 +9,8 @@ from unicodedata import normalize
 from rubric.model.context import memoized
 from rubric.model.patterns import regex
 from rubric.model.tree import File, split_lines
-from rubric.python.syntax.bodies import words_of
 from rubric.python.syntax.folding import FoldedTree
+from rubric.python.syntax.lexing import words_of
 from rubric.python.syntax.node_search import NodeSearch
 from rubric.python.syntax.nodes import DEFINITIONS, FUNCTIONS, Function, lines_of
 from rubric.python.syntax.parsing import Parsed, Unparsed, compiler_error, parse_text, text_of
@@ -64,8 +64,9 @@ class Source(NodeSearch):
 
     @cached_property
     def compiler_error(self) -> Unparsed | None:
-        """A folded file is compiled as it is written, so newer syntax is an error there."""
-        return compiler_error(self.text if self.is_folded else self.plain_text)
+        # Most files have no newer syntax, and so need not be parsed whole for their plain text.
+        is_sound = self.is_folded and not compiler_error(self.text)
+        return None if is_sound else compiler_error(self.plain_text)
 
     @cached_property
     def lines(self) -> list[str]:
@@ -81,7 +82,7 @@ class Source(NodeSearch):
         return words_of(self.text_of(node))
 
     def outside_functions(self, *kinds: type[_Node]) -> list[_Node]:
-        found = self.nodes_near(*kinds, lines={0})
+        found = self.nodes_near(*kinds, lines=frozenset())
         return [node for node in found if not self.enclosing_function(node)]
 
     @cached_property

@@ -56,7 +56,7 @@ def candidates(module: Module) -> list[LoopNode | Function]:
     """Return the loops and recursive functions that are worth playing. This must be cheap."""
     source = module.source
     functions = (x for x in source.outside_functions(*FUNCTIONS) if _may_repeat(module, x))
-    near = partial(source.nodes_near, lines={0, *(x.end_lineno or 0 for x in functions)})
+    near = partial(source.nodes_near, lines={x.end_lineno or 0 for x in functions})
     signs: list[ast.AST] = [*near(ast.Try), *near(ast.TryStar)]
     signs += [x for x in near(ast.Attribute) if x.attr in _STATUSES]
     signs += [x for x in near(ast.Call) if last_word(x) in _STEPS]

@@ -14,7 +14,7 @@ from rubric.python.semantic.edits import affected_lines
 from rubric.python.semantic.project import Module, changed_modules, project_of
 from rubric.python.semantic.resolution import called_name
 from rubric.python.semantic.values import origins
-from rubric.python.syntax.bodies import strings_and_comments
+from rubric.python.syntax.lexing import strings_and_comments
 from rubric.python.syntax.nodes import defaults, given_values, last_word, walk
 from rubric.python.syntax.parsing import Unparsed
 from rubric.python.syntax.source import Source

@@ -14,6 +14,8 @@ class Family:
     category: str
     failure: str = ""
     """What a comparison of models calls a try that has one of its errors."""
+    shares_types: bool = False
+    """Its rules ask mostly for types, so they stay with mypy's answers when the work is split."""
     for_any_file: Sequence[str] = ()
     """Run whatever has changed. Other rules are not even loaded unless code that they read has."""
     for_any_language: Sequence[str] = ()
@@ -24,8 +26,6 @@ class Family:
     """Their parts for TypeScript run when a package.json or a tsconfig has changed, too."""
     per_environment: Sequence[str] = ()
     """Run once for each environment, since their findings depend on what is installed."""
-    shares_types: bool = False
-    """Its rules ask mostly for types, so they stay with mypy's answers when the work is split."""
     crashes: Sequence[str] = ()
     """Their errors prove that the code fails when it runs, which nobody intends."""
 

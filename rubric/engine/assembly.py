@@ -7,8 +7,9 @@ from typing import Any
 
 from rubric.change.languages import language_of
 from rubric.engine import scoring
-from rubric.engine.checking import Checked, concerns_code
+from rubric.engine.checking import Checked
 from rubric.engine.findings import is_allowed, to_findings
+from rubric.engine.planning import concerns_code
 from rubric.model.change import Change, FileChange
 from rubric.model.context import Context, Side
 from rubric.model.finding import Unchecked

@@ -4,14 +4,13 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
-from rubric.change.languages import changed_languages, is_typescript_settings
+from rubric.change.languages import changed_languages
 from rubric.change.specimens import is_specimen
-from rubric.engine.catalog import family_of, is_listed, load_part, load_rule, part_files, rule_files
+from rubric.engine.catalog import family_of, is_listed, load_part, load_rule
 from rubric.engine.pairing import Sighting, pair
+from rubric.engine.planning import Planned, applicable
 from rubric.environments.groups import by_environment
-from rubric.environments.manifests.reading import is_manifest
 from rubric.host.forking import Fork, may_fork
 from rubric.host.interpreter import deep_recursion
 from rubric.model.context import Context, Side, memoized
@@ -44,15 +43,9 @@ class Checked:
         )
 
 
-class _Planned(NamedTuple):
-    id: str
-    language: str | None = None
-    """Of the rule's part that is to run, unless its own file is."""
-
-
 @deep_recursion()
 def run_rules(context: Context, progress: Progress = lambda done, total: None) -> Checked:
-    planned = list(_applicable(context))
+    planned = list(applicable(context))
     groups = by_environment(context)
     if len(groups) == 1:
         # A second process would need a TypeScript compiler of its own.
@@ -70,7 +63,7 @@ def run_rules(context: Context, progress: Progress = lambda done, total: None) -
     return checked
 
 
-def _run_all(planned: list[_Planned], context: Context, progress: Progress) -> Checked:
+def _run_all(planned: list[Planned], context: Context, progress: Progress) -> Checked:
     checked = Checked()
     checks = []
     progress(0, len(planned))
@@ -90,7 +83,7 @@ def _run_all(planned: list[_Planned], context: Context, progress: Progress) -> C
     return checked
 
 
-def _run_on_two_cores(planned: list[_Planned], context: Context, progress: Progress) -> Checked:
+def _run_on_two_cores(planned: list[Planned], context: Context, progress: Progress) -> Checked:
     """The split is fixed, so that the report does not depend on which process is the faster."""
     aside = [x for x in planned if not family_of(x.id).shares_types]
     fork = None
@@ -106,7 +99,7 @@ def _run_on_two_cores(planned: list[_Planned], context: Context, progress: Progr
     return checked.joined(others)
 
 
-def _run_aside(planned: list[_Planned], context: Context) -> tuple[Checked, list[list[str]]]:
+def _run_aside(planned: list[Planned], context: Context) -> tuple[Checked, list[list[str]]]:
     """Return the files that a partial clone lacked too, for each side."""
     checked = _run_all(planned, context, lambda done, total: None)
     return checked, [side.tree.missed_paths() for side in (context.before, context.after)]
@@ -124,48 +117,6 @@ def _excuse_specimens(context: Context, checked: Checked) -> None:
     checked.unchecked = [
         replace(x, blocking=False) if is_excused(x.path) else x for x in checked.unchecked
     ]
-
-
-def concerns_code(context: Context) -> bool:
-    return bool(changed_languages(context)) or context.api_snapshot is not None
-
-
-def configured_severity(context: Context, rule_id: str) -> str | None:
-    chosen = context.settings.severity
-    return chosen.get(rule_id) or chosen.get(rule_id.partition(".")[0])
-
-
-def _applicable(context: Context) -> Iterator[_Planned]:
-    languages = {language.name.lower() for language in changed_languages(context)}
-    has_python = "python" in languages or context.api_snapshot is not None
-    has_manifest = any(map(is_manifest, context.change.by_path))
-    has_settings = "typescript" in context.settings.languages and any(
-        map(is_typescript_settings, context.change.by_path)
-    )
-    for rule_id in rule_files():
-        if configured_severity(context, rule_id) == "off":
-            continue
-        family = family_of(rule_id)
-        anyway = (
-            *family.for_any_file,
-            *(family.for_any_language if languages else ()),
-            *(family.for_manifests if has_manifest else ()),
-        )
-        if has_python or is_listed(rule_id, anyway):
-            yield _Planned(rule_id)
-        is_woken = has_settings and is_listed(rule_id, family.for_typescript_settings)
-        is_woken = is_woken or (rule_id.startswith("api.") and _promises_typescript(context))
-        parts = sorted(languages | {"typescript"} if is_woken else languages)
-        yield from (_Planned(rule_id, x) for x in parts if rule_id in part_files(x))
-
-
-@memoized
-def _promises_typescript(context: Context) -> bool:
-    if context.api_snapshot is None or "typescript" not in context.settings.languages:
-        return False
-    from rubric.facts.snapshot_file import SCRIPTS, load
-
-    return any(name.startswith(SCRIPTS) for name in load(context.api_snapshot))
 
 
 @contextmanager

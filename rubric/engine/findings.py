@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
-from rubric.engine.checking import configured_severity, line_text
+from rubric.engine.checking import line_text
+from rubric.engine.planning import configured_severity
 from rubric.model.context import Context, memoized
 from rubric.model.finding import SEVERITIES, Finding, Hit, Related, Severity
 from rubric.model.patterns import regex

@@ -9,7 +9,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from typing import BinaryIO, Generic, NoReturn, TypeVar
 
@@ -34,24 +34,24 @@ def may_fork() -> bool:
 
 
 class Fork(Generic[_Result]):
-    """Starts at once, and is ended when `cleanup` closes."""
+    """Starts at once, and ends with its `result`, or when `cleanup` closes."""
 
     def __init__(self, work: Callable[[], _Result], cleanup: ExitStack) -> None:
         """Raises OSError if the system has no room for another process."""
         reading, writing = os.pipe()
-        self._answer = cleanup.enter_context(open(reading, "rb"))  # noqa: SIM115
+        self._ending = cleanup.enter_context(ExitStack())
+        self._answer = self._ending.enter_context(open(reading, "rb"))  # noqa: SIM115
         with open(writing, "wb") as answer, interrupts_held() as release:
             if not (process := os.fork()):
                 self._answer.close()
                 _serve(work, answer, cleanup, release)
-            cleanup.callback(_end, process)
+            self._ending.callback(_end, process)
 
     def result(self) -> _Result | None:
         """Wait for what the work returns. None means that it raised, or that its process died."""
-        try:
-            result: _Result = pickle.load(self._answer)
-        except (EOFError, pickle.UnpicklingError):
-            return None
+        result: _Result | None = None
+        with self._ending, suppress(EOFError, pickle.UnpicklingError):
+            result = pickle.load(self._answer)
         return result
 
 
@@ -71,5 +71,7 @@ def _serve(
 
 
 def _end(process: int) -> None:
-    os.kill(process, signal.SIGTERM)
-    os.waitpid(process, 0)
+    # It is gone already if whatever started rubric had it ignore SIGCHLD.
+    with suppress(ProcessLookupError, ChildProcessError):
+        os.kill(process, signal.SIGTERM)
+        os.waitpid(process, 0)

@@ -66,7 +66,7 @@ class Case:
 
     def score(self):
         own = {rule: path for rule, path in rule_files().items() if self.is_about(rule)}
-        alone = mock.patch("rubric.engine.checking.rule_files", return_value=own)
+        alone = mock.patch("rubric.engine.planning.rule_files", return_value=own)
         with alone if self.is_fragment else nullcontext():
             return score(*trees_of(self.diff), task=Task(self.task, **self.given), reply=self.reply)
 

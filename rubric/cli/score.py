@@ -50,7 +50,7 @@ def command(**given: Any) -> None:
         task = replace(task_from(given), by_author=given["by_author"])
         reply = given["reply"] and shared.read_text(given["reply"], "the reply")
         # Not sooner: whatever writes to standard input may be editing the files until it ends.
-        _look_ahead(sides[1])
+        _look_ahead(sides)
         report = rubric.score(
             *sides,
             task=task,
@@ -93,10 +93,14 @@ def _sides(
     return rubric.Revision(repository, start), modified
 
 
-def _look_ahead(modified: object) -> None:
-    """Let git walk the disk while the engine is imported."""
+def _look_ahead(sides: tuple[object, object]) -> None:
+    """Let git list the files while the engine is imported."""
     from rubric.sources.git import Repository
-    from rubric.sources.git_trees import start_on_working_tree
+    from rubric.sources.git_trees import start_on_revision, start_on_working_tree
 
-    if isinstance(modified, rubric.WorkingTree) and isinstance(modified.repository, Repository):
-        start_on_working_tree(modified.repository)
+    for side in sides:
+        match side:
+            case rubric.Revision(Repository() as repository, ref):
+                start_on_revision(repository, ref)
+            case rubric.WorkingTree(Repository() as repository):
+                start_on_working_tree(repository)

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from types import TracebackType
@@ -109,7 +110,8 @@ class Repository:
     def start_listing(self, command: str, *arguments: str) -> None:
         """Let git work meanwhile on the next `listing` with these arguments."""
         if (command, *arguments) not in self._listings:
-            self._listings[command, *arguments] = self._start(command, "-z", *arguments)
+            process = self._listings[command, *arguments] = self._start(command, "-z", *arguments)
+            _widen_output(process)
 
     def _records_from(self, process: subprocess.Popen[bytes], *arguments: str) -> list[str]:
         assert process.stdout
@@ -261,6 +263,15 @@ def _git_program() -> str:
         if program := shutil.which(os.path.join(folder, name)):
             return program
     raise RubricError("git is not installed, or not on PATH")
+
+
+def _widen_output(process: subprocess.Popen[bytes]) -> None:
+    """Nobody reads it yet, and a pipe of the usual size holds only some hundreds of records."""
+    if sys.platform == "linux" and process.stdout:
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.fcntl(process.stdout, fcntl.F_SETPIPE_SZ, _CHUNK_BYTES)
 
 
 def _end(process: subprocess.Popen[bytes]) -> None:

@@ -34,6 +34,8 @@ _FILTERED = Omission(
 _DIFF_FLAGS = ("--no-textconv", "--no-ext-diff", "--ignore-submodules")
 _UNTRACKED = ("ls-files", "--others", "--directory", "--no-empty-directory")
 _STALE = ("diff-files", "--name-only", *_DIFF_FLAGS)
+# Folders are listed too, so that they count towards the limit.
+_COMMITTED = ("ls-tree", "-rt", "--full-tree")
 _TRACKED = ("ls-files", "--stage", "-v")
 # How the record of an ordinary file starts. Its object id comes next.
 _PLAIN_IN_TREE, _PLAIN_IN_INDEX = "100644 blob ", "H 100644 "
@@ -65,13 +67,17 @@ class SpareBlob(Blob):
             return MAX_FILE_BYTES + 1
 
 
+def start_on_revision(repository: Repository, ref: str) -> None:
+    """Start the listing that `read_revision` waits for."""
+    if tree_id := repository.find(ref, "tree"):
+        repository.start_listing(*_COMMITTED, tree_id)
+
+
 def read_revision(repository: Repository, ref: str) -> Tree:
     """Read a commit or tree. Before the first commit, HEAD is the empty tree."""
     if ref == "HEAD" and not repository.find(ref):
         return Tree({})
-    # Folders are listed too, so that they count towards the limit.
-    tree_id = repository.resolve(ref, "tree")
-    listed = repository.listing("ls-tree", "-rt", "--full-tree", tree_id)
+    listed = repository.listing(*_COMMITTED, repository.resolve(ref, "tree"))
     plain, others = _records(listed, _PLAIN_IN_TREE)
     tree = _stored(repository, plain, ((path, mode, name) for (mode, _, name), path in others))
     check_shape(tree)

@@ -257,11 +257,6 @@ class Tree(Mapping[str, File]):
         """Tell whether there is a module, a notebook in Python, or a script that Python runs."""
         return path is not None and self.python_file(path) is not None
 
-    @property
-    def folders(self) -> frozenset[str]:
-        """Each has its final slash, and the top is the empty string."""
-        return self.paths.folders
-
     def is_typescript(self, path: str | None) -> bool:
         file = self.get(path) if path and has_typescript_suffix(path) else None
         return file is not None and file.mode != "link"

@@ -195,7 +195,7 @@ class Mentions:
         paths = defaultdict(list)
         for path in self.tree:
             paths[path.rpartition("/")[2]].append(path)
-        for folder in sorted(self.tree.folders - {""}):
+        for folder in sorted(self.tree.paths.folders - {""}):
             paths[f"{folder.split('/')[-2]}/"].append(folder)
         return paths
 

@@ -121,23 +121,23 @@ def _made_global(source: Source) -> Iterator[tuple[ast.AST, str]]:
             yield from ((inner, name) for name in statement.names)
 
 
-def _made_nonlocal(source: Source, scope: ast.AST) -> Sequence[tuple[ast.AST, str]]:
+def _made_nonlocal(source: Source, scope: ast.AST) -> Iterator[tuple[ast.AST, str]]:
     """The same, for the names of a function that are declared nonlocal."""
-    may_be = isinstance(scope, FUNCTIONS) and "nonlocal" in source.text_of(scope)
-    return _nonlocals(source, scope).get(scope, ()) if may_be else ()
-
-
-def _nonlocals(source: Source, scope: ast.AST) -> dict[ast.AST, list[tuple[ast.AST, str]]]:
-    rebound: dict[ast.AST, list[tuple[ast.AST, str]]] = defaultdict(list)
+    if not isinstance(scope, FUNCTIONS) or "nonlocal" not in source.text_of(scope):
+        return
     for statement in (x for x in walk_in_order(scope) if isinstance(x, ast.Nonlocal)):
         inner = scope_of(source, statement)
         for name in statement.names:
-            for outer in source.ancestors(inner):
-                own, declared = _own(source, outer) if isinstance(outer, FUNCTIONS) else ({}, {})
-                if name in own and name not in declared:
-                    rebound[outer].append((inner, name))
-                    break
-    return rebound
+            if _nonlocal_owner(source, inner, name) is scope:
+                yield inner, name
+
+
+def _nonlocal_owner(source: Source, inner: ast.AST, name: str) -> ast.AST | None:
+    for outer in (x for x in source.ancestors(inner) if isinstance(x, FUNCTIONS)):
+        own, declared = _own(source, outer)
+        if name in own and name not in declared:
+            return outer
+    return None
 
 
 @memoized

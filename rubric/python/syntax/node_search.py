@@ -26,8 +26,6 @@ _SIGNS: dict[type, re.Pattern[str]] = {
     ast.NamedExpr: regex(":="),
 }
 """What a body must spell to hold a node of each kind."""
-_FUNCTION_NAME = regex(r"def[ \t\\\n]+(\w+)")
-_DEFINED_NAME = regex(r"(?:def|class)\s+(\w+)")
 _Node = TypeVar("_Node", bound=ast.AST)
 
 

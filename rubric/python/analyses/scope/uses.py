@@ -93,4 +93,4 @@ def is_called_by_original(context: Context, edit: Edit) -> bool:
         use = rf"(?:\.|def ){edit.name}\("
     else:
         return True
-    return bool(original.has_match(edit.name, use))
+    return original.has_match(edit.name, use)

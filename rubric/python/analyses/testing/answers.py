@@ -80,7 +80,7 @@ def computes(module: Module, function: Function) -> bool:
 
 def fixed(module: Module, node: ast.expr | None) -> Literals:
     """Return the constants in an expression that reads no variable, such as `date(2024, 3, 1)`."""
-    parts = list(walk(value_of(module, node))) if node else []
+    parts = walk(value_of(module, node)) if node else []
     for part in parts:
         found = lookup(module.source, part.id, part) if isinstance(part, ast.Name) else ()
         if any(isinstance(binding.node, ast.arg | ast.Name) for binding in found):

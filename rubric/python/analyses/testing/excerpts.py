@@ -103,7 +103,7 @@ class PythonExcerpt:
 
     @cached_property
     def is_literal(self) -> bool:
-        return not _variables(list(walk(_value(self.module, self.node))))
+        return not _variables(walk(_value(self.module, self.node)))
 
     @cached_property
     def reads_reduced_code(self) -> bool:

@@ -37,7 +37,7 @@ def may_be_generated(user: Module, cls: Class, name: str) -> bool:
     # A decorator may be given another class to copy from.
     may_copy = any(isinstance(x, ast.Call) for base in bases for x in altering(*base))
     return (
-        bool(own.has_match(name, _AS_DATA) or _has_class_named(own, name))
+        (own.has_match(name, _AS_DATA) or _has_class_named(own, name))
         or (may_copy and is_ever_defined(user.project, name))
         or any(supplies(home.source, name) for home in making)
         or any(is_in_library(index, name) for index in indexes if index is not own)

@@ -166,7 +166,7 @@ def _overlooks(stub: Class, name: str) -> bool:
     # A name that the stub gives to another class is not one that it overlooks.
     is_placed = not is_private and re.search(rf"def {name}\(|\n +{name}:", home.source.text)
     sources = standard_sources(home.project.context, home.top)
-    return not is_placed and bool(sources.has_match(name, _WRITTEN))
+    return not is_placed and sources.has_match(name, _WRITTEN)
 
 
 def is_set_from_outside(user: Module, cls: Class, name: str) -> bool:

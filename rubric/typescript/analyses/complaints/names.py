@@ -111,4 +111,4 @@ def _is_free_in(side: Side, name: str) -> bool:
 
 
 def _is_imported_elsewhere(side: Side, name: str) -> bool:
-    return bool(project_of(side).index.has_match(name, r"\b(?:import|export)\b[^;=(]*\bWORD\b"))
+    return project_of(side).index.has_match(name, r"\b(?:import|export)\b[^;=(]*\bWORD\b")

@@ -69,6 +69,11 @@ class FileChange:
     def removed_lines(self) -> frozenset[int]:
         return frozenset(line for hunk in self.hunks for line in hunk.removed)
 
+    def lines_near_edits(self, *, in_original: bool) -> set[int]:
+        """Return one side's lines of each hunk, with the line before it and the line after."""
+        spans = (hunk.removed if in_original else hunk.added for hunk in self.hunks)
+        return {line for span in spans for line in range(span.start - 1, span.stop + 1)}
+
     def new_line(self, old_line: int) -> int:
         """Return where an original line is now or, if it was removed, where it would be."""
         shift = 0

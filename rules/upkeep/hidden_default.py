@@ -90,5 +90,5 @@ def _lacks(module: Module, owner: Instance, name: str) -> bool:
     texts = (ast.unparse(x.node) for x in family)
     is_open = any("allow'" in text or "__getattr__" in text for text in texts)
     is_declared = name.startswith("model_") or name in ("dict", "json", "copy")
-    is_declared |= any(name in x.member_names for x in family)
+    is_declared |= any(x.has_member(name) for x in family)
     return not (is_open or is_declared or module.project.index.has_match(name, r"\.WORD ="))

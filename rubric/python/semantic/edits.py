@@ -87,8 +87,7 @@ def affected_lines(module: Module) -> frozenset[int]:
     file, is_original = file_change(module), module.project.side.is_original
     if not file or file not in definition_edits(module.project.context):
         return frozenset(range(len(module.source.lines) + 1))
-    hunks = (hunk.removed if is_original else hunk.added for hunk in file.hunks)
-    near = {line for hunk in hunks for line in range(hunk.start - 1, hunk.stop + 1)}
+    near = file.lines_near_edits(in_original=is_original)
     sides = ((edit.kind, edit.old if is_original else edit.new) for edit in edits_in(module))
     spans = (
         span

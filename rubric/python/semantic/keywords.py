@@ -101,7 +101,7 @@ def _held(module: Module, binding: Binding, read: ast.Name | None) -> Keywords:
     source, scope = module.source, owner_of(module.source, binding.name, binding.node)
     found = _entries(module, binding.value) if binding.value else _UNREAD
     variable = lookup(source, binding.name, binding.node)
-    within = source.nodes(ast.Name) if scope is source.tree else walk(scope)
+    within = source.named([binding.name], ast.Name) if scope is source.tree else walk(scope)
     uses = (x for x in within if isinstance(x, ast.Name) and x.id == binding.name)
     for use in sorted(uses, key=lambda x: (x.lineno, x.col_offset)):
         if not isinstance(use.ctx, ast.Load) or binding not in reaching(module, use):

@@ -134,8 +134,7 @@ class Project:
         source, change = _parsed(file), self.side.change_to(path)
         if not change or isinstance(source, Unparsed) or not source.is_folded:
             return source
-        hunks = (x.removed if self.side.is_original else x.added for x in change.hunks)
-        near = {line for hunk in hunks for line in range(hunk.start - 1, hunk.stop + 1)}
+        near = change.lines_near_edits(in_original=self.side.is_original)
         is_sound = source.parses_on(near) and (self.side.is_original or not source.compiler_error)
         return source if is_sound else _parsed(file, whole=True)
 

@@ -176,7 +176,7 @@ def is_missing(owner: Member, name: str, was_method: bool, heir: str = "") -> bo
         # A library's metaclass may supply data, but a record's fields are its own.
         return bool(record_style(cls))
     # A removed method may have overridden one that a library's class still provides.
-    return cls.is_complete and name not in cls.member_names
+    return cls.is_complete and not cls.has_member(name)
 
 
 def removal(name: str, heir: str = "", inherited: bool = False) -> Difference:

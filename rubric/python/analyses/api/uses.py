@@ -105,8 +105,8 @@ def uses_of_setting(home: Module, name: str) -> Iterator[Use]:
     modules = list(project.mentioning(name))
     if not any(supplies(module.source, name) for module in modules):
         for module in modules:
-            for node in module.source.nodes(ast.Attribute):
-                if node.attr == name and external_name(module, node.value) == _DJANGO_SETTINGS:
+            for node in module.source.named([name], ast.Attribute):
+                if external_name(module, node.value) == _DJANGO_SETTINGS:
                     yield Use(module, node)
 
 

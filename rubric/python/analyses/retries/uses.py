@@ -71,8 +71,11 @@ def uses_in(module: Module) -> Iterator[Retry]:
         if function.decorator_list and is_in_reach(module, function):
             yield from decorator_retries(module, function)
     names = source.with_aliases(helpers)
-    near = source.nodes_near(ast.Call, words=names, sign=_CALL_OF_CALL)
-    for call in source.nodes(ast.Call) if has_policies else near:
+    if has_policies:
+        calls = source.nodes(ast.Call)
+    else:
+        calls = source.nodes_near(ast.Call, words=names, sign=_CALL_OF_CALL)
+    for call in calls:
         if isinstance(source.parent(call), FUNCTIONS):
             continue
         if last_word(call) in names:

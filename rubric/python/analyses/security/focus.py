@@ -113,6 +113,7 @@ def nodes_that_may_differ(module: Module, *kinds: type[_Node]) -> list[_Node]:
     return [node for node in near if may_differ(module, node)]
 
 
+@memoized
 def edited_functions(module: Module) -> list[Function]:
     places = edited_places(module.project.context) if is_changed(module) else ()
     names = (name.rpartition(".")[2] for path, name in places if path == path_after(module))

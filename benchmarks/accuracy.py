@@ -27,7 +27,7 @@ from rubric import Report, score
 from rubric.engine.catalog import rule_files
 from rubric.environments.environment import Environment, read_environment
 from rubric.environments.manifests.manifest import normal_name
-from rubric.model.tree import MemoryFile
+from rubric.model.file import MemoryFile
 
 PACKAGES = (
     *("attrs", "click", "django", "flask", "httpx", "jinja2", "pydantic", "pytest", "requests"),

@@ -8,7 +8,7 @@ import copy
 import sys
 from collections.abc import Iterator
 
-from rubric.model.tree import MemoryFile
+from rubric.model.file import MemoryFile
 from rubric.stages.sandbox import NoSandbox
 from rubric.trials.answers import run_check
 from rubric.trials.tasks import TrialTask, load_tasks

@@ -9,8 +9,8 @@ from rubric import TimeLimitError, score
 from rubric.cli import _progress
 from rubric.model.context import memoized
 from rubric.model.deadline import Deadline
+from rubric.model.file import MemoryFile
 from rubric.model.limits import QUERY_STEPS, TRACE_STEPS
-from rubric.model.tree import MemoryFile
 from support import rules_of
 
 INJECTION = "def unpack(name):\n    os.system(f'tar xf {name}')\n"

@@ -3,8 +3,9 @@
 import pytest
 
 from rubric.model.errors import RubricError
+from rubric.model.file import MemoryFile
 from rubric.model.paths import Paths
-from rubric.model.tree import Listing, MemoryFile, Tree
+from rubric.model.tree import Listing, Tree
 from rubric.sources.compare import compare
 from rubric.sources.memory import read_mapping
 

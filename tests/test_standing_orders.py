@@ -7,7 +7,8 @@ from click.testing import CliRunner
 
 from rubric import score
 from rubric.cli import main
-from rubric.model.tree import MemoryFile, Tree
+from rubric.model.file import MemoryFile
+from rubric.model.tree import Tree
 from rubric.task.standing.survey import survey
 from support import write
 

@@ -4,7 +4,7 @@ import pytest
 
 from rubric.change.word_index import WordIndex
 from rubric.host.cache import Cache
-from rubric.model.tree import MemoryFile
+from rubric.model.file import MemoryFile
 from rubric.sources.memory import read_mapping
 from rubric.task.mentions import Mentions
 

@@ -10,9 +10,10 @@ from rubric.change.word_table import FEW, WordTable, cached_tables
 from rubric.host.cache import Cache, key_of
 from rubric.model.context import Memo, memoized
 from rubric.model.deadline import check_deadline
+from rubric.model.file import File
 from rubric.model.paths import Paths
 from rubric.model.patterns import regex
-from rubric.model.tree import File, split_words
+from rubric.model.tree import split_words
 
 _FUNCTION = regex(rb"def ([\w\x80-\xff]+)\(")
 _REACH = 400

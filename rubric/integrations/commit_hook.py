@@ -9,9 +9,10 @@ from pathlib import Path
 from rubric.engine.catalog import family_of, is_listed
 from rubric.engine.scoring import rescored
 from rubric.model.change import Revision, Staged, WorkingTree
+from rubric.model.file import File
 from rubric.model.finding import Finding
 from rubric.model.report import Report
-from rubric.model.tree import File, Tree
+from rubric.model.tree import Tree
 from rubric.render.wording import printable, remarks
 from rubric.sources.git import Repository
 from rubric.sources.git_trees import read_index, read_revision, read_working_tree

@@ -8,6 +8,7 @@ from posixpath import splitext
 from rubric.model.change import Change, FileChange, Status
 from rubric.model.deadline import check_deadline
 from rubric.model.errors import RubricError
+from rubric.model.file import File
 from rubric.model.limits import (
     MAX_CHANGED_BYTES,
     MAX_CHANGED_FILES,
@@ -15,7 +16,7 @@ from rubric.model.limits import (
     MAX_FILE_BYTES,
     MAX_SOURCE_BYTES,
 )
-from rubric.model.tree import File, Tree, has_typescript_suffix
+from rubric.model.tree import Tree, has_typescript_suffix
 from rubric.sources.conversions import is_conversion
 from rubric.sources.line_diff import hunks_between
 

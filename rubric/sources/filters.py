@@ -2,8 +2,9 @@
 
 from collections.abc import Collection
 
+from rubric.model.file import File
 from rubric.model.patterns import regex
-from rubric.model.tree import File, Tree
+from rubric.model.tree import Tree
 from rubric.sources.git import Repository
 
 _LFS_POINTER = regex(rb"version https://git-lfs\S+\noid sha256:(\w{64})\nsize (\d+)\n")

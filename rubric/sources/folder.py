@@ -9,9 +9,10 @@ from itertools import product
 from pathlib import Path
 
 from rubric.model.errors import RubricError
+from rubric.model.file import File, MemoryFile, Mode
 from rubric.model.limits import MAX_FILES
 from rubric.model.patterns import regex
-from rubric.model.tree import File, MemoryFile, Mode, Omission, Tree
+from rubric.model.tree import Omission, Tree
 from rubric.sources.ignore import Ignore, prefixes_of
 from rubric.sources.leftovers import belongs_to_a_tool, holds, is_build_output
 

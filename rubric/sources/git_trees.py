@@ -6,11 +6,10 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from rubric.model.errors import RubricError
+from rubric.model.file import File, Mode
 from rubric.model.limits import MAX_FILE_BYTES
 from rubric.model.tree import (
-    File,
     Listing,
-    Mode,
     Omission,
     Tree,
     has_python_suffix,

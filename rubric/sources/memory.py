@@ -6,15 +6,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from rubric.model.errors import RubricError
+from rubric.model.file import File, MemoryFile, source_encoding
 from rubric.model.limits import MAX_FILES
-from rubric.model.tree import (
-    File,
-    MemoryFile,
-    Tree,
-    has_python_suffix,
-    is_tree_path,
-    source_encoding,
-)
+from rubric.model.tree import Tree, has_python_suffix, is_tree_path
 from rubric.sources.shape import check_shape
 
 SOURCE_NAME = "module.py"

@@ -11,7 +11,8 @@ from functools import cached_property
 from itertools import accumulate, islice
 
 from rubric.model.change import Change
-from rubric.model.tree import File, Tree
+from rubric.model.file import File
+from rubric.model.tree import Tree
 from rubric.sources.folder import file_at
 from rubric.sources.leftovers import belongs_to_a_tool
 from rubric.stages.runs import Run

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from rubric.change.globs import path_matcher
 from rubric.model.change import Change
-from rubric.model.tree import File, Tree
+from rubric.model.file import File
+from rubric.model.tree import Tree
 from rubric.sources.folder import file_at
 
 # Named one by one, since other ignored code, such as local_settings.py, often holds secrets.

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable
 
 from rubric.change.roles import TEST_FOLDERS, imports_a_framework, is_test_file
 from rubric.model.change import Change
-from rubric.model.tree import File, Tree
+from rubric.model.file import File
+from rubric.model.tree import Tree
 from rubric.stages.command import Command
 from rubric.stages.scratch import folders_of, laid_over
 

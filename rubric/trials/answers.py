@@ -15,10 +15,11 @@ from rubric.engine.pipeline import Location, score
 from rubric.host.typescript import installed
 from rubric.model.change import Change, Patch
 from rubric.model.errors import PatchError, RubricError
+from rubric.model.file import MemoryFile
 from rubric.model.report import Report
 from rubric.model.stage import StageResult
 from rubric.model.task import Usage
-from rubric.model.tree import MemoryFile, Tree
+from rubric.model.tree import Tree
 from rubric.secrets.masking import mask
 from rubric.sources.compare import compare
 from rubric.sources.folder import read_folder

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from rubric.model.tree import MemoryFile, Mode, Tree
+from rubric.model.file import MemoryFile, Mode
+from rubric.model.tree import Tree
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from rubric.model.tree import Mode
+from rubric.model.file import Mode
 from rubric.trials.records import Tokens
 
 # Not "exceeded your current quota", which Gemini also says of a limit that passes in a minute.

@@ -7,9 +7,10 @@ from os import cpu_count
 
 from rubric.engine.pipeline import Location
 from rubric.model.errors import RubricError
+from rubric.model.file import MemoryFile
 from rubric.model.report import Report
 from rubric.model.settings import Settings
-from rubric.model.tree import MemoryFile, Tree
+from rubric.model.tree import Tree
 from rubric.stages.sandbox import Sandbox
 from rubric.task.reading import read_tasks
 from rubric.trials.answers import missing_runner, run_check, score_answer, started_sandbox

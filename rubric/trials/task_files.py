@@ -7,7 +7,8 @@ from pathlib import Path
 
 from rubric.change.roles import is_test_file
 from rubric.model.errors import RubricError
-from rubric.model.tree import File, MemoryFile, Tree, split_lines
+from rubric.model.file import File, MemoryFile
+from rubric.model.tree import Tree, split_lines
 from rubric.sources.folder import file_at, read_folder, unreadable
 
 _LARGEST_FOLDER = 100_000_000

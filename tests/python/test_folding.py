@@ -9,8 +9,8 @@ import pytest
 
 import rubric
 from rubric import score
+from rubric.model.file import MemoryFile
 from rubric.model.limits import MAX_COMPILED_BYTES
-from rubric.model.tree import MemoryFile
 from rubric.python.syntax import folding
 from rubric.python.syntax.source import Source
 from support import rules_of

@@ -7,7 +7,7 @@ import pytest
 
 from rubric import score
 from rubric.host.interpreter import deep_recursion
-from rubric.model.tree import MemoryFile
+from rubric.model.file import MemoryFile
 from rubric.python.semantic.bindings import lookup
 from rubric.python.syntax.newer.features import newest_feature
 from rubric.python.syntax.parsing import Unparsed, compiler_error, parse_text

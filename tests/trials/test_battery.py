@@ -11,7 +11,7 @@ from staging import need_bubblewrap, need_node
 
 from rubric import Patch
 from rubric.host.typescript import installed
-from rubric.model.tree import MemoryFile
+from rubric.model.file import MemoryFile
 from rubric.stages.scratch import laid_over, write_tree
 from rubric.trials import check_tasks, load_tasks, score_answer
 

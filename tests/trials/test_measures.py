@@ -1,6 +1,7 @@
 import pytest
 
-from rubric.model.tree import MemoryFile, Tree
+from rubric.model.file import MemoryFile
+from rubric.model.tree import Tree
 from rubric.trials.sequences.measures import Measures, measure
 
 TOTAL = """

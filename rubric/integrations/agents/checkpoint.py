@@ -11,7 +11,8 @@ from dataclasses import dataclass, field
 
 from rubric.host import stamps
 from rubric.integrations.agents.reflog import bookmark
-from rubric.model.tree import File, MemoryFile, Mode, Omission, Tree
+from rubric.model.file import File, MemoryFile, Mode
+from rubric.model.tree import Omission, Tree
 from rubric.secrets.masking import masker
 from rubric.sources.git import Repository
 from rubric.sources.git_trees import read_revision, read_working_tree

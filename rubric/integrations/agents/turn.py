@@ -9,9 +9,10 @@ from rubric.integrations.agents.checkpoint import Checkpoint, committed_tree, di
 from rubric.integrations.agents.reflog import foundations
 from rubric.integrations.commit_hook import Scorer, common_findings
 from rubric.model.change import WorkingTree
+from rubric.model.file import File
 from rubric.model.finding import Finding, Unchecked
 from rubric.model.report import Report
-from rubric.model.tree import File, Tree
+from rubric.model.tree import Tree
 from rubric.sources.git import Repository
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from rubric.environments.environment import environment_of
 from rubric.model.context import Context, memoized
-from rubric.model.tree import MemoryFile
+from rubric.model.file import MemoryFile
 from rubric.python.semantic.project import Module, ModuleIndex, project_of
 from rubric.python.syntax.on_disk import read_file, source_at
 from rubric.python.syntax.parsing import Parsed

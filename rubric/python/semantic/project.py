@@ -10,10 +10,10 @@ from rubric.change.roles import is_test_path
 from rubric.change.word_index import WordIndex
 from rubric.host.cache import Cache
 from rubric.model.context import Context, Memo, Side, memoized
+from rubric.model.file import File
 from rubric.model.finding import Hit
 from rubric.model.limits import QUERY_STEPS
 from rubric.model.steps import Steps
-from rubric.model.tree import File
 from rubric.python.semantic.bindings import Binding, bindings
 from rubric.python.semantic.layout import Layout, folder_of
 from rubric.python.syntax.nodes import FUNCTIONS

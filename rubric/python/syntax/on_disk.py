@@ -4,8 +4,8 @@ import os
 from functools import lru_cache
 
 from rubric.host.stamps import stamp
+from rubric.model.file import MemoryFile
 from rubric.model.limits import MAX_SOURCE_BYTES
-from rubric.model.tree import MemoryFile
 from rubric.python.syntax.source import Source
 
 

@@ -11,9 +11,9 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from rubric.host.interpreter import quietly
+from rubric.model.file import File
 from rubric.model.limits import MAX_BRACES, MAX_COMPILED_BYTES, MAX_NESTING, MAX_SOURCE_BYTES
 from rubric.model.patterns import regex
-from rubric.model.tree import File
 from rubric.python.syntax.nodes import children, lines_of
 
 NEWEST_PYTHON = (3, 15)

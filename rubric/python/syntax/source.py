@@ -7,8 +7,9 @@ from typing import Any, TypeVar
 from unicodedata import normalize
 
 from rubric.model.context import memoized
+from rubric.model.file import File
 from rubric.model.patterns import regex
-from rubric.model.tree import File, split_lines
+from rubric.model.tree import split_lines
 from rubric.python.syntax.folding import FoldedTree
 from rubric.python.syntax.lexing import words_of
 from rubric.python.syntax.node_search import NodeSearch

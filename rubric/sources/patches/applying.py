@@ -5,8 +5,9 @@ from dataclasses import replace
 from functools import cached_property
 
 from rubric.model.errors import PatchError
+from rubric.model.file import File, MemoryFile
 from rubric.model.limits import MAX_CHANGED_FILES, MAX_FILE_BYTES, MAX_PATCH_WORK
-from rubric.model.tree import File, MemoryFile, Tree, has_python_suffix, has_typescript_suffix
+from rubric.model.tree import Tree, has_python_suffix, has_typescript_suffix
 from rubric.sources.patches.binary import apply_binary
 from rubric.sources.patches.blocks import is_fragment
 from rubric.sources.patches.edits import FileEdit, Line, ProposedEdit

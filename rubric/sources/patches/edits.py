@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from rubric.model.tree import Mode
+from rubric.model.file import Mode
 
 FileAction = Literal["edit", "create", "overwrite", "delete", "rename", "copy"]
 

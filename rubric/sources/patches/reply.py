@@ -7,9 +7,10 @@ from pathlib import Path
 
 from rubric.model.change import Change
 from rubric.model.errors import PatchError
+from rubric.model.file import MemoryFile
 from rubric.model.limits import MAX_CODE_BLOCKS, MAX_PATCH_BYTES, MAX_PATCH_LINES
 from rubric.model.patterns import regex
-from rubric.model.tree import MemoryFile, Tree, split_lines
+from rubric.model.tree import Tree, split_lines
 from rubric.sources.compare import compare
 from rubric.sources.patches.applying import Draft
 from rubric.sources.patches.block_edits import block_edits, check_nothing_is_dropped

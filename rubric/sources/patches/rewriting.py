@@ -5,8 +5,9 @@ from itertools import groupby
 from typing import NamedTuple
 
 from rubric.model.errors import PatchError
+from rubric.model.file import source_encoding
 from rubric.model.patterns import regex
-from rubric.model.tree import has_python_suffix, source_encoding
+from rubric.model.tree import has_python_suffix
 from rubric.sources.patches.edits import Line, ProposedEdit
 from rubric.sources.patches.placing import Placed, Placer
 

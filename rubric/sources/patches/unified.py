@@ -3,8 +3,8 @@
 import codecs
 from dataclasses import replace
 
+from rubric.model.file import Mode
 from rubric.model.patterns import regex
-from rubric.model.tree import Mode
 from rubric.sources.patches.binary import read_binary
 from rubric.sources.patches.cursor import Cursor
 from rubric.sources.patches.edits import Binary, FileEdit, ProposedEdit

@@ -10,7 +10,6 @@ from rubric.python.syntax.nodes import Function, defaults, last_word, walk_body,
 from rubric.python.syntax.source import Source
 
 _INSERTERS = ("append", "insert", "add", "extend", "update")
-_INSERTION_SIGNS = ("[", *(f".{name}" for name in _INSERTERS))
 Insertion = ast.Call | ast.Assign
 
 
@@ -51,8 +50,6 @@ def insertions(source: Source, name: ast.Name) -> list[Insertion]:
 @memoized
 def _insertions(source: Source, name: str, scope: ast.AST) -> list[Insertion]:
     is_global = scope is source.tree
-    if is_global and not any(name + sign in source.text for sign in _INSERTION_SIGNS):
-        return []
     found = _by_spelling(source, scope, name if is_global else None).get(name, ())
     return [change for use, change in found if owner_of(source, name, use) is scope]
 

@@ -6,10 +6,12 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from importlib.resources import files
 
 import pytest
 
 from rubric import TimeLimitError, score
+from rubric.host.interrupts import interrupts_held
 from support import commit, rules_of, write
 
 BEFORE = """\
@@ -101,6 +103,17 @@ def test_a_timeout_leaves_no_folder(tmp_path, monkeypatch):
 def processes_that_name(folder):
     listing = subprocess.check_output(["ps", "axeww", "-o", "pid=,command="], text=True)
     return [line for line in listing.splitlines() if f"TMPDIR={folder}" in line]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+@pytest.mark.parametrize("script", ["run_mypy.py", "run_astroid.py"])
+def test_a_tool_that_starts_with_interrupts_held_can_be_ended(script):
+    command = [sys.executable, "-I", str(files("rubric.python.tools") / script)]
+    with interrupts_held():
+        process = subprocess.Popen(command, stdin=subprocess.PIPE)
+    with process:
+        process.terminate()
+    assert process.returncode == -signal.SIGTERM
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")

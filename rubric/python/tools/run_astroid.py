@@ -5,9 +5,13 @@ replaced, since that imports some of what it finds.
 """
 
 import json
+import signal
 import sys
 from typing import Any
 
+# rubric holds interrupts while it starts a child, and the child inherits that.
+if sys.platform != "win32":
+    signal.pthread_sigmask(signal.SIG_SETMASK, ())
 # rubric may have found astroid through a variable that an isolated interpreter ignores.
 sys.path += sys.argv[1:]
 

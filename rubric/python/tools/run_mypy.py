@@ -8,10 +8,14 @@ and no plugin from the tree, and only libraries enter its cache, which every pro
 
 import json
 import os
+import signal
 import sys
 from collections.abc import Iterator
 from typing import Any
 
+# rubric holds interrupts while it starts a child, and the child inherits that.
+if sys.platform != "win32":
+    signal.pthread_sigmask(signal.SIG_SETMASK, ())
 # rubric may have found mypy through a variable that an isolated interpreter ignores.
 sys.path += sys.argv[1:]
 # mypy does without it, and it is a tenth of the time that a small check takes.
